@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"mrspec/internal/column"
+	"mrspec/internal/diag"
+)
+
+// ExprKind says what an Expr is.
+type ExprKind uint8
+
+// The kinds of expression.
+const (
+	Invalid   ExprKind = iota // a mistake that has been reported; it causes no further message
+	ColumnRef                 // Column
+	Literal                   // Value
+	Call                      // the function or operator Name of Args
+)
+
+// Expr is a typed expression. Expressions may share parts, as the uses of a let do, and never change once made.
+type Expr struct {
+	Kind   ExprKind
+	Type   column.Type
+	Column ColumnID
+	Value  *column.Vector // one row
+	Name   string
+	Args   []*Expr
+	Source string // as the job spells it, for messages
+	Pos    diag.Pos
+}
+
+// Ref returns an expression that reads c.
+func Ref(c Column) *Expr { return &Expr{Kind: ColumnRef, Type: c.Type, Column: c.ID, Source: c.Name} }
+
+// Constant returns an expression for the one row of value.
+func Constant(value *column.Vector) *Expr {
+	return &Expr{Kind: Literal, Type: value.Type, Value: value}
+}
+
+// NullOf returns a null of type t.
+func NullOf(t column.Type) *Expr {
+	value := column.NewVector(t)
+	value.AppendNull()
+	return Constant(value)
+}
+
+// Reads returns the columns that the expressions read, each once. A nil expression reads none.
+func Reads(exprs ...*Expr) []ColumnID {
+	var ids []ColumnID
+	seen, listed := map[*Expr]bool{nil: true}, map[ColumnID]bool{}
+	var visit func(*Expr)
+	visit = func(e *Expr) {
+		if seen[e] {
+			return
+		}
+		seen[e] = true
+		if e.Kind == ColumnRef && !listed[e.Column] {
+			listed[e.Column] = true
+			ids = append(ids, e.Column)
+		}
+		for _, arg := range e.Args {
+			visit(arg)
+		}
+	}
+	for _, e := range exprs {
+		visit(e)
+	}
+	return ids
+}

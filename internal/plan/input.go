@@ -1,0 +1,65 @@
+package plan
+
+import "mrspec/internal/diag"
+
+// Path is a place to read or write, with params filled in.
+type Path struct {
+	Text string // as the job or the command line spells it
+	Dir  string // what a relative Text is relative to; never read as a glob
+	Pos  diag.Pos
+}
+
+// Input says how to read one of a job's inputs. An empty option has the format's default.
+type Input struct {
+	Name    string
+	Pos     diag.Pos
+	Paths   []Path
+	Content []byte // if not nil, the one file to read in place of Paths
+	Format  string // empty if each file's extension decides
+
+	// Fields holds every column that a row has, used or not: those that the job declares, those that
+	// the first file's header or the format supplies, and _file, _path, _line and _sheet.
+	Fields   []Field
+	Declared bool // the job has fields
+	Rest     bool
+
+	Header      *bool
+	Skip        int
+	Comment     string
+	Delimiter   string
+	Quote       *string // empty turns quoting off
+	Sheet       string  // a name, or "*"
+	SheetNumber int     // from 1
+	Pattern     string
+	Encoding    string
+	DecimalMark string
+	At          string
+	Nulls       []string
+
+	SkipBadRows bool
+	MaxErrors   int64 // negative for no limit
+	Rejects     *Output
+
+	// Prefilter, if set, is true for every row that the job keeps. A file whose
+	// column=value folders make it false need not be opened.
+	Prefilter *Expr
+}
+
+// Field is a column of an input, and where its cells are.
+type Field struct {
+	Column   Column
+	Pos      diag.Pos
+	Declared bool // listed under fields
+	Meta     bool // _file, _path, _line or _sheet
+
+	Header       string // column, as a name
+	Number       int    // column, as a number from 1
+	Chars, Bytes Range
+	At           string
+	Format       string
+	Zone         string
+	Greedy       bool
+}
+
+// Range is a part of a line, from 1 and inclusive. The zero Range is unset.
+type Range struct{ First, Last int }

@@ -1,0 +1,100 @@
+// Package plan describes a compiled job as plain data: a graph of operations over typed columns.
+package plan
+
+import (
+	"slices"
+
+	"mrspec/internal/column"
+)
+
+// ColumnID names a column throughout a plan, so that dropping one renumbers no other.
+type ColumnID int
+
+// Column is a column that some node produces. Name is for people; nodes refer to the ID.
+type Column struct {
+	ID   ColumnID
+	Name string
+	Type column.Type
+}
+
+// Columns is the layout of a batch.
+type Columns []Column
+
+// Index returns the place of a column, or -1.
+func (cs Columns) Index(id ColumnID) int {
+	return slices.IndexFunc(cs, func(c Column) bool { return c.ID == id })
+}
+
+// Types returns the columns' types.
+func (cs Columns) Types() []column.Type {
+	types := make([]column.Type, len(cs))
+	for i, c := range cs {
+		types[i] = c.Type
+	}
+	return types
+}
+
+// Names returns the columns' names.
+func (cs Columns) Names() []string {
+	names := make([]string, len(cs))
+	for i, c := range cs {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Node is one operation. Its rows have a defined order, which each Op states.
+// Several nodes may share an input, but the inputs of a Join or a Lookup have no column ID in common.
+type Node struct {
+	Op     Op
+	Inputs []*Node
+	// Columns is what the node emits, each ID once: any of the columns that its Op makes or passes on.
+	Columns Columns
+	// Step and Stage say which step, and which of its keys ("where", "join", …), the node comes from.
+	Step, Stage string
+}
+
+// Table is a node's rows as a user sees them. Columns carry the user's names, and may repeat an ID.
+type Table struct {
+	Name    string
+	Node    *Node
+	Columns Columns
+	Key     Columns // a step's key; all are among Node.Columns, though select may have left them out of Columns
+	Reduced bool    // the step has a key or a reduce
+	Asserts bool    // the step runs even if nothing reads it
+}
+
+// Plan is a compiled job.
+type Plan struct {
+	Inputs  []*Table
+	Steps   []*Table
+	Outputs []*Output
+	LastID  ColumnID
+}
+
+// NewColumn returns a column with an unused ID.
+func (p *Plan) NewColumn(name string, t column.Type) Column {
+	p.LastID++
+	return Column{p.LastID, name, t}
+}
+
+// Walk returns the roots and all that they read, each node once and after its inputs.
+func Walk(roots ...*Node) []*Node {
+	var order []*Node
+	seen := map[*Node]bool{}
+	var visit func(*Node)
+	visit = func(n *Node) {
+		if seen[n] {
+			return
+		}
+		seen[n] = true
+		for _, input := range n.Inputs {
+			visit(input)
+		}
+		order = append(order, n)
+	}
+	for _, root := range roots {
+		visit(root)
+	}
+	return order
+}
