@@ -1,0 +1,30 @@
+package job
+
+import (
+	"mrspec/internal/column"
+	"mrspec/internal/diag"
+)
+
+// Value is data written in a job: a param's default, or a cell of inline rows or of a test.
+type Value struct {
+	// Kind is the YAML type: Null, Bool, Int, Float, String, Date, Timestamp or List.
+	// What YAML would read as another number than it shows, such as 007 or 0x1F, is a String.
+	Kind column.Kind
+	// Text is a scalar as written, less its quotes, so 1.50 keeps its scale and any type can be parsed from it.
+	// A mapping is a String that holds its JSON text.
+	Text  string
+	Items []Value // of a List
+	Pos   diag.Pos
+}
+
+// Row is a mapping from names to values, no name twice.
+type Row struct {
+	Pos   diag.Pos
+	Cells []Cell
+}
+
+// Cell is an entry of a Row.
+type Cell struct {
+	Name  Name
+	Value Value
+}
