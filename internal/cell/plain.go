@@ -1,0 +1,188 @@
+package cell
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"mrspec/internal/column"
+)
+
+// This file reads the spellings that programs write, eight bytes at a time. Whatever it turns down
+// goes to the tolerant readers, so it never reports an error.
+
+const (
+	zeros     = 0x3030303030303030 // "00000000"
+	highBits  = 0x8080808080808080
+	aboveNine = 0x7676767676767676 // added to a byte, sets its high bit if it is above 9
+)
+
+// misfits marks, by their high bits, the bytes of word that overflow when limits is added.
+func misfits(word, limits uint64) uint64 { return (word + limits | word) & highBits }
+
+// pairs puts in each byte of a word of digits the two-digit number that starts there.
+func pairs(digits uint64) uint64 { return digits*10 + digits>>8 }
+
+// eightDigits returns the number whose digits are the bytes of a word, first byte first.
+func eightDigits(digits uint64) int64 {
+	const everyFourth = 0x000000ff000000ff
+	p := pairs(digits)
+	return int64((p&everyFourth*(100+1_000_000<<32) + p>>16&everyFourth*(1+10_000<<32)) >> 32)
+}
+
+func (s *numberSyntax) setPlain(out, texts *column.Vector, from int) int {
+	data, spans, mark := texts.Data, texts.Spans, s.plainMark^'0'
+	for row := from; row < len(spans); row++ {
+		start, end := int(spans[row].Start), int(spans[row].End)
+		if start+9 > len(data) {
+			return row
+		}
+		window := (*[9]byte)(data[start:])
+		negative := column.BoolInt(window[0] == '-')
+		length := end - start - int(negative)
+		var value int64
+		places := 0
+		if uint(length-1) < 8 {
+			// The shift drops what follows the cell and pads it with leading zeros.
+			word := (binary.LittleEndian.Uint64(window[negative&1:]) ^ zeros) << (uint(64-8*length) & 63)
+			if other := misfits(word, aboveNine); other != 0 {
+				at := uint(bits.TrailingZeros64(other)) & 56
+				if other&(other-1) != 0 || byte(word>>at) != mark || length == 1 {
+					return row
+				}
+				before := other>>7 - 1
+				word = word&before<<8 | word&(^before<<8)
+				places = int(7 - at/8)
+			}
+			value = (eightDigits(word) ^ -negative) + negative
+		} else if value, places = s.plain(data[start:end]); places < 0 {
+			return row
+		}
+		if s.plainPlaces>>(uint(places)&31)&1 == 0 {
+			return row
+		}
+		switch s.kind {
+		case column.Int:
+			out.Ints[row] = value
+		case column.Float:
+			if !isExactFloat(value) {
+				return row
+			}
+			out.Floats[row] = float64(value) / float64(column.Pow10[places])
+		default:
+			if !setDecimal(out, row, value, s.scale-places) {
+				return row
+			}
+		}
+	}
+	return len(spans)
+}
+
+// isExactFloat reports whether dividing value by a power of ten rounds only once.
+func isExactFloat(value int64) bool { return uint64(value+1<<53) <= 1<<54 }
+
+// plain reads up to 18 digits with an optional minus and decimal mark. Places is negative for any other text.
+func (s *numberSyntax) plain(text []byte) (value int64, places int) {
+	negative := len(text) > 0 && text[0] == '-'
+	if negative {
+		text = text[1:]
+	}
+	if len(text) == 0 || len(text) > column.ReadDigits {
+		return 0, -1
+	}
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		word := binary.LittleEndian.Uint64(text[i:]) ^ zeros
+		if misfits(word, aboveNine) != 0 {
+			break
+		}
+		value = value*1e8 + eightDigits(word)
+	}
+	for ; i < len(text); i++ {
+		switch c := text[i]; {
+		case isDigit(c):
+			value = value*10 + int64(c-'0')
+		case c == s.plainMark && places == 0 && i < len(text)-1:
+			places = len(text) - 1 - i
+		default:
+			return 0, -1
+		}
+	}
+	if negative {
+		value = -value
+	}
+	return value, places
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func setPlainTimes(out, texts *column.Vector, from int) int {
+	data, spans, values := texts.Data, texts.Spans, out.Ints[:len(texts.Spans)]
+	isDate := out.Type.Kind == column.Date
+	for row := from; row < len(spans); row++ {
+		text := data[spans[row].Start:spans[row].End]
+		value, ok := plainDate(text)
+		if isDate {
+			ok = ok && len(text) == isoDateLength
+		} else if ok {
+			days := value
+			value, ok = plainClock(text[isoDateLength:])
+			value += days * column.MicrosPerDay
+		}
+		if !ok {
+			return row
+		}
+		values[row] = value
+	}
+	return len(spans)
+}
+
+const isoDateLength = len("2024-03-01")
+
+// plainDate reads the 2024-03-01 that text starts with.
+func plainDate(text []byte) (days int64, ok bool) {
+	const shape, limits = 0x2d30302d30303030, 0x7f76767f76767676 // "0000-00-"
+	if len(text) < isoDateLength {
+		return 0, false
+	}
+	word, tens, ones := binary.LittleEndian.Uint64(text)^shape, text[8]-'0', text[9]-'0'
+	if misfits(word, limits) != 0 || max(tens, ones) > 9 {
+		return 0, false
+	}
+	p := pairs(word)
+	year, month, day := uint32(p&0xff*100+p>>16&0xff), uint32(p>>40&0xff), uint32(tens*10+ones)
+	if !isDay(year, month, day) {
+		return 0, false
+	}
+	return daysSince1970(year, month, day), true
+}
+
+// plainClock reads T08:00:00 in UTC, with an optional fraction and Z.
+func plainClock(text []byte) (micros int64, ok bool) {
+	const shape, limits = 0x30303a30303a3030, 0x767a7f767a7f7676 // "00:00:00"
+	if len(text) < 9 || text[0] != 'T' && text[0] != ' ' {
+		return 0, false
+	}
+	word := binary.LittleEndian.Uint64(text[1:]) ^ shape
+	p := pairs(word)
+	if misfits(word, limits) != 0 || p&0xff > 23 {
+		return 0, false
+	}
+	micros = int64(p&0xff*3600+p>>24&0xff*60+p>>48&0xff) * column.MicrosPerSecond
+	rest := text[9:]
+	if n := len(rest); n > 0 && rest[n-1] == 'Z' {
+		rest = rest[:n-1]
+	}
+	if len(rest) == 0 {
+		return micros, true
+	}
+	if rest[0] != '.' || len(rest) < 2 || len(rest) > 7 {
+		return 0, false
+	}
+	for i, c := range rest[1:] {
+		if !isDigit(c) {
+			return 0, false
+		}
+		micros += int64(c-'0') * column.Pow10[5-i]
+	}
+	return micros, true
+}
