@@ -1,0 +1,61 @@
+package input
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mrspec/internal/diag"
+	"mrspec/internal/plan"
+	"mrspec/internal/storage"
+)
+
+// shapeKey is the same for files that have the same shape.
+func shapeKey(in *plan.Input, file storage.File) string {
+	var key string
+	if in.Format == "" {
+		key = path.Ext(strings.TrimSuffix(strings.ToLower(file.Name), compressionOf(file.Name)))
+	}
+	for _, p := range file.Partitions {
+		key += "/" + p.Column
+	}
+	return key
+}
+
+func newShape(in *plan.Input, file storage.File, want plan.Columns) (*shape, error) {
+	format, err := formatOf(in, file.Name)
+	if err != nil {
+		return nil, diag.Errorf(in.Pos, "%v", err)
+	}
+	var mistakes diag.List
+	if format.check != nil {
+		format.check(in, &mistakes)
+	}
+	s := &shape{format: format}
+	for _, field := range in.Fields {
+		needed := want.Index(field.Column.ID) >= 0 || in.SkipBadRows && field.Declared
+		_, inFolder := folderValue(file.Partitions, field)
+		switch outside := field.Meta || inFolder; {
+		case outside && needed:
+			s.outside = append(s.outside, field)
+		case needed:
+			s.fields, s.stored = append(s.fields, field), append(s.stored, field)
+		case !outside:
+			s.stored = append(s.stored, field)
+		}
+	}
+	return s, mistakes.Err()
+}
+
+// folderValue returns the innermost column=value folder that supplies a field.
+// A field that says where in the file its cells are is not supplied by a folder.
+func folderValue(partitions []storage.Partition, f plan.Field) (storage.Partition, bool) {
+	if !f.Meta && f.Header == "" && f.Number == 0 && f.At == "" && f.Chars.First == 0 && f.Bytes.First == 0 {
+		for _, p := range slices.Backward(partitions) {
+			if p.Column == f.Column.Name {
+				return p, true
+			}
+		}
+	}
+	return storage.Partition{}, false
+}
