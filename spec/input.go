@@ -1,0 +1,125 @@
+package spec
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"mrspec/internal/column"
+	"mrspec/internal/job"
+	"mrspec/internal/plan"
+)
+
+var inputs = named("inputs", part(inputObject.shape(), func(in *job.Input) *bool { return &in.Broken }), func(n job.Name, in *job.Input) *job.Input {
+	in.Name, in.Pos = n.Text, n.Pos
+	if in.Rejects != nil {
+		in.Rejects.Name = "rejects of " + n.Text
+	}
+	return in
+})
+
+var inputObject = object[job.Input]{what: "an input", finish: (*parser).finishInput, keys: append([]key[job.Input]{
+	field("rows", rows, func(in *job.Input) *[]job.Row { return &in.Rows }, "In place of path: a small table, as a list of mappings."),
+	field("fields", nonEmpty(fields), func(in *job.Input) *[]plan.Field { return &in.Fields },
+		"The row's columns and their types. A column that is not declared is a string."),
+	field("rest", boolean, func(in *job.Input) *bool { return &in.Rest }, "Keeps the columns that fields does not list, as strings."),
+}, fileKeys...)}
+
+// fileKeys are the keys that mean nothing for inline rows.
+var fileKeys = []key[job.Input]{
+	field("path", nonEmpty(list(path)), func(in *job.Input) *[]plan.Path { return &in.Paths },
+		`A file, a glob, a folder, "-" for standard input, s3://…, or a list of these. Relative to the job file.`),
+	field("format", choice("lines", "csv", "tsv", "whitespace", "keyvalue", "fixed", "regex", "jsonl", "json", "xls", "xlsx", "parquet"),
+		func(in *job.Input) *string { return &in.Format }, "How to read the files. Default: from the extension."),
+	field("header", optional(boolean), func(in *job.Input) **bool { return &in.Header },
+		"Whether a row names the columns. Default: true for csv, tsv, whitespace and workbooks."),
+	field("skip", whole[int](0), func(in *job.Input) *int { return &in.Skip }, "Lines to drop at the top of each file."),
+	field("comment", text, func(in *job.Input) *string { return &in.Comment }, "A prefix that marks lines to ignore."),
+	field("delimiter", text, func(in *job.Input) *string { return &in.Delimiter }, "What separates cells. Default: found from the header."),
+	field("quote", optional(anyText), func(in *job.Input) **string { return &in.Quote }, `The character that quotes a cell; "" turns quoting off.`),
+	setter("sheet", nameOrNumber, func(in *job.Input, s locator) { in.Sheet, in.SheetNumber = s.name, s.number },
+		`A workbook's sheet: a name, a number from 1, or "*" for all. Default: the first.`),
+	field("pattern", pattern, func(in *job.Input) *string { return &in.Pattern }, "For format regex: a regular expression whose named groups are the columns."),
+	field("encoding", text, func(in *job.Input) *string { return &in.Encoding }, "The files' text encoding, such as gbk or windows-1252. Default: UTF-8."),
+	field("decimal_mark", choice(".", ","), func(in *job.Input) *string { return &in.DecimalMark }, "Settles what 1,234 and 1.234 mean."),
+	field("at", text, func(in *job.Input) *string { return &in.At }, "For format json: the path to the array of rows, such as data.orders."),
+	field("nulls", list(anyText), func(in *job.Input) *[]string { return &in.Nulls }, "Texts that mean null, besides the empty cell."),
+	setter("on_error", choice("fail", "skip"), func(in *job.Input, action string) { in.SkipBadRows = action == "skip" },
+		"Whether a bad row stops the job, which is the default, or is dropped and counted."),
+	field("max_errors", whole[int64](0), func(in *job.Input) *int64 { return &in.MaxErrors }, "Stops the job once more rows than this are skipped."),
+	setter("rejects", path, func(in *job.Input, p plan.Path) { in.Rejects = &plan.Output{Path: p} }, "A file for the skipped rows, each with its place and reason."),
+}
+
+func (p *parser) finishInput(in *job.Input, has written) {
+	in.Inline, in.Declared = has.key("rows"), has.key("fields")
+	if !has.key("max_errors") {
+		in.MaxErrors = -1
+	}
+	if in.Inline {
+		for _, k := range fileKeys {
+			p.exclusive(has, "it is for inputs that are files", "rows", k.name)
+		}
+		return
+	}
+	if !has.key("path") {
+		p.fail(has[""], `an input needs "path", or "rows" for a table that is written in the job`)
+	}
+	p.needs(has, in.SkipBadRows, `"on_error: skip"; without it, the first bad row stops the job`, "max_errors", "rejects")
+}
+
+// pattern is a regular expression. One that YAML cut at a comment would often still compile.
+var pattern = shape[string]{ofType("string"), func(p *parser, n *yaml.Node) string {
+	if end := p.after(n); styleOf(n) == job.Plain && n.Value != "" && p.at(end) == '#' && !isBlank(p.at(end+1)) {
+		p.failAt(n, `YAML cuts this pattern at " #", which starts a comment; quote all of it: %s`, showQuoted(string(p.text[p.start(n):p.lineEnd(end)])))
+	}
+	return text.read(p, n)
+}}
+
+// locator picks a column or a sheet. In quotes, digits are a name.
+type locator struct {
+	name   string
+	number int
+}
+
+var nameOrNumber = shape[locator]{anyOf(ofType("string"), whole[int](1).schema), func(p *parser, n *yaml.Node) locator {
+	if kindOf(n) == column.Int {
+		return locator{number: whole[int](1).read(p, n)}
+	}
+	return locator{name: text.read(p, n)}
+}}
+
+var stretch = scalar(ofType("string", "integer"), "a position from 1, or a range such as 16-19", func(text string) (plan.Range, bool) {
+	from, to, isRange := strings.Cut(text, "-")
+	if !isRange {
+		to = from
+	}
+	first, firstErr := strconv.ParseInt(strings.TrimSpace(from), 10, 32)
+	last, lastErr := strconv.ParseInt(strings.TrimSpace(to), 10, 32)
+	return plan.Range{First: int(first), Last: int(last)}, firstErr == nil && lastErr == nil && 1 <= first && first <= last
+})
+
+var fields = named("types", shape[plan.Field]{anyOf(columnType.schema, longField.schema), func(p *parser, n *yaml.Node) plan.Field {
+	if n.Kind == yaml.ScalarNode && !isMissing(n) {
+		return plan.Field{Column: plan.Column{Type: columnType.read(p, n)}}
+	}
+	return longField.read(p, n)
+}}, func(n job.Name, f plan.Field) plan.Field {
+	f.Column.Name, f.Column.Type, f.Pos, f.Declared = n.Text, cmp.Or(f.Column.Type, column.StringType), n.Pos, true
+	return f
+})
+
+var longField = object[plan.Field]{what: "a field", keys: []key[plan.Field]{
+	field("type", columnType, func(f *plan.Field) *column.Type { return &f.Column.Type }, "The column's type. Default: string."),
+	setter("column", nameOrNumber, func(f *plan.Field, c locator) { f.Header, f.Number = c.name, c.number },
+		"A header name, or a number from 1. Default: the field's name, or without a header its place in fields."),
+	field("chars", stretch, func(f *plan.Field) *plan.Range { return &f.Chars }, "For format fixed: the characters of the line, from 1 and inclusive, such as 16-19."),
+	field("bytes", stretch, func(f *plan.Field) *plan.Range { return &f.Bytes }, "For format fixed: the bytes of the line, from 1 and inclusive."),
+	field("at", text, func(f *plan.Field) *string { return &f.At }, "For JSON: the path to the value, such as user.id. Default: the field's name."),
+	field("format", text, func(f *plan.Field) *string { return &f.Format }, "How a date or timestamp is written, in strftime notation, such as %d/%m/%Y."),
+	field("zone", text, func(f *plan.Field) *string { return &f.Zone }, "The time zone of a timestamp that has no offset. Default: UTC."),
+	field("greedy", boolean, func(f *plan.Field) *bool { return &f.Greedy }, "For format whitespace: takes the words that the other fields leave over."),
+}, finish: func(p *parser, _ *plan.Field, has written) {
+	p.exclusive(has, "a field has one place", "column", "chars", "bytes", "at")
+}}.shape()

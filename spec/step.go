@@ -1,0 +1,62 @@
+package spec
+
+import (
+	"mrspec/internal/job"
+	"mrspec/internal/plan"
+)
+
+var steps = named("steps", part(stepObject.shape(), func(s *job.Step) *bool { return &s.Broken }), func(n job.Name, s *job.Step) *job.Step {
+	s.Name = n
+	if len(s.Maps) == 0 {
+		s.Maps = []*job.Map{{Pos: n.Pos}}
+	}
+	return s
+})
+
+var stepObject = object[job.Step]{what: "a step", keys: []key[job.Step]{
+	field("map", nonEmpty(list(optional(mapObject.shape()))), func(s *job.Step) *[]*job.Map { return &s.Maps },
+		"What to do with each row. Several maps are a union, or the sides of a join."),
+	field("reduce", optional(reduceObject.shape()), func(s *job.Step) **job.Reduce { return &s.Reduce },
+		"What to do with the rows of each key, or with all rows if there is no key."),
+	field("sort", orderings, func(s *job.Step) *[]job.Ordering { return &s.Sort }, `Orders the whole result: an expression, "expression desc", or a list of those.`),
+	field("limit", optional(whole[int64](0)), func(s *job.Step) **int64 { return &s.Limit }, "Keeps the first rows of the result."),
+	field("assert", list(expression), func(s *job.Step) *[]*job.Expr { return &s.Assert }, "Conditions that every result row must meet, or the job fails."),
+	field("drop", list(name), func(s *job.Step) *[]job.Name { return &s.Drop }, "Columns to leave out of the result."),
+}, nested: map[string][]string{"map": mapObject.names(), "reduce": reduceObject.names()}}
+
+var mapObject = object[job.Map]{what: "a map", keys: []key[job.Map]{
+	field("from", name, func(m *job.Map) *job.Name { return &m.From }, "An input or an earlier step. Default: the step before, or the only input."),
+	field("tag", name, func(m *job.Map) *job.Name { return &m.Tag }, "Names this side of a join or union. Default: from."),
+	field("let", assignments, func(m *job.Map) *[]job.Column { return &m.Let }, "Named expressions for use anywhere in this map."),
+	field("lookup", lookups, func(m *job.Map) *[]job.Lookup { return &m.Lookups }, "Tables in which each row finds its match, whose columns it reads as name.column."),
+	field("explode", assignments, func(m *job.Map) *[]job.Column { return &m.Explode }, "A name and a list expression: gives one row for each element."),
+	field("where", expression, func(m *job.Map) **job.Expr { return &m.Where }, "Keeps the rows for which it is true."),
+	field("key", columns, func(m *job.Map) *[]job.Column { return &m.Key }, "The columns to shuffle by: a name, a mapping from names to expressions, or a list of those."),
+	field("value", columns, func(m *job.Map) *[]job.Column { return &m.Value }, `The columns to carry. Default, and "*" in a list: the row's columns but for the key's.`),
+}, finish: func(_ *parser, m *job.Map, has written) { m.Pos = has[""] }}
+
+var lookups = named("lookups", object[job.Lookup]{what: "a lookup", required: []string{"from"}, keys: []key[job.Lookup]{
+	field("from", name, func(l *job.Lookup) *job.Name { return &l.From }, "The input or earlier step to look in."),
+	field("key", assignments, func(l *job.Lookup) *[]job.Column { return &l.Key },
+		"Columns of from, each with the expression over this row that it must equal. Without it, from must have one row."),
+}}.shape(), func(n job.Name, l job.Lookup) job.Lookup {
+	l.Name = n
+	return l
+})
+
+var reduceObject = object[job.Reduce]{what: "a reduce", keys: []key[job.Reduce]{
+	field("join", choice(plan.Inner, plan.Left, plan.Right, plan.Full, plan.Semi, plan.Anti), func(r *job.Reduce) *plan.JoinKind { return &r.Join },
+		"Pairs the rows of the step's maps that have the same key."),
+	field("match", expression, func(r *job.Reduce) **job.Expr { return &r.Match }, "With a join of two maps: which pairs of one key match."),
+	field("distinct", boolean, func(r *job.Reduce) *bool { return &r.Distinct }, "Keeps the first of equal rows."),
+	field("order", orderings, func(r *job.Reduce) *[]job.Ordering { return &r.Order }, `Orders the rows of each key: an expression, "expression desc", or a list of those.`),
+	field("keep", whole[int64](1), func(r *job.Reduce) *int64 { return &r.Keep }, "Keeps the first rows of each key."),
+	field("aggregate", assignments, func(r *job.Reduce) *[]job.Column { return &r.Aggregate }, "Names and expressions such as sum(x): gives one row for each key."),
+	field("window", assignments, func(r *job.Reduce) *[]job.Column { return &r.Window }, "Names and expressions such as rank(): every row stays and gains these columns."),
+	field("where", expression, func(r *job.Reduce) **job.Expr { return &r.Where }, "Keeps the result rows for which it is true."),
+	field("select", nonEmpty(columns), func(r *job.Reduce) *[]job.Column { return &r.Select }, "The columns of the result. Default: all, keys first."),
+}, finish: func(p *parser, r *job.Reduce, has written) {
+	r.Pos, r.JoinPos = has[""], has["join"]
+	p.needs(has, has.key("join"), `"join"; to filter rows, use "where"`, "match")
+	p.exclusive(has, "put it in a step of its own", "aggregate", "window")
+}}

@@ -1,0 +1,130 @@
+package spec
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"mrspec/internal/column"
+	"mrspec/internal/job"
+)
+
+var (
+	value = shape[job.Value]{schema{}, (*parser).value}
+	cells = named("values", value, func(n job.Name, v job.Value) job.Cell { return job.Cell{Name: n, Value: v} })
+	row   = shape[job.Row]{cells.schema, func(p *parser, n *yaml.Node) job.Row {
+		return job.Row{Pos: p.pos(n), Cells: cells.read(p, n)}
+	}}
+	rows = shape[[]job.Row]{arrayOf(row.schema), func(p *parser, n *yaml.Node) []job.Row {
+		if n.Kind != yaml.SequenceNode {
+			p.expected(n, "a list of rows, such as [{id: 1}, {id: 2}]")
+			return nil
+		}
+		defer func(outer string) { p.subject = outer }(p.subject)
+		p.subject = "a row"
+		return list(row).read(p, n)
+	}}
+)
+
+func (p *parser) value(n *yaml.Node) job.Value {
+	v := job.Value{Kind: kindOf(n), Text: n.Value, Pos: p.pos(n)}
+	switch {
+	case !p.untagged(n):
+	case n.Kind == yaml.MappingNode:
+		v.Text = string(p.appendJSON(nil, n))
+	case n.Kind == yaml.SequenceNode:
+		for _, item := range items(n) {
+			v.Items = append(v.Items, p.value(item))
+		}
+	}
+	return v
+}
+
+var plainFloat = lazyPattern(`^[-+]?(0|[1-9]\d*)?(\.\d*|(\.\d*)?[eE][-+]?\d+)$`)
+
+// kindOf gives a node's YAML type. A number that YAML would change, such as 007 or a 20-digit id, is text.
+func kindOf(n *yaml.Node) column.Kind {
+	switch n.Tag {
+	case "!!seq":
+		return column.List
+	case "!!null":
+		return column.Null
+	case "!!bool":
+		return column.Bool
+	case "!!int":
+		if number, _ := strconv.ParseInt(n.Value, 10, 64); strconv.FormatInt(number, 10) == n.Value {
+			return column.Int
+		}
+	case "!!float":
+		if plainFloat().MatchString(n.Value) {
+			return column.Float
+		}
+	case "!!timestamp":
+		if strings.Contains(n.Value, ":") {
+			return column.Timestamp
+		}
+		return column.Date
+	}
+	return column.String
+}
+
+// appendJSON spells a node as JSON, keeping the order of its keys and the digits of its numbers.
+func (p *parser) appendJSON(out []byte, n *yaml.Node) []byte {
+	switch kind := kindOf(n); {
+	case !p.untagged(n) || kind == column.Null:
+		return append(out, "null"...)
+	case n.Kind == yaml.MappingNode:
+		out = append(out, '{')
+		for key, v := range p.entries(n) {
+			out = append(p.appendJSON(append(appendJSONString(out, key.Text), ':'), v), ',')
+		}
+		return closeJSON(out, '}')
+	case kind == column.List:
+		out = append(out, '[')
+		for _, item := range items(n) {
+			out = append(p.appendJSON(out, item), ',')
+		}
+		return closeJSON(out, ']')
+	case kind != column.String && json.Valid([]byte(strings.ToLower(n.Value))):
+		return append(out, strings.ToLower(n.Value)...)
+	default:
+		return appendJSONString(out, n.Value)
+	}
+}
+
+func closeJSON(out []byte, bracket byte) []byte {
+	if out[len(out)-1] == ',' {
+		out = out[:len(out)-1]
+	}
+	return append(out, bracket)
+}
+
+func appendJSONString(out []byte, text string) []byte {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // any string can be encoded
+	return append(out, strings.TrimSuffix(quoted.String(), "\n")...)
+}
+
+// typeOf gives the type that a value has in YAML, if it has one: a list's elements must agree, but ints may join floats.
+func typeOf(v job.Value) (column.Type, bool) {
+	if v.Kind != column.List {
+		return column.Type{Kind: v.Kind}, v.Kind != column.Null
+	}
+	element := column.NullType
+	for _, item := range v.Items {
+		switch t, ok := typeOf(item); {
+		case item.Kind == column.Null || t == element:
+		case ok && element == column.NullType:
+			element = t
+		case t.IsNumber() && element.IsNumber():
+			element = column.FloatType
+		default:
+			return column.NullType, false
+		}
+	}
+	return column.ListOf(element), element != column.NullType
+}
