@@ -32,7 +32,9 @@ type format struct {
 
 // formats is a function because the formats' code refers back to it.
 func formats() []*format {
-	return []*format{}
+	return []*format{
+		xlsFormat(), xlsxFormat(), parquetFormat(),
+	}
 }
 
 // splitter cuts one file into splits.

@@ -2,6 +2,7 @@
 package sheet
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -53,9 +54,10 @@ func (r *Row) Set(index int, c Cell) {
 // Kind says what a cell holds.
 type Kind uint8
 
-// The kinds of cell. An error such as #N/A is Empty.
+// The kinds of cell.
 const (
 	Empty    Kind = iota
+	Error         // such as #N/A; it has no value
 	Text          // in Cell.Text
 	Number        // in Cell.Value
 	Bool          // Value is 0 or 1
@@ -98,7 +100,7 @@ func (c Cell) AppendText(dst []byte) []byte {
 // Shown rounds x to Digits digits, which undoes the noise in a result such as 0.1+0.2.
 func Shown(x float64) float64 {
 	if x > -1e15 && x < 1e15 && x == float64(int64(x)) {
-		return float64(int64(x)) // and no -0
+		return x
 	}
 	var buffer [32]byte
 	shown, err := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', Digits-1, 64)), 64)
@@ -109,8 +111,9 @@ func Shown(x float64) float64 {
 }
 
 // Damaged returns the error for a workbook that breaks the rules of its format.
+// It wraps no cause, so that an io.EOF in the wrong place is not taken for the end of a sheet.
 func Damaged(format string, args ...any) error {
-	return fmt.Errorf("the workbook is damaged: "+format, args...)
+	return errors.New("the workbook is damaged or cut off: " + fmt.Sprintf(format, args...))
 }
 
 // TooLarge returns the error for a part of a workbook that is past one of the limits on size.

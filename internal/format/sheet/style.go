@@ -63,7 +63,10 @@ func (s *Styles) display(style int) display {
 // Cell returns the cell for a number in a style.
 func (s *Styles) Cell(x float64, style int) Cell {
 	if math.IsNaN(x) || math.IsInf(x, 0) { // shown as #NUM!
-		return Cell{}
+		return Cell{Kind: Error}
+	}
+	if x == 0 { // -0 too
+		x = 0
 	}
 	shown := s.display(style)
 	if shown == asNumber || math.Abs(x) > lastDay+epoch1900+1 {

@@ -39,7 +39,7 @@ func Open(file io.ReaderAt, size int64) (sheet.Book, error) {
 func readStream(file io.ReaderAt, size int64) ([]byte, error) {
 	compound, err := mscfb.New(file)
 	if err != nil {
-		return nil, sheet.Damaged("%w", err)
+		return nil, sheet.Damaged("%v", err)
 	}
 	// A file saved for both Excel 97 and Excel 5 has both streams, and the first holds more.
 	for _, name := range []string{"Workbook", "Book"} {
@@ -48,14 +48,14 @@ func readStream(file io.ReaderAt, size int64) ([]byte, error) {
 				continue
 			}
 			if entry.Size < 0 || entry.Size > size {
-				return nil, sheet.Damaged("it is cut off")
+				return nil, sheet.Damaged("it ends too early")
 			}
 			if entry.Size > sheet.MaxHeldSize {
 				return nil, sheet.TooLarge("the workbook", sheet.MaxHeldSize)
 			}
 			stream := make([]byte, entry.Size)
 			if _, err := io.ReadFull(entry, stream); err != nil {
-				return nil, sheet.Damaged("%w", err)
+				return nil, sheet.Damaged("%v", err)
 			}
 			return stream, nil
 		}

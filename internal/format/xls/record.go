@@ -55,7 +55,7 @@ func (r *records) fail(format string, args ...any) {
 // next moves to the next record. The stream must have one, since every part of it ends in an EOF record.
 func (r *records) next() bool {
 	if len(r.rest) < 4 || len(r.rest) < 4+int(binary.LittleEndian.Uint16(r.rest[2:])) {
-		r.fail("it is cut off")
+		r.fail("it ends too early")
 	}
 	if r.err != nil {
 		return false
@@ -157,7 +157,7 @@ func (r *records) appendUnicode(dst []byte, length int) []byte {
 func (r *records) appendEncoded(dst []byte, length int, page encoding.Encoding) []byte {
 	text, err := page.NewDecoder().Bytes(r.appendBytes(nil, length))
 	if err != nil {
-		r.fail("%w", err)
+		r.fail("%v", err)
 	}
 	return append(dst, text...)
 }

@@ -86,21 +86,23 @@ func (b *book) readCell(r *records) sheet.Cell {
 		if value, isError := r.uint(1), r.uint(1); isError == 0 {
 			return sheet.Cell{Kind: sheet.Bool, Value: float64(min(value, 1))}
 		}
-	case recordFormula:
+		return sheet.Cell{Kind: sheet.Error}
+	default:
 		return b.readResult(r, style)
 	}
-	return sheet.Cell{}
 }
 
 // readResult reads a formula's stored result: a float, or a NaN whose low bytes say what else.
 func (b *book) readResult(r *records, style int) sheet.Cell {
-	const text, boolean = 0, 1 // the others are an error and empty text
+	const text, boolean, failure = 0, 1, 2 // the other kind is empty text
 	bits := r.bits(8)
 	switch kind := byte(bits); {
 	case bits>>48 != 0xffff:
 		return b.styles.Cell(math.Float64frombits(bits), style)
 	case kind == boolean:
 		return sheet.Cell{Kind: sheet.Bool, Value: float64(min(byte(bits>>16), 1))}
+	case kind == failure:
+		return sheet.Cell{Kind: sheet.Error}
 	case kind == text:
 		// The text has a record of its own, after any that hold more of the formula.
 		for r.next() && slices.Contains([]int{recordContinue, recordSharedFormula, recordArray, recordTable}, r.id) {

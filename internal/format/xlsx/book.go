@@ -38,7 +38,7 @@ func Open(file io.ReaderAt, size int64) (sheet.Book, error) {
 	}
 	archive, err := zip.NewReader(file, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is unpacked to disk
-		return nil, sheet.Damaged("%w", err)
+		return nil, sheet.Damaged("%v", err)
 	}
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	b := &book{parts: map[string]*zip.File{}}
@@ -73,7 +73,7 @@ func (b *book) open(name string, limit int64) (io.Reader, error) {
 	}
 	r, err := part.Open()
 	if err != nil {
-		return nil, sheet.Damaged("%w", err)
+		return nil, sheet.Damaged("%v", err)
 	}
 	return r, nil
 }

@@ -103,7 +103,7 @@ func (s *rows) cell(kind string, text []byte, style int) sheet.Cell {
 		}
 		return cell
 	case "e":
-		return sheet.Cell{}
+		return sheet.Cell{Kind: sheet.Error}
 	case "b":
 		if value, err := strconv.ParseBool(string(text)); err == nil && value {
 			return sheet.Cell{Kind: sheet.Bool, Value: 1}

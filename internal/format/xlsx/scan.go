@@ -85,7 +85,7 @@ func (s *scanner) next() bool {
 		if err := s.tokens.Err(); errors.Is(err, bufio.ErrTooLong) {
 			s.fail("it has a tag or a text of more than %d MiB", maxToken>>20)
 		} else if err != nil {
-			s.fail("%w", err)
+			s.fail("%v", err)
 		}
 		return false
 	}
@@ -124,7 +124,7 @@ func (s *scanner) inside(name string) bool {
 		return false
 	}
 	if !s.next() {
-		s.fail("it is cut off")
+		s.fail("it ends too early")
 		return false
 	}
 	return true
