@@ -94,7 +94,7 @@ func (p *parser) explainSyntax() {
 	index := sort.Search(len(lines)-1, func(i int) bool { return syntaxError(lines[:i+1]) == failure })
 	line := strings.TrimRight(lines[index], " \t\n")
 	parts := regexp.MustCompile(`^(\s*)((?:- +)*(?:[^\s"'{\[#][^:]*:[ \t]+)?)(.*)`).FindStringSubmatch(line)
-	indent, lead, value := parts[1], parts[2], parts[3]
+	indent, lead, value := parts[1], parts[2], withoutComment(parts[3])
 	problem := regexp.MustCompile(`^yaml: (line \d+: )?`).ReplaceAllString(failure, "")
 	lines[index] = indent + lead + singleQuoted(value) + "\n"
 
@@ -107,10 +107,12 @@ func (p *parser) explainSyntax() {
 		hint, pos.Column, pos.Width = "indent with spaces, not tabs", 1, len(indent)
 	case strings.Contains(problem, "escape") || strings.Contains(problem, "hexdecimal"):
 		hint = `a backslash starts an escape inside "double quotes", so use 'single quotes'`
+	case strings.Contains(problem, "unknown anchor"):
+		hint = "*name repeats what &name marks further up; if this is text, quote it"
 	case strings.Contains(problem, "end of stream"):
 		hint = "close the quote that opens on this line"
 	case strings.Contains(problem, "','") || strings.HasPrefix(value, "{") || strings.HasPrefix(value, "["):
-		hint = `check the commas and brackets, and inside { } or [ ] quote any text that holds one of , : ? * ! [ ] { }, as in {size: 'n > 3 ? "big" : "small"'}`
+		hint = `check the commas and brackets, and inside { } or [ ] quote any text that holds one of , : ? * ! # [ ] { }, as in {size: 'n > 3 ? "big" : "small"'}`
 	case lead != "" && syntaxError(lines[:index+1]) == "":
 		hint = "quote the whole value: " + diag.Escape(lead) + showQuoted(value)
 	default:
@@ -118,6 +120,18 @@ func (p *parser) explainSyntax() {
 		pos.Column, pos.Width = len(indent)+1, utf8.RuneCountInString(lead+value)
 	}
 	p.fail(pos, "YAML cannot read this (%s); %s", diag.Escape(diag.Shorten(problem)), hint)
+}
+
+// withoutComment cuts an expression at the first " #" that is outside its brackets and strings.
+func withoutComment(text string) string {
+	var state nesting
+	for i, r := range text {
+		if !state.open() && strings.HasPrefix(text[i:], " #") {
+			return strings.TrimSpace(text[:i])
+		}
+		state.add(r)
+	}
+	return text
 }
 
 func singleQuoted(text string) string {
