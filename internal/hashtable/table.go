@@ -1,0 +1,142 @@
+// Package hashtable gives each distinct key a number, counting from 0 in the order of first sight.
+package hashtable
+
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+
+	"mrspec/internal/column"
+	"mrspec/internal/key"
+)
+
+// Missing is what Find gives for a key that is not in the table.
+const Missing = math.MaxUint32
+
+// Table numbers keys of one or more columns. Null is a key like any other.
+type Table struct {
+	// One of the two is used: ints for a single column that is held as ints, else strings.
+	ints    *intTable
+	strings *stringTable
+	// fields is set if a key must be encoded to make one string of it.
+	fields  []key.Field
+	scratch Scratch
+}
+
+// Scratch is the working memory of a lookup. Goroutines that share a table each need their own.
+type Scratch struct {
+	encoded column.Vector
+	entries []entry
+	hashes  []uint32
+	offsets []uint32
+}
+
+// New returns a table for keys of these types, at least one. It may spend spare bytes on being faster.
+func New(types []column.Type, spare int) *Table {
+	if len(types) == 1 {
+		switch types[0].Kind {
+		case column.Int, column.Bool, column.Date, column.Timestamp:
+			return &Table{ints: newIntTable(spare)}
+		case column.String:
+			return &Table{strings: newStringTable()}
+		default:
+		}
+	}
+	t := &Table{strings: newStringTable(), fields: make([]key.Field, len(types))}
+	for i := range t.fields {
+		t.fields[i] = key.Field{Column: i, Order: key.Unordered}
+	}
+	return t
+}
+
+// Insert sets ids[row] to the number of each row's key, adding the new ones.
+func (t *Table) Insert(keys []*column.Vector, ids []uint32) {
+	if t.ints != nil {
+		t.ints.insert(keys[0], ids)
+		return
+	}
+	t.strings.lookUp(t.stringsOf(keys, len(ids), &t.scratch), ids, &t.scratch, true)
+}
+
+// Find is Insert without adding, and safe for concurrent use.
+func (t *Table) Find(keys []*column.Vector, ids []uint32, scratch *Scratch) {
+	if t.ints != nil {
+		t.ints.find(keys[0], ids)
+		return
+	}
+	t.strings.lookUp(t.stringsOf(keys, len(ids), scratch), ids, scratch, false)
+}
+
+func (t *Table) stringsOf(keys []*column.Vector, rows int, scratch *Scratch) *column.Vector {
+	if t.fields == nil {
+		return keys[0]
+	}
+	encoded := &scratch.encoded
+	encoded.Type = column.StringType
+	encoded.Resize(rows)
+	data := encoded.Data
+	for row := range rows {
+		start := len(data)
+		data = key.Append(data, keys, t.fields, row)
+		encoded.Spans[row] = column.Span{Start: uint32(start), End: uint32(len(data))}
+	}
+	encoded.Data = data
+	return encoded
+}
+
+// Keys sets out to the keys numbered from up to to. They are valid until the next call on the table.
+func (t *Table) Keys(from, to int, out []*column.Vector) {
+	switch {
+	case t.ints != nil:
+		t.ints.copyKeys(from, to, out[0])
+	case t.fields == nil:
+		t.strings.copyKeys(from, to, out[0])
+	default:
+		encoded, offsets := &t.scratch.encoded, t.scratch.offsets[:0]
+		t.strings.copyKeys(from, to, encoded)
+		for _, span := range encoded.Spans {
+			offsets = append(offsets, span.Start)
+		}
+		size := len(encoded.Data)
+		encoded.Data = append(encoded.Data, make([]byte, key.Slack)...)
+		for _, v := range out {
+			key.Decode(v, encoded.Data[:size], offsets, key.Unordered)
+		}
+		t.scratch.offsets = offsets
+	}
+}
+
+// Len returns the number of keys.
+func (t *Table) Len() int {
+	if t.ints != nil {
+		return len(t.ints.keys)
+	}
+	return len(t.strings.entries)
+}
+
+// Size returns the bytes that the keys take up.
+func (t *Table) Size() int {
+	if t.ints != nil {
+		return t.ints.size()
+	}
+	return t.strings.size()
+}
+
+// Reset empties the table and keeps its storage.
+func (t *Table) Reset() {
+	if t.ints != nil {
+		t.ints.reset()
+	} else {
+		t.strings.reset()
+	}
+}
+
+// The seeds differ from run to run, so no file can be slow every time. Results never depend on them.
+var seeds = [...]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64()}
+
+const oddConstant = 0x9e3779b97f4a7c15
+
+func mix(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a, b)
+	return hi ^ lo
+}

@@ -1,0 +1,96 @@
+package shuffle
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"mrspec/internal/key"
+)
+
+// An entry is five bytes of a record's key above the record's offset, so entries compare stably as numbers.
+const (
+	offsetBits = 24
+	offsetMask = 1<<offsetBits - 1
+	entryBytes = 5
+)
+
+// keyBytes returns the eight bytes of k from depth on as a number, padded with zeros.
+func keyBytes(k []byte, depth int) uint64 {
+	word := binary.BigEndian.Uint64(k[depth : depth+8])
+	return word &^ (^uint64(0) >> (8 * uint(len(k)-depth)))
+}
+
+// sortEntries orders entries whose keys agree before depth. scratch is at least as long as entries.
+func sortEntries(entries, scratch []uint64, data []byte, depth int) {
+	first := keyOf(data[entries[0]&offsetMask:])
+	shared := first[min(depth, len(first)):]
+	for _, e := range entries[1:] {
+		if len(shared) == 0 {
+			break
+		}
+		shared = shared[:key.CommonPrefix(shared, keyOf(data[e&offsetMask:])[depth:])]
+	}
+	if depth += len(shared); depth >= len(first) {
+		return // no key is a prefix of another, so all are equal
+	}
+	longest := 0
+	for i, e := range entries {
+		k := keyOf(data[e&offsetMask:])
+		entries[i] = keyBytes(k, depth)&^offsetMask | e&offsetMask
+		longest = max(longest, len(k))
+	}
+	sortNumbers(entries, scratch)
+	if depth += entryBytes; longest <= depth {
+		return
+	}
+	for start := 0; start < len(entries); {
+		end := start + 1
+		for end < len(entries) && entries[end]^entries[start] <= offsetMask {
+			end++
+		}
+		if end-start > 1 {
+			sortEntries(entries[start:end], scratch, data, depth)
+		}
+		start = end
+	}
+}
+
+// sortNumbers sorts entries that are in order of their offsets, from the lowest byte of the key up.
+func sortNumbers(entries, scratch []uint64) {
+	if len(entries) < 96 {
+		slices.Sort(entries)
+		return
+	}
+	var counts [entryBytes][256]uint32
+	for _, e := range entries {
+		counts[0][byte(e>>24)]++
+		counts[1][byte(e>>32)]++
+		counts[2][byte(e>>40)]++
+		counts[3][byte(e>>48)]++
+		counts[4][byte(e>>56)]++
+	}
+	from, to := entries, scratch[:len(entries)]
+	for digit := range counts {
+		shift, next := uint(offsetBits+8*digit), &counts[digit]
+		if int(next[byte(from[0]>>shift)]) == len(from) {
+			continue
+		}
+		total := uint32(0)
+		for value, count := range next {
+			next[value], total = total, total+count
+		}
+		scatter(to, from, next, shift)
+		from, to = to, from
+	}
+	if &from[0] != &entries[0] {
+		copy(entries, from)
+	}
+}
+
+func scatter(to, from []uint64, next *[256]uint32, shift uint) {
+	for _, e := range from {
+		value := byte(e >> (shift & 63))
+		to[next[value]] = e
+		next[value]++
+	}
+}
