@@ -12,6 +12,7 @@ import (
 
 	"mrspec/internal/diag"
 	"mrspec/internal/plan"
+	"mrspec/internal/storage/s3"
 )
 
 // Standard is the path of standard input and standard output.
@@ -35,7 +36,7 @@ type File struct {
 
 // Locate returns the absolute path or s3:// URL that p stands for, or Standard.
 func Locate(p plan.Path) (string, error) {
-	if p.Text == Standard || strings.HasPrefix(p.Text, "s3://") {
+	if p.Text == Standard || s3.IsURL(p.Text) {
 		return p.Text, nil
 	}
 	if scheme, _, ok := strings.Cut(p.Text, "://"); ok && len(scheme) > 1 && !strings.Contains(scheme, "/") {
@@ -59,9 +60,10 @@ func Locate(p plan.Path) (string, error) {
 // Failure words err for a user, who knows the file by the path in the job.
 // The paths that the system put into err are left out.
 func Failure(verb, path string, err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
+	switch e := err.(type) { //nolint:errorlint // what wraps one of these has more to say
+	case *fs.PathError:
 		err = e.Err
-	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
+	case *os.LinkError:
 		err = e.Err
 	}
 	return fmt.Errorf("cannot %s %s: %w", verb, diag.Escape(path), err)

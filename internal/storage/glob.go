@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"mrspec/internal/storage/workspace"
 )
 
 const globCharacters = `*?[{\`
@@ -20,6 +22,9 @@ func (g glob) start() []int { return g.reach(nil, 0) }
 
 // step returns the positions that name leads to.
 func (g glob) step(positions []int, name string) []int {
+	if workspace.IsHome(name) {
+		return nil
+	}
 	var next []int
 	for _, i := range positions {
 		if i == len(g) || g[i] == "**" {

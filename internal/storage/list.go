@@ -13,6 +13,7 @@ import (
 
 	"mrspec/internal/diag"
 	"mrspec/internal/plan"
+	"mrspec/internal/storage/s3"
 )
 
 // List returns the files that paths lead to: path by path, and for each in byte order.
@@ -31,6 +32,9 @@ func ListWhere(ctx context.Context, paths []plan.Path, keep func([]Partition) bo
 			continue
 		}
 		s := search{ctx: ctx, keep: keep, tree: localTree{}}
+		if s3.IsURL(p.Text) {
+			s.tree = s3Tree{}
+		}
 		if err := s.run(p); err != nil {
 			return nil, err
 		}

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"io"
 	"os"
+
+	"mrspec/internal/storage/disk"
+	"mrspec/internal/storage/s3"
 )
 
 var errChanged = errors.New("it changed while the job was reading it; run again once nothing writes to it")
@@ -33,9 +36,12 @@ func open(ctx context.Context, f File, peek bool) (*Reader, error) {
 		r.path = "standard input"
 	}
 	var err error
-	if f.Stream {
+	switch {
+	case f.Stream:
 		r.source, err = openStream(ctx, f.Location, peek)
-	} else {
+	case s3.IsURL(f.Location):
+		r.source, err = s3.Open(ctx, f.Location, f.Size, f.Version)
+	default:
 		r.source, err = openLocal(f)
 	}
 	if err != nil {
@@ -63,16 +69,19 @@ func (r *Reader) failure(err error) error {
 	if err == nil || errors.Is(err, io.EOF) {
 		return err
 	}
+	if errors.Is(err, s3.ErrChanged) {
+		err = errChanged
+	}
 	return Failure("read", r.path, err)
 }
 
 type localFile struct {
-	*os.File
+	*disk.File
 	listed File
 }
 
 func openLocal(f File) (source, error) {
-	file, err := os.Open(f.Location)
+	file, err := disk.Open(f.Location, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}

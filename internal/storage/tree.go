@@ -7,6 +7,8 @@ import (
 	"os"
 	"strconv"
 	"syscall"
+
+	"mrspec/internal/storage/s3"
 )
 
 // A tree is a place that has files and folders.
@@ -53,6 +55,27 @@ func (t localTree) children(ctx context.Context, location, _ string) ([]child, e
 	}
 	return children, err
 }
+
+type s3Tree struct{}
+
+func (s3Tree) stat(ctx context.Context, location string) (node, error) {
+	object, err := s3.Stat(ctx, location)
+	return s3Node(object), err
+}
+
+func (s3Tree) children(ctx context.Context, location, prefix string) ([]child, error) {
+	objects, err := s3.Children(ctx, location, prefix)
+	var children []child
+	for _, object := range objects {
+		if object.Name == "" { // which would lead back to this folder
+			return nil, errors.New("a key under it has two slashes in a row")
+		}
+		children = append(children, child{object.Name, func() (node, error) { return s3Node(object), nil }})
+	}
+	return children, err
+}
+
+func s3Node(o s3.Object) node { return node{folder: o.Folder, size: o.Size, version: o.ETag} }
 
 func localVersion(info fs.FileInfo) string {
 	return strconv.FormatInt(info.Size(), 10) + "@" + strconv.FormatInt(info.ModTime().UnixNano(), 10)

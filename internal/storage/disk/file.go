@@ -1,0 +1,84 @@
+package disk
+
+import (
+	"io/fs"
+	"os"
+	"sync/atomic"
+)
+
+// File is an open file whose operations pass the Hook.
+type File struct {
+	file        *os.File
+	writingBack atomic.Bool
+}
+
+// Open opens a file as os.OpenFile does. A new file has the permissions that the umask allows.
+func Open(path string, flag int) (*File, error) {
+	f := &File{}
+	err := do("open", path, func() (err error) {
+		f.file, err = os.OpenFile(path, flag, 0o666)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// WriteFile is os.WriteFile.
+func WriteFile(path, text string) error {
+	return do("write", path, func() error { return os.WriteFile(path, []byte(text), 0o666) })
+}
+
+func (f *File) Read(p []byte) (n int, err error) {
+	return f.transfer("read", func() (int, error) { return f.file.Read(p) })
+}
+
+// ReadAt may be called by several goroutines at once.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	return f.transfer("read", func() (int, error) { return f.file.ReadAt(p, offset) })
+}
+
+func (f *File) Write(p []byte) (int, error) {
+	return f.transfer("write", func() (int, error) { return f.file.Write(p) })
+}
+
+func (f *File) transfer(operation string, move func() (int, error)) (n int, err error) {
+	err = do(operation, f.file.Name(), func() (err error) {
+		n, err = move()
+		return err
+	})
+	return n, err
+}
+
+// Stat describes the open file, wherever it is by now.
+func (f *File) Stat() (fs.FileInfo, error) { return f.file.Stat() }
+
+// Close releases the file, even when it fails.
+func (f *File) Close() error {
+	err := f.file.Close()
+	return do("close", f.file.Name(), func() error { return err })
+}
+
+// StartWriteBack has the system begin to write the file out, so that a later Sync finds little to do.
+func (f *File) StartWriteBack() {
+	conn, err := f.file.SyscallConn()
+	if err != nil || !f.writingBack.CompareAndSwap(false, true) {
+		return
+	}
+	// Queueing the blocks takes time, and writing is a job's one serial stage.
+	go func() {
+		defer f.writingBack.Store(false)
+		_ = conn.Control(startWriteBack) // only a hint: Sync reports failures
+	}()
+}
+
+// TryLock takes the file's lock unless another File has it. The lock ends with Close or with the process.
+// On a file system without locks the error is errors.ErrUnsupported.
+func (f *File) TryLock() (locked bool, err error) {
+	err = do("lock", f.file.Name(), func() (err error) {
+		locked, err = tryLock(f.file.Fd())
+		return err
+	})
+	return locked, err
+}

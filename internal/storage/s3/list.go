@@ -1,0 +1,75 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+)
+
+// Object describes an object, or a folder: a prefix that ends in a slash.
+type Object struct {
+	Name   string // relative to the folder that was listed, without a final slash
+	Folder bool
+	Size   int64
+	ETag   string
+}
+
+// Stat describes the object at location, or else the folder. Its error is fs.ErrNotExist if there is neither.
+func Stat(ctx context.Context, location string) (Object, error) {
+	a, err := locate(location)
+	if err != nil {
+		return Object{}, err
+	}
+	if a.key != "" && !strings.HasSuffix(a.key, "/") {
+		info, err := a.core.StatObject(ctx, a.bucket, a.key, minio.StatObjectOptions{})
+		if err := explain(err); !errors.Is(err, fs.ErrNotExist) {
+			return Object{Size: info.Size, ETag: info.ETag}, err
+		}
+	}
+	for info := range a.core.ListObjectsIter(ctx, a.bucket, minio.ListObjectsOptions{Prefix: a.folder(), MaxKeys: 1}) {
+		return Object{Folder: true}, explain(info.Err)
+	}
+	if err := ctx.Err(); err != nil {
+		return Object{}, err
+	}
+	return Object{}, fs.ErrNotExist
+}
+
+// Children returns, in no order, the objects and folders directly in a folder whose names start with prefix.
+func Children(ctx context.Context, folder, prefix string) ([]Object, error) {
+	return list(ctx, folder, prefix, false)
+}
+
+// Descendants returns, in no order, all objects under a folder.
+func Descendants(ctx context.Context, folder string) ([]Object, error) {
+	return list(ctx, folder, "", true)
+}
+
+func list(ctx context.Context, folder, prefix string, recursive bool) ([]Object, error) {
+	a, err := locate(folder)
+	if err != nil {
+		return nil, err
+	}
+	var objects []Object
+	for info := range a.core.ListObjectsIter(ctx, a.bucket, minio.ListObjectsOptions{Prefix: a.folder() + prefix, Recursive: recursive}) {
+		if info.Err != nil {
+			return nil, explain(info.Err)
+		}
+		// Some tools mark a folder with an empty object of the folder's own name.
+		if name := strings.TrimPrefix(info.Key, a.folder()); name != "" {
+			name, isFolder := strings.CutSuffix(name, "/")
+			objects = append(objects, Object{Name: name, Folder: isFolder, Size: info.Size, ETag: info.ETag})
+		}
+	}
+	return objects, ctx.Err() // a cancelled listing just ends
+}
+
+func (a address) folder() string {
+	if a.key == "" || strings.HasSuffix(a.key, "/") {
+		return a.key
+	}
+	return a.key + "/"
+}
