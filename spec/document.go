@@ -86,12 +86,12 @@ func (p *parser) param(n *yaml.Node) (param job.Param) {
 	} else {
 		param.Default = optional(value).read(p, n)
 	}
-	typed := param.Type != column.NullType
-	if !typed && param.Default != nil {
-		param.Type, typed = typeOf(*param.Default)
-	}
-	if !typed && p.faults == before {
-		p.failAt(n, "the type of param %s is not clear; give it a default of one type, or write {type: string}", p.subject)
+	switch {
+	case param.Type != column.NullType || p.faults > before:
+	case param.Default == nil || param.Default.Kind == column.Null:
+		p.failAt(n, "param %s needs a default, or a type if it is required, as in {type: string}", p.subject)
+	default:
+		param.Type = job.TypeOf([]job.Value{*param.Default})
 	}
 	return param
 }

@@ -108,23 +108,3 @@ func appendJSONString(out []byte, text string) []byte {
 	_ = encoder.Encode(text) // any string can be encoded
 	return append(out, strings.TrimSuffix(quoted.String(), "\n")...)
 }
-
-// typeOf gives the type that a value has in YAML, if it has one: a list's elements must agree, but ints may join floats.
-func typeOf(v job.Value) (column.Type, bool) {
-	if v.Kind != column.List {
-		return column.Type{Kind: v.Kind}, v.Kind != column.Null
-	}
-	element := column.NullType
-	for _, item := range v.Items {
-		switch t, ok := typeOf(item); {
-		case item.Kind == column.Null || t == element:
-		case ok && element == column.NullType:
-			element = t
-		case t.IsNumber() && element.IsNumber():
-			element = column.FloatType
-		default:
-			return column.NullType, false
-		}
-	}
-	return column.ListOf(element), element != column.NullType
-}

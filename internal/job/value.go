@@ -1,6 +1,8 @@
 package job
 
 import (
+	"slices"
+
 	"mrspec/internal/column"
 	"mrspec/internal/diag"
 )
@@ -15,6 +17,31 @@ type Value struct {
 	Text  string
 	Items []Value // of a List
 	Pos   diag.Pos
+}
+
+// TypeOf returns the type that holds all the values. Where YAML's types disagree, that is string, which loses nothing.
+func TypeOf(values []Value) column.Type {
+	var kinds []column.Kind
+	var items []Value
+	for _, value := range values {
+		if value.Kind != column.Null && !slices.Contains(kinds, value.Kind) {
+			kinds = append(kinds, value.Kind)
+		}
+		items = append(items, value.Items...)
+	}
+	slices.Sort(kinds)
+	switch {
+	case slices.Contains(kinds, column.List):
+		return column.ListOf(TypeOf(items))
+	case len(kinds) == 1:
+		return column.Type{Kind: kinds[0]}
+	case slices.Equal(kinds, []column.Kind{column.Int, column.Float}):
+		return column.FloatType
+	case slices.Equal(kinds, []column.Kind{column.Date, column.Timestamp}):
+		return column.TimestampType
+	default:
+		return column.StringType
+	}
 }
 
 // Row is a mapping from names to values, no name twice.
