@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -129,7 +130,7 @@ func (s *search) walk(dir File, n node, positions []int) error {
 	}
 	children, err := s.tree.children(s.ctx, dir.Location, s.glob.prefix(positions))
 	if err != nil {
-		return Failure("list", path.Clean(dir.Path), err)
+		return Failure("list", cmp.Or(dir.Path, "."), err)
 	}
 	for _, c := range children {
 		next := s.glob.step(positions, c.name)

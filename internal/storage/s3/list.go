@@ -38,9 +38,10 @@ func Stat(ctx context.Context, location string) (Object, error) {
 	return Object{}, fs.ErrNotExist
 }
 
-// Children returns, in no order, the objects and folders directly in a folder whose names start with prefix.
+// Children returns, in no order, the objects and folders directly in a folder.
+// It may leave out those whose names do not start with prefix.
 func Children(ctx context.Context, folder, prefix string) ([]Object, error) {
-	return list(ctx, folder, prefix, false)
+	return list(ctx, folder, strings.TrimRight(prefix, "."), false) // MinIO refuses "." and ".."
 }
 
 // Descendants returns, in no order, all objects under a folder.
