@@ -14,6 +14,8 @@ const (
 	ColumnRef                 // Column
 	Literal                   // Value
 	Call                      // the function or operator Name of Args
+	Lambda                    // Args[0], computed for each element of the list that is its call's first argument
+	Element                   // that element (Name "#") or its index (Name "#index"), in the Lambda of the same Level
 )
 
 // Expr is a typed expression. Expressions may share parts, as the uses of a let do, and never change once made.
@@ -24,6 +26,7 @@ type Expr struct {
 	Value  *column.Vector // one row
 	Name   string
 	Args   []*Expr
+	Level  int    // of a Lambda or an Element: how many lambdas lie around that lambda
 	Source string // as the job spells it, for messages
 	Pos    diag.Pos
 }

@@ -1,0 +1,18 @@
+package column
+
+// The first and the last date, 0001-01-01 and 9999-12-31, in days since 1970.
+const (
+	FirstDay = -719_162
+	LastDay  = 2_932_896
+)
+
+// Civil returns the calendar date of a day since 1970, from 0000-03-01 on.
+func Civil(days int64) (year, month, day uint32) {
+	// Years start in March here, which puts the leap day last. Counting quarter days makes centuries and years equally long.
+	quarters := 4*uint32(days+719_468) + 3
+	century, quarters := quarters/146_097, quarters%146_097|3
+	inYear := 5*(quarters%1461/4) + 461
+	month = inYear / 153
+	nextYear := (12 - month) >> 31
+	return 100*century + quarters/1461 + nextYear, month - 12*nextYear, inYear%153/5 + 1
+}
