@@ -1,0 +1,215 @@
+package compile
+
+import (
+	"maps"
+	"slices"
+
+	"mrspec/internal/check"
+	"mrspec/internal/column"
+	"mrspec/internal/diag"
+	"mrspec/internal/job"
+	"mrspec/internal/plan"
+)
+
+// alignKeys puts the keys of all sides in the order of the first, and reports whether they have the same names.
+func (c *compiler) alignKeys(sides []side) bool {
+	names := namesOf(sides[0].key)
+	ok := true
+	for _, s := range sides[1:] {
+		if !slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(namesOf(s.key)))) {
+			pos := s.tag.Pos
+			if len(s.key) > 0 && s.key[0].listed {
+				pos = s.key[0].pos
+			}
+			if !slices.ContainsFunc(slices.Concat(sides[0].key, s.key), func(f field) bool { return f.expr.Kind == plan.Invalid }) {
+				c.mistakes.Addf(pos, "the maps of a step need keys of the same names, but the first has [%s] and this one [%s]; name a key as in key: {name: column}",
+					diag.Choices(names), diag.Choices(namesOf(s.key)))
+			}
+			ok = false
+			continue
+		}
+		slices.SortFunc(s.key, func(a, b field) int { return slices.Index(names, a.name) - slices.Index(names, b.name) })
+	}
+	for i := 0; ok && i < len(names); i++ {
+		c.unifyFields(collect(sides, func(s side) *field { return &s.key[i] }), sides, false)
+	}
+	return ok
+}
+
+// unifyFields gives one type to the fields that the sides have under one name. Those that a side lacks are nil.
+// Keys are not widened, since that could make different keys equal.
+func (c *compiler) unifyFields(fields []*field, sides []side, widen bool) {
+	common, ok := column.NullType, true
+	var typed *field
+	for i, f := range fields {
+		if f == nil {
+			continue
+		}
+		f.expr = c.valueOf(*f)
+		if f.expr.Kind == plan.Invalid {
+			ok = false
+			continue
+		}
+		wider, fits := check.Unify(common, f.expr.Type)
+		if typed != nil && (!fits || !widen && f.expr.Type != common && f.expr.Type != column.NullType) {
+			pos := sides[i].tag.Pos
+			if f.listed {
+				pos = f.pos
+			}
+			c.mistakes.Addf(pos, "%s is of type %s here, but %s in an earlier map; convert one of them%s%s", diag.Quote(f.name),
+				f.expr.Type, common, c.declareHint(f.expr, common), c.declareHint(typed.expr, f.expr.Type))
+			ok = false
+			continue
+		}
+		if common = wider; f.expr.Type != column.NullType {
+			typed = f
+		}
+	}
+	for _, f := range fields {
+		if f != nil && ok {
+			f.expr = check.Convert(f.expr, common)
+		} else if f != nil {
+			f.expr = invalid()
+		}
+	}
+}
+
+// emit ends a map.
+func (c *compiler) emit(s side) rows {
+	r := s.rows
+	r.node, r.fields = c.project(s.node, "map", slices.Concat(s.key, s.value))
+	r.key = columnsOf(r.fields[:len(s.key)])
+	for i := range r.fields {
+		r.fields[i].listed = false
+		if i < len(s.key) {
+			r.fields[i].tag = s.tag.Text
+		}
+	}
+	return r
+}
+
+// combined returns rows that know what all the sides have lost.
+func combined(sides []side) rows {
+	r := rows{gone: map[string]string{}}
+	for _, s := range sides {
+		maps.Copy(r.gone, s.gone)
+		r.open = r.open || s.open
+	}
+	return r
+}
+
+// union gives the rows of each side in turn, with columns matched by name.
+func (c *compiler) union(sides []side) rows {
+	c.alignValues(sides)
+	r, op := combined(sides), &plan.Union{}
+	var inputs []*plan.Node
+	for i, s := range sides {
+		emitted := c.emit(s)
+		inputs = append(inputs, emitted.node)
+		op.Sources = append(op.Sources, collect(emitted.fields, func(f field) plan.ColumnID { return f.expr.Column }))
+		if i == 0 {
+			r.fields = emitted.fields
+		}
+	}
+	for i, f := range r.fields {
+		col := c.newColumn(f.name, f.expr)
+		op.Columns = append(op.Columns, col)
+		r.fields[i].expr = plan.Ref(col)
+		if !f.qualified {
+			r.fields[i].tag = ""
+		}
+	}
+	r.node, r.key = c.node("union", op, op.Columns, inputs...), op.Columns[:len(sides[0].key)]
+	return r
+}
+
+// alignValues gives all sides the same value columns, of the same types and in the same order.
+func (c *compiler) alignValues(sides []side) {
+	type identity struct{ lookup, name string }
+	var order []identity
+	bySide, shown := map[identity][]*field{}, map[identity]bool{}
+	for _, hidden := range []bool{false, true} {
+		for i, s := range sides {
+			for _, f := range s.value {
+				if f.hidden != hidden {
+					continue
+				}
+				id := identity{name: f.name}
+				if f.qualified {
+					id.lookup = f.tag
+				}
+				if bySide[id] == nil {
+					order, bySide[id], shown[id] = append(order, id), make([]*field, len(sides)), !hidden
+				}
+				bySide[id][i] = &f
+			}
+		}
+	}
+	for i := range sides {
+		sides[i].value = nil
+	}
+	for _, id := range order {
+		fields := bySide[id]
+		some := fields[slices.IndexFunc(fields, func(f *field) bool { return f != nil })]
+		if !shown[id] && slices.ContainsFunc(fields, func(f *field) bool { return f != nil && f.expr.Type != some.expr.Type }) {
+			continue // nobody has asked for it, so it is no mistake
+		}
+		c.unifyFields(fields, sides, true)
+		for i, f := range fields {
+			aligned := field{name: id.name, tag: id.lookup, qualified: id.lookup != "", hidden: !shown[id], expr: some.expr}
+			if f != nil {
+				aligned.expr = f.expr
+			} else if some.expr.Kind != plan.Invalid {
+				aligned.expr = plan.NullOf(some.expr.Type)
+			}
+			sides[i].value = append(sides[i].value, aligned)
+		}
+	}
+}
+
+// join pairs the rows of the sides, from left to right. It reports whether their tags tell them apart.
+func (c *compiler) join(sides []side, reduce *job.Reduce) (rows, bool) {
+	r := combined(sides)
+	r.gone[tagColumn] = "tells the rows of a union apart, but a joined row comes from every side"
+	for i, s := range sides {
+		if slices.ContainsFunc(sides[:i], func(earlier side) bool { return earlier.tag.Text == s.tag.Text }) {
+			c.mistakes.Addf(s.tag.Pos, "two sides of this join are called %s; give each its own tag", diag.Quote(s.tag.Text))
+			return r, false
+		}
+		next := c.emit(joinSide(s))
+		if i == 0 {
+			r.node, r.key, r.fields = next.node, next.key, next.fields
+			continue
+		}
+		kind := reduce.Join
+		if kind == plan.Right && i < len(sides)-1 {
+			kind = plan.Full // the earlier sides need not all match for the last one to find them
+		}
+		c.joinPair(&r, next, kind, reduce.Match)
+	}
+	return r, true
+}
+
+// joinSide lets a side carry a copy of its key, for tag.key, which is null where the side is absent.
+func joinSide(s side) side {
+	s.value = slices.DeleteFunc(slices.Clone(s.value), func(f field) bool { return f.hidden && f.name == tagColumn })
+	for _, f := range s.key {
+		s.value = append(s.value, field{name: f.name, tag: s.tag.Text, expr: f.expr, hidden: true, qualified: true})
+	}
+	return s
+}
+
+func (c *compiler) joinPair(r *rows, right rows, kind plan.JoinKind, match *job.Expr) {
+	op := &plan.Join{Kind: kind, LeftKey: r.key, RightKey: right.key}
+	op.Key = collect(r.key, func(col plan.Column) plan.Column { return c.newColumn(col.Name, plan.Ref(col)) })
+	left := slices.Concat(collect(op.Key, fieldOf), r.fields[len(op.Key):])
+	r.key, r.fields = op.Key, slices.Concat(left, right.fields[len(op.Key):])
+	if match != nil {
+		op.Match = c.condition("match", match, r)
+	}
+	if kind == plan.Semi || kind == plan.Anti {
+		r.lose(r.fields[len(left):], "is not in the result of join: "+string(kind)+", which has only the first side's columns")
+		r.fields = left
+	}
+	r.node = c.node("join", op, columnsOf(r.fields), r.node, right.node)
+}
