@@ -12,11 +12,16 @@ import (
 	"mrspec/internal/diag"
 )
 
+const magic = "PAR1"
+
 // File is an open Parquet file. Its row groups may be read at the same time.
 type File struct {
 	Columns []Column
 	Groups  []Group
-	file    *pq.File
+
+	content io.ReaderAt
+	footer  *pq.File
+	widened *pq.File // set if a chunk isDelta32
 }
 
 // Group is a run of rows that is stored together.
@@ -41,22 +46,22 @@ type Column struct {
 
 // Open reads a file's footer.
 func Open(r io.ReaderAt, size int64) (*File, error) {
-	var magic [4]byte
-	if _, err := r.ReadAt(magic[:], 0); err != nil && !errors.Is(err, io.EOF) {
+	var start [len(magic)]byte
+	if _, err := r.ReadAt(start[:], 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	switch string(magic[:]) {
-	case "PAR1":
+	switch string(start[:]) {
+	case magic:
 	case "PARE":
 		return nil, errors.New("the Parquet file is encrypted; write a copy without encryption")
 	default:
 		return nil, errors.New("the file is not a Parquet file; rename it or set the input's format")
 	}
-	file, err := pq.OpenFile(r, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(64<<10))
+	file, err := openFooter(r, size)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, err
 	}
-	f := &File{file: file}
+	f := &File{content: r, footer: file}
 	for _, node := range file.Root().Columns() {
 		f.Columns = append(f.Columns, describe(node))
 	}
@@ -64,10 +69,23 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 		g := Group{Rows: group.NumRows}
 		for _, chunk := range group.Columns {
 			g.Bytes += chunk.MetaData.TotalCompressedSize
+			if f.widened == nil && isDelta32(chunk) {
+				if f.widened, err = widenedFooter(*file.Metadata()); err != nil {
+					return nil, err
+				}
+			}
 		}
 		f.Groups = append(f.Groups, g)
 	}
 	return f, nil
+}
+
+func openFooter(r io.ReaderAt, size int64) (*pq.File, error) {
+	file, err := pq.OpenFile(r, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(64<<10))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return file, nil
 }
 
 func damaged(err error) error {

@@ -12,9 +12,10 @@ import (
 // Reader reads one column of one row group. Each stored value has two levels: definition says how
 // much of the path down to it is not null, and repetition in which of the lists around it it starts anew.
 type Reader struct {
-	column *Column
-	pages  pq.Pages
-	page   pq.Page
+	column  *Column
+	decoder decoder
+	pages   pq.Pages
+	page    pq.Page
 
 	// What is unread of the page.
 	left                     int
@@ -34,9 +35,14 @@ func (f *File) NewReader(group, index int) *Reader {
 	for range c.lists {
 		element = element.Elem()
 	}
+	footer, decode := f.footer, c.decode
+	if isDelta32(footer.Metadata().RowGroups[group].Columns[c.leaf.Index()]) {
+		footer, decode = f.widened, narrowing(decode)
+	}
 	return &Reader{
+		decoder:    decode,
 		column:     c,
-		pages:      f.file.RowGroups()[group].ColumnChunks()[c.leaf.Index()].Pages(),
+		pages:      footer.RowGroups()[group].ColumnChunks()[c.leaf.Index()].(*pq.FileColumnChunk).PagesFrom(f.content),
 		plain:      values{Vector: column.NewVector(element)},
 		dictionary: values{Vector: column.NewVector(element)},
 	}
@@ -110,7 +116,7 @@ func (r *Reader) decodePage() error {
 func (r *Reader) decode(page pq.Page, count int) {
 	r.source.Resize(count)
 	if r.source.faults = nil; count > 0 {
-		r.column.decode(r.source, page.Data())
+		r.decoder(r.source, page.Data())
 	}
 }
 
