@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"mrspec/internal/column"
+	"mrspec/internal/format/delimited"
+	"mrspec/internal/format/line"
 	"mrspec/internal/plan"
 )
 
@@ -19,6 +21,13 @@ type Decoder struct {
 	cutter  lineCutter
 	columns []converter // for the shape's fields, then for those outside the file
 	batch   column.Batch
+
+	// The buffers of the text formats.
+	chunk   []byte
+	records delimited.Cutter
+	finder  line.Finder
+	words   line.Words
+	lines   *column.Vector
 }
 
 // rows is a batch as a format finds it.
@@ -40,7 +49,9 @@ type fault struct {
 }
 
 // NewDecoder returns a decoder for one worker.
-func (r *Reader) NewDecoder() *Decoder { return &Decoder{reader: r} }
+func (r *Reader) NewDecoder() *Decoder {
+	return &Decoder{reader: r, lines: column.NewVector(column.StringType)}
+}
 
 // Read emits the rows of a split, with File and Lines set. At a bad row it emits the rows before it,
 // and then returns the BadRow; or under on_error: skip, gives it to reject and goes on.

@@ -17,9 +17,11 @@ type format struct {
 	options    []string // the keys of an input and of its fields that apply, besides those that always do
 	binary     bool     // a job file cannot hold its content
 	costly     bool     // reading it a second time is worse than keeping its rows
+	keepsBlank bool     // a blank line is a row
 	keepsEmpty bool     // an empty string is a value; otherwise it is null
 
 	// check, if set, reports what is wrong with options that apply. It opens no file.
+	// in.Fields has no meta or folder columns.
 	check func(in *plan.Input, mistakes *diag.List)
 	// survey says what the first file holds. src.fields are the declared fields that it must have.
 	// Options have been checked. A diag.List is reported even if the input declares all its fields.
@@ -33,6 +35,8 @@ type format struct {
 // formats is a function because the formats' code refers back to it.
 func formats() []*format {
 	return []*format{
+		delimitedFormat("csv", ","), delimitedFormat("tsv", "\t"), whitespaceFormat(),
+		linesFormat(), keyValueFormat(), fixedFormat(), regexFormat(),
 		xlsFormat(), xlsxFormat(), parquetFormat(),
 	}
 }

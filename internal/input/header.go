@@ -269,8 +269,15 @@ func stringField(name string) plan.Field {
 // surveyTable lists the columns of a file or sheet, with its first rows.
 func (s *source) surveyTable(top topRows) (*survey, error) {
 	t, err := s.findTable(top)
-	if t == nil || err != nil {
-		return &survey{}, err
+	if err != nil {
+		return nil, err
+	}
+	return s.listColumns(t, top), nil
+}
+
+func (s *source) listColumns(t *table, top topRows) *survey {
+	if t == nil {
+		return &survey{}
 	}
 	declared := map[int][]plan.Field{}
 	width := len(t.names)
@@ -301,5 +308,5 @@ func (s *source) surveyTable(top topRows) (*survey, error) {
 		}
 		result.sample = append(result.sample, sample)
 	}
-	return result, nil
+	return result
 }

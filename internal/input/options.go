@@ -16,14 +16,19 @@ import (
 func checkOptions(in *plan.Input, files []storage.File) error {
 	var mistakes diag.List
 	used := usedFormats(in, files, &mistakes)
+	var first storage.File
+	if len(files) > 0 {
+		first = files[0]
+	}
 	for _, f := range used {
-		if f.check != nil {
-			f.check(in, &mistakes)
-		}
+		f.checkFor(in, first, &mistakes)
 	}
 	// A path from the command line brings its own format, which the job's options were not written for.
 	if in.Content == nil && len(used) > 0 && (in.Format != "" || len(in.Paths) > 0 && in.Paths[0].Pos.Source != nil) {
 		checkFit(in, used, &mistakes)
+	}
+	if strings.ContainsAny(in.Comment+in.Delimiter, "\r\n") {
+		mistakes.Addf(in.Pos, "comment and delimiter cannot hold a line end")
 	}
 	if _, err := encodingOf(in); err != nil {
 		mistakes.Addf(in.Pos, "%v", err)

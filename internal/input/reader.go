@@ -81,7 +81,10 @@ type Reader struct {
 	open  map[*openFile]int // how many users each has: its unread splits, and Next
 }
 
-type openFile struct{ splitter }
+type openFile struct {
+	splitter
+	left int64 // the stored bytes that no split has covered
+}
 
 // Open lists an input's files, to be read into batches of the layout want.
 func Open(ctx context.Context, in *plan.Input, want plan.Columns, options Options) (*Reader, error) {
@@ -139,15 +142,14 @@ func (r *Reader) Rereadable() bool {
 func (r *Reader) Next() (*Split, error) {
 	for {
 		if file := r.current; file != nil {
-			r.use(file)
 			if split := file.next(); split != nil {
-				split.file = file
+				r.use(file)
+				split.file, file.left = file, file.left-split.bytes
 				return split, nil
 			}
 			// This empty split takes over Next's share in the file, so that a worker closes it.
 			r.current = nil
-			r.leave(file)
-			return &Split{read: func(*Decoder) error { return nil }, file: file}, nil
+			return &Split{bytes: max(file.left, 0), read: func(*Decoder) error { return nil }, file: file}, nil
 		}
 		if r.begun == len(r.sources) {
 			return nil, nil
@@ -164,7 +166,7 @@ func (r *Reader) Next() (*Split, error) {
 		if err != nil {
 			return failedSplit(err), nil //nolint:nilerr // the split reports it, in its turn
 		}
-		r.current = &openFile{splitter}
+		r.current = &openFile{splitter, src.file.Size}
 		r.use(r.current)
 	}
 }

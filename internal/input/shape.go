@@ -27,10 +27,6 @@ func newShape(in *plan.Input, file storage.File, want plan.Columns) (*shape, err
 	if err != nil {
 		return nil, diag.Errorf(in.Pos, "%v", err)
 	}
-	var mistakes diag.List
-	if format.check != nil {
-		format.check(in, &mistakes)
-	}
 	s := &shape{format: format}
 	for _, field := range in.Fields {
 		needed := want.Index(field.Column.ID) >= 0 || in.SkipBadRows && field.Declared
@@ -44,7 +40,22 @@ func newShape(in *plan.Input, file storage.File, want plan.Columns) (*shape, err
 			s.stored = append(s.stored, field)
 		}
 	}
+	var mistakes diag.List
+	format.checkFor(in, file, &mistakes)
 	return s, mistakes.Err()
+}
+
+// checkFor checks the options, and the fields that a file must hold.
+func (f *format) checkFor(in *plan.Input, file storage.File, mistakes *diag.List) {
+	if f.check == nil {
+		return
+	}
+	stored := *in
+	stored.Fields = slices.DeleteFunc(slices.Clone(in.Fields), func(field plan.Field) bool {
+		_, inFolder := folderValue(file.Partitions, field)
+		return field.Meta || inFolder
+	})
+	f.check(&stored, mistakes)
 }
 
 // folderValue returns the innermost column=value folder that supplies a field.

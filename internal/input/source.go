@@ -9,6 +9,7 @@ import (
 	"io"
 	"path"
 	"strings"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -50,14 +51,15 @@ func (s *source) errorAt(line int64, format string, args ...any) error {
 // content is a file's bytes after decompression. Its errors name the file.
 type content struct {
 	io.Reader
-	at    io.ReaderAt // nil unless the bytes can be read in any order; then there are file.Size of them
+	at    io.ReaderAt  // nil unless the bytes can be read in any order; then there are file.Size of them
+	taken func() int64 // how many stored bytes have been read so far
 	close func() error
 }
 
 func (s *source) openContent() (*content, error) {
 	if s.in.Content != nil {
 		r := bytes.NewReader(s.in.Content)
-		return &content{Reader: r, at: r, close: func() error { return nil }}, nil
+		return &content{Reader: r, at: r, taken: r.Size, close: func() error { return nil }}, nil
 	}
 	open := storage.Open
 	if s.peek {
@@ -67,10 +69,11 @@ func (s *source) openContent() (*content, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &content{Reader: r, close: r.Close}
+	stored := &watchedReader{Reader: r}
+	c := &content{Reader: stored, taken: stored.count.Load, close: r.Close}
 	switch compression := compressionOf(s.file.Name); {
 	case compression != "":
-		inflater := &inflater{src: s, compression: compression, stored: watchedReader{Reader: r}}
+		inflater := &inflater{src: s, compression: compression, stored: stored}
 		c.Reader = inflater
 		c.close = func() error {
 			inflater.release()
@@ -95,13 +98,13 @@ func compressionOf(name string) string {
 // watchedReader tells a failure to read from a fault in what was read.
 type watchedReader struct {
 	io.Reader
-	count int64
+	count atomic.Int64
 	err   error
 }
 
 func (r *watchedReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	r.count += int64(n)
+	r.count.Add(int64(n))
 	if !errors.Is(err, io.EOF) {
 		r.err = err
 	}
@@ -112,7 +115,7 @@ func (r *watchedReader) Read(p []byte) (int, error) {
 type inflater struct {
 	src         *source
 	compression string
-	stored      watchedReader
+	stored      *watchedReader
 	plain       io.Reader
 }
 
@@ -128,7 +131,7 @@ func (f *inflater) Read(p []byte) (n int, err error) {
 		return n, f.stored.err
 	case err == nil || errors.Is(err, io.EOF):
 		return n, err
-	case f.stored.count == 0:
+	case f.stored.count.Load() == 0:
 		return 0, io.EOF
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return n, f.src.errorf("the compressed data is cut off; fetch or write the file again")
@@ -140,15 +143,15 @@ func (f *inflater) Read(p []byte) (n int, err error) {
 func (f *inflater) start() (io.Reader, error) {
 	switch f.compression {
 	case ".gz":
-		r, err := gzip.NewReader(&f.stored)
+		r, err := gzip.NewReader(f.stored)
 		if err != nil {
 			return nil, err
 		}
 		return r, nil
 	case ".zst":
-		return zstd.NewReader(&f.stored, zstd.WithDecoderConcurrency(1))
+		return zstd.NewReader(f.stored, zstd.WithDecoderConcurrency(1))
 	default:
-		return bzip2.NewReader(&f.stored), nil
+		return bzip2.NewReader(f.stored), nil
 	}
 }
 
