@@ -143,26 +143,22 @@ func skipTitles(top topRows, first int) int {
 // columnNames gives each cell of a header a name of its own.
 func columnNames(cells []string) []string {
 	names := make([]string, len(cells))
-	taken := make(map[string]int, len(cells)) // a name in the header, and how often it has been met
-	for i, text := range cells {
+	owner := make(map[string]int, len(cells)) // a name belongs to the first cell that holds it
+	for i, text := range slices.Backward(cells) {
 		names[i] = validText(strings.TrimSpace(text))
-		taken[names[i]] = 0
+		owner[names[i]] = i
 	}
+	suffix := map[string]int{}
 	for i, name := range names {
 		if name == "" {
 			name = "column" + strconv.Itoa(i+1)
-			if _, inHeader := taken[name]; inHeader {
-				taken[name] = max(taken[name], 1)
-			}
 		}
-		taken[name]++
-		for names[i] = name; taken[name] > 1; taken[name]++ {
-			names[i] = name + "_" + strconv.Itoa(taken[name])
-			if _, used := taken[names[i]]; !used {
-				taken[names[i]] = 1
-				break
-			}
+		names[i] = name
+		for first, taken := owner[name]; taken && first != i; first, taken = owner[names[i]] {
+			suffix[name] = max(suffix[name], 1) + 1
+			names[i] = name + "_" + strconv.Itoa(suffix[name])
 		}
+		owner[names[i]] = i
 	}
 	return names
 }

@@ -3,7 +3,10 @@ package input
 import (
 	"context"
 	"path"
+	"slices"
 
+	"mrspec/internal/column"
+	"mrspec/internal/eval"
 	"mrspec/internal/plan"
 	"mrspec/internal/storage"
 )
@@ -17,5 +20,63 @@ func list(ctx context.Context, in *plan.Input) ([]storage.File, error) {
 		}
 		return []storage.File{{Path: name, Name: path.Base(name), Size: int64(len(in.Content))}}, nil
 	}
-	return storage.List(ctx, in.Paths)
+	if in.Prefilter == nil {
+		return storage.List(ctx, in.Paths)
+	}
+	terms := conjuncts(in, in.Prefilter)
+	ruledOut := func(file storage.File) bool {
+		return slices.ContainsFunc(terms, func(t *term) bool { return t.rulesOut(file) })
+	}
+	files, err := storage.ListWhere(ctx, in.Paths, func(folders []storage.Partition) bool {
+		return !ruledOut(storage.File{Partitions: folders})
+	})
+	return slices.DeleteFunc(files, ruledOut), err
+}
+
+// term is one of the conditions that a prefilter joins by &&.
+type term struct {
+	condition *plan.Expr
+	layout    plan.Columns
+	columns   []converter
+	program   *eval.Program // made on first use, since most terms read a file's own columns
+}
+
+func conjuncts(in *plan.Input, e *plan.Expr) []*term {
+	if e.Kind == plan.Call && e.Name == "&&" {
+		var terms []*term
+		for _, arg := range e.Args {
+			terms = append(terms, conjuncts(in, arg)...)
+		}
+		return terms
+	}
+	t := &term{condition: e}
+	for _, id := range plan.Reads(e) {
+		i := slices.IndexFunc(in.Fields, func(f plan.Field) bool { return f.Column.ID == id })
+		if i < 0 {
+			return nil
+		}
+		t.layout = append(t.layout, in.Fields[i].Column)
+		t.columns = append(t.columns, newConverter(in, in.Fields[i], len(t.columns)))
+	}
+	return []*term{t}
+}
+
+// rulesOut reports whether the term is false or null for every row of a file, or of a folder, which has no name.
+// A failure rules nothing out: reading the file reports it if it matters.
+func (t *term) rulesOut(file storage.File) bool {
+	row := &column.Batch{Len: 1}
+	for i := range t.columns {
+		c := &t.columns[i]
+		_, inFolder := folderValue(file.Partitions, c.field)
+		named := file.Name != "" && c.field.Meta && (c.field.Column.Name == "_file" || c.field.Column.Name == "_path")
+		if !inFolder && !named || c.setConstant(file, "") != nil {
+			return false
+		}
+		row.Columns = append(row.Columns, c.values)
+	}
+	if t.program == nil {
+		t.program = eval.New([]*plan.Expr{t.condition}, t.layout)
+	}
+	results, failure := t.program.Run(row)
+	return failure == nil && (results[0].IsNull(0) || results[0].Ints[0] == 0)
 }

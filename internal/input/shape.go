@@ -58,11 +58,11 @@ func (f *format) checkFor(in *plan.Input, file storage.File, mistakes *diag.List
 	f.check(&stored, mistakes)
 }
 
-// folderValue returns the innermost column=value folder that supplies a field.
+// folderValue returns the column=value folder that supplies a field.
 // A field that says where in the file its cells are is not supplied by a folder.
 func folderValue(partitions []storage.Partition, f plan.Field) (storage.Partition, bool) {
 	if !f.Meta && f.Header == "" && f.Number == 0 && f.At == "" && f.Chars.First == 0 && f.Bytes.First == 0 {
-		for _, p := range slices.Backward(partitions) {
+		for _, p := range partitions {
 			if p.Column == f.Column.Name {
 				return p, true
 			}
