@@ -70,3 +70,12 @@ type RowError struct {
 	Row int
 	Err error
 }
+
+// Types returns the types of b's columns.
+func (b *Batch) Types() []Type {
+	types := make([]Type, len(b.Columns))
+	for i, v := range b.Columns {
+		types[i] = v.Type
+	}
+	return types
+}

@@ -6,7 +6,10 @@ import (
 )
 
 // Op is what a node does: a pointer to one of the types in this file.
-type Op interface{ op() }
+type Op interface {
+	// Reads returns the columns that the operation itself looks at, as opposed to passing them on.
+	Reads() []ColumnID
+}
 
 // Scan reads an input, in input order. It makes the columns of Input.Fields.
 type Scan struct{ Input *Input }
@@ -75,6 +78,7 @@ type Join struct {
 	Key, LeftKey, RightKey Columns // of the same types
 	Match                  *Expr   // optional; reads Key and the columns that are passed on
 	Unordered              bool    // nothing can see the order of the result
+	Lookup                 *Lookup // set if the join stands in for a lookup too large for memory, whose rules then hold
 }
 
 // Ordering is one column to sort by. Null comes last in both directions.
@@ -106,10 +110,9 @@ type Window struct {
 // Aggregate gives one row for each key, in ascending order; without a key, exactly one row.
 // It passes on Key and makes the columns of Calls, which see the rows of a key by Order and then in input order.
 type Aggregate struct {
-	Key       Columns
-	Order     []Ordering
-	Calls     []*AggregateCall
-	Unordered bool // nothing can see the order of the result
+	Key   Columns
+	Order []Ordering
+	Calls []*AggregateCall
 }
 
 // AggregateCall is one use of an aggregate function.
@@ -129,17 +132,3 @@ type Assert struct {
 	Conditions []*Expr
 	Shown      Columns // the row as the message shows it
 }
-
-func (*Scan) op()      {}
-func (*Values) op()    {}
-func (*Compute) op()   {}
-func (*Filter) op()    {}
-func (*Explode) op()   {}
-func (*Number) op()    {}
-func (*Union) op()     {}
-func (*Lookup) op()    {}
-func (*Join) op()      {}
-func (*Sort) op()      {}
-func (*Aggregate) op() {}
-func (*Limit) op()     {}
-func (*Assert) op()    {}

@@ -98,3 +98,31 @@ func Walk(roots ...*Node) []*Node {
 	}
 	return order
 }
+
+// Roots returns the nodes that a run needs: the steps with an assert, and each output's.
+func (p *Plan) Roots() []*Node {
+	var roots []*Node
+	for _, step := range p.Steps {
+		if step.Asserts {
+			roots = append(roots, step.Node)
+		}
+	}
+	for _, output := range p.Outputs {
+		roots = append(roots, output.Table.Node)
+	}
+	return roots
+}
+
+// Readers counts how often the rows of each node are read, by other nodes or as a root.
+func (p *Plan) Readers() map[*Node]int {
+	readers, roots := map[*Node]int{}, p.Roots()
+	for _, root := range roots {
+		readers[root]++
+	}
+	for _, node := range Walk(roots...) {
+		for _, input := range node.Inputs {
+			readers[input]++
+		}
+	}
+	return readers
+}

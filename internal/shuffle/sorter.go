@@ -99,3 +99,6 @@ func (s *Sorter) trim(keep int64) {
 	}
 	s.entries = kept
 }
+
+// Task returns the number given to StartTask.
+func (s *Sorter) Task() int { return s.task }

@@ -1,0 +1,191 @@
+package task
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"mrspec/internal/column"
+	"mrspec/internal/diag"
+	"mrspec/internal/eval"
+	"mrspec/internal/plan"
+)
+
+// NewOperator returns the work of a node that takes one row at a time: Compute, Filter, Explode, Number or Assert.
+// task points to the number of the task that is running, which grows with row order.
+func NewOperator(node *plan.Node, task *int, emit column.Emit) column.Emit {
+	switch op := node.Op.(type) {
+	case *plan.Compute:
+		return compute(node, op, emit)
+	case *plan.Filter:
+		return filter(node, op, emit)
+	case *plan.Explode:
+		return explode(node, op, emit)
+	case *plan.Number:
+		return number(node, op, task, emit)
+	default:
+		return assert(node, op.(*plan.Assert), emit)
+	}
+}
+
+// extend returns a function that emits the node's columns from a batch of its input and the columns that it made.
+func extend(node *plan.Node, made plan.Columns, emit column.Emit) func(b *column.Batch, vectors []*column.Vector, rows int) error {
+	emit = Select(slices.Concat(node.Inputs[0].Columns, made), node.Columns, emit)
+	var out column.Batch
+	return func(b *column.Batch, vectors []*column.Vector, rows int) error {
+		out = column.Batch{Len: b.Len, Columns: append(append(out.Columns[:0], b.Columns...), vectors...), File: b.File, Lines: b.Lines}
+		return emitFirst(emit, &out, rows)
+	}
+}
+
+func compute(node *plan.Node, op *plan.Compute, emit column.Emit) column.Emit {
+	var made plan.Columns
+	var exprs []*plan.Expr
+	for _, a := range op.Assignments {
+		made, exprs = append(made, a.Column), append(exprs, a.Expr)
+	}
+	program, emitWith := eval.New(exprs, node.Inputs[0].Columns), extend(node, made, emit)
+	return func(b *column.Batch) error {
+		vectors, failure := program.Run(b)
+		return cmp.Or(emitWith(b, vectors, goodRows(b, failure)), located(node, b, failure))
+	}
+}
+
+func number(node *plan.Node, op *plan.Number, task *int, emit column.Emit) column.Emit {
+	emitWith := extend(node, plan.Columns{op.Position}, emit)
+	made := []*column.Vector{column.NewVector(column.IntType)}
+	var next int64
+	return func(b *column.Batch) error {
+		next = max(next, firstPosition(*task))
+		made[0].Resize(b.Len)
+		for row := range made[0].Ints {
+			made[0].Ints[row] = next + int64(row)
+		}
+		next += int64(b.Len)
+		return emitWith(b, made, b.Len)
+	}
+}
+
+// firstPosition leaves room for 2^27 tasks of 2^36 rows.
+func firstPosition(task int) int64 { return int64(task) << 36 }
+
+// gatherer copies chosen rows of a node's input into the node's columns.
+type gatherer struct {
+	places []int
+	out    *column.Batch
+	lines  []int64
+}
+
+func newGatherer(from, to plan.Columns) *gatherer {
+	return &gatherer{places: indexes(from, to), out: column.NewBatch(to.Types())}
+}
+
+// gather leaves alone the columns that b does not have.
+func (g *gatherer) gather(b *column.Batch, rows []int32) *column.Batch {
+	for i, place := range g.places {
+		if place >= 0 {
+			g.out.Columns[i].Gather(b.Columns[place], rows)
+		}
+	}
+	g.out.Len, g.out.File, g.out.Lines = len(rows), b.File, nil
+	if len(b.Lines) > 0 {
+		g.lines = column.Sized(g.lines, len(rows))
+		lines := g.lines[:len(rows)]
+		for i, row := range rows {
+			lines[i] = b.Lines[row]
+		}
+		g.out.Lines = lines
+	}
+	return g.out
+}
+
+// trueRows lists those of the first rows of a bool vector that are true.
+func trueRows(rows []int32, condition *column.Vector, count int) []int32 {
+	rows = column.Sized(rows, count)
+	kept := 0
+	for row, value := range condition.Ints[:count] {
+		rows[kept] = int32(row)
+		kept += int(value & column.BoolInt(!condition.IsNull(row)))
+	}
+	return rows[:kept]
+}
+
+func filter(node *plan.Node, op *plan.Filter, emit column.Emit) column.Emit {
+	input := node.Inputs[0].Columns
+	program := eval.New([]*plan.Expr{op.Condition}, input)
+	emitAll, g := Select(input, node.Columns, emit), newGatherer(input, node.Columns)
+	var rows []int32
+	return func(b *column.Batch) error {
+		vectors, failure := program.Run(b)
+		rows = trueRows(rows, vectors[0], goodRows(b, failure))
+		if len(rows) == b.Len {
+			return emitAll(b)
+		}
+		return cmp.Or(emitFirst(emit, g.gather(b, rows), len(rows)), located(node, b, failure))
+	}
+}
+
+func explode(node *plan.Node, op *plan.Explode, emit column.Emit) column.Emit {
+	input := node.Inputs[0].Columns
+	program := eval.New([]*plan.Expr{op.List}, input)
+	g, place := newGatherer(input, node.Columns), node.Columns.Index(op.Element.ID)
+	rows, elements := make([]int32, column.BatchRows), make([]int32, column.BatchRows)
+	flush := func(b *column.Batch, list *column.Vector, count int) error {
+		out := g.gather(b, rows[:count])
+		if place >= 0 {
+			out.Columns[place].Gather(list.Elems, elements[:count])
+		}
+		return emitFirst(emit, out, count)
+	}
+	return func(b *column.Batch) error {
+		vectors, failure := program.Run(b)
+		list, count := vectors[0], 0
+		for row, span := range list.Spans[:goodRows(b, failure)] {
+			if list.IsNull(row) {
+				continue
+			}
+			for element := span.Start; element < span.End; element++ {
+				rows[count], elements[count] = int32(row), int32(element)
+				if count++; count == len(rows) {
+					if err := flush(b, list, count); err != nil {
+						return err
+					}
+					count = 0
+				}
+			}
+		}
+		return cmp.Or(flush(b, list, count), located(node, b, failure))
+	}
+}
+
+func assert(node *plan.Node, op *plan.Assert, emit column.Emit) column.Emit {
+	input := node.Inputs[0].Columns
+	program, shown := eval.New(op.Conditions, input), indexes(input, op.Shown)
+	emit = Select(input, node.Columns, emit)
+	return func(b *column.Batch) error {
+		vectors, failure := program.Run(b)
+		for i, holds := range vectors {
+			for row, value := range holds.Ints[:goodRows(b, failure)] {
+				if value == 0 || holds.IsNull(row) {
+					failure = &column.RowError{Row: row, Err: fmt.Errorf("assert %s does not hold for the row %s",
+						diag.Escape(op.Conditions[i].Source), describeRow(op.Shown, pick(nil, b.Columns, shown), row))}
+					break
+				}
+			}
+		}
+		if failure != nil {
+			return located(node, b, failure)
+		}
+		return emit(b)
+	}
+}
+
+// UnionSource returns the columns of a Union's input that become the node's.
+func UnionSource(node *plan.Node, input int) plan.Columns {
+	op := node.Op.(*plan.Union)
+	columns := slices.Clone(node.Columns)
+	for i, c := range columns {
+		columns[i].ID = op.Sources[input][op.Columns.Index(c.ID)]
+	}
+	return columns
+}
