@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrspec/internal/check"
 	"mrspec/internal/diag"
 	"mrspec/internal/job"
 )
@@ -45,10 +46,15 @@ func replaceOrAppend(fields []field, f field) []field {
 
 func (c *compiler) listedColumn(entry job.Column, in namespace) field {
 	if entry.Expr != nil {
-		return field{name: entry.Name.Text, expr: c.expression(entry.Expr, c.rowScope(in)), pos: entry.Name.Pos, listed: true}
+		return c.defined(entry, c.rowScope(in))
 	}
 	f := c.bareColumn(entry.Name, in)
 	return field{name: f.name, tag: f.tag, expr: c.valueOf(f), pos: entry.Name.Pos, listed: true}
+}
+
+// defined returns the field of a named expression.
+func (c *compiler) defined(entry job.Column, scope *check.Scope) field {
+	return field{name: entry.Name.Text, expr: c.expression(entry.Expr, scope), pos: entry.Name.Pos, listed: true}
 }
 
 // bareColumn resolves a name that is no expression: it may hold spaces or points, or start with a tag.

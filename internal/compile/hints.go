@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -62,7 +63,7 @@ func (c *compiler) declareHint(e *plan.Expr, want column.Type) string {
 }
 
 var typeWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:(int|float|decimal|number)|(date|timestamp|bool))s?\b`)
+	return regexp.MustCompile(`\b(?:int|float|decimal|number|(date|timestamp|bool))s?\b`)
 })
 
 // addHints adds to the mistakes in an expression the likely causes that lie outside it.
@@ -77,10 +78,9 @@ func (c *compiler) addHints(text *job.Expr, mistakes diag.List, uses []use) {
 		if wanted == nil || !strings.Contains(m.Message, "string") || strings.Contains(m.Message, "until its type is declared") {
 			continue
 		}
-		if u, ok := culprit(m.Pos, uses); ok && wanted[2] != "" {
-			mistakes[i].Message += u.hint(wanted[2])
-		} else if ok {
-			mistakes[i].Message += u.hint("float")
+		if u, ok := culprit(m.Pos, uses); ok {
+			problem, _, _ := strings.Cut(m.Message, "; declare") // advice that names no input
+			mistakes[i].Message = problem + u.hint(cmp.Or(wanted[1], "float"))
 		}
 	}
 }

@@ -72,10 +72,8 @@ func (c *compiler) compileInput(ctx context.Context, spec *job.Input) *table {
 	if in.Rejects != nil {
 		in.Rejects = c.rejects(*in.Rejects)
 	}
-	if !ok && in.Declared && !in.Rest {
-		return c.scanTable(&in, &input.Description{Fields: in.Fields})
-	} else if !ok {
-		return &table{}
+	if !ok {
+		return c.declaredTable(&in)
 	}
 	return c.fileTable(ctx, &in)
 }
@@ -90,7 +88,12 @@ func (c *compiler) fileTable(ctx context.Context, in *plan.Input) *table {
 	} else if c.failure == nil {
 		c.failure = err
 	}
-	if in.Declared && !in.Rest { // the columns are known all the same
+	return c.declaredTable(in)
+}
+
+// declaredTable returns the table of an input that has a mistake. If fields tells all its columns, its readers can still be checked.
+func (c *compiler) declaredTable(in *plan.Input) *table {
+	if in.Declared && !in.Rest {
 		return c.scanTable(in, &input.Description{Fields: in.Fields})
 	}
 	return &table{}

@@ -76,7 +76,7 @@ func (m *mapper) value(spec *job.Map, key []field) []field {
 	if spec.Value != nil {
 		value = slices.DeleteFunc(m.c.columnList(spec.Value, m, value), func(f field) bool {
 			i := slices.Index(keyNames, f.name)
-			return i >= 0 && sameValue(key[i].expr, f.expr)
+			return i >= 0 && equal(key[i].expr, f.expr)
 		})
 		value = m.c.withoutRepeats(slices.Concat(key, value), spec.Pos, "give one another name")[len(key):]
 	}
@@ -96,10 +96,6 @@ func (m *mapper) value(spec *job.Map, key []field) []field {
 		}
 		return f
 	})
-}
-
-func sameValue(a, b *plan.Expr) bool {
-	return a == b || a.Kind == plan.ColumnRef && b.Kind == plan.ColumnRef && a.Column == b.Column
 }
 
 func (m *mapper) find(ref reference) []field {

@@ -58,6 +58,16 @@ type rows struct {
 	open bool
 }
 
+// gain adds a field, which takes its name from any earlier one.
+func (r *rows) gain(f field) {
+	r.fields = append(collect(r.fields, func(earlier field) field {
+		if named(f.name)(earlier) {
+			earlier.shadowed = true
+		}
+		return earlier
+	}), f)
+}
+
 // lose notes why fields are out of reach from now on.
 func (r *rows) lose(fields []field, why string) {
 	if r.gone == nil {

@@ -24,6 +24,7 @@ func TestStepsAreLowered(t *testing.T) {
 		{`{map: {from: a, lookup: {p: {from: b, key: {k: w}}}, explode: {w: words(k)}}, reduce: {select: [p.y, _file]}}`, "y:float _file:string", "a Explode Lookup(b)"},
 		{`{map: {from: a, key: k}, reduce: {aggregate: {n: count(), r: sum(x) / count(), u: upper(k)}, where: n > 1}}`,
 			"k:string n:int r:float u:string", "a Aggregate[count sum] Filter"},
+		{`{map: {from: a}, reduce: {aggregate: {p: let v = x + 1; sum(v), q: let v = x + 2; sum(v)}}}`, "p:int q:int", "a Aggregate[sum sum]"},
 		{`{map: {from: a, key: k}, reduce: {aggregate: {}}}`, "k:string", "a Aggregate[]"},
 		{`{map: {from: a, key: k}, reduce: {order: day, keep: 2, aggregate: {x: sum(x)}}}`, "k:string x:int", "a Sort[k day] Aggregate[sum]"},
 		{`{map: {from: a, value: x}, reduce: {distinct: true}, sort: x desc, limit: 3, assert: [x > 0]}`,
@@ -103,13 +104,15 @@ func TestMistakesInSteps(t *testing.T) {
 		`{map: {from: a}, reduce: {window: {n: m, m: rank()}, order: x}}`:   {`m,|only the ones before it`},
 		`{map: {from: a}, reduce: {window: {n: running(sum(x) + 1)}}}`:      {`running|must be one aggregate`},
 
-		`{map: [{from: a, key: k}, {from: b, key: y}]}`:           {`y}|keys of the same names`},
-		`{map: [{from: a, key: x}, {from: b, key: {x: y}}]}`:      {`x: y|float here, but int`},
-		`{map: [{from: a, value: x}, {from: b, value: {x: k}}]}`:  {`x: k|string here, but int`},
-		`{map: [{from: a}, {from: a}], reduce: {join: inner}}`:    {`a}]|its own tag`},
-		`{` + twoSides + `, reduce: {join: inner}}`:               {`join|use reduce's select`},
-		`{` + twoSides + `, reduce: {join: inner, select: x}}`:    {`x}|a.x or b.x`},
-		`{` + twoSides + `, reduce: {join: semi, select: [b.y]}}`: {`b.y|only the first side's`},
+		`{map: [{from: a, key: k}, {from: b, key: y}]}`:                                  {`y}|keys of the same names`},
+		`{map: [{from: a, key: x}, {from: b, key: {x: y}}]}`:                             {`x: y|float here, but int`},
+		`{map: [{from: a, value: x}, {from: b, value: {x: k}}]}`:                         {`x: k|string here, but int`},
+		`{map: [{from: a}, {from: a}], reduce: {join: inner}}`:                           {`a}]|its own tag`},
+		`{map: {from: a}, reduce: {join: inner}}`:                                        {`join|two`},
+		`{map: [{from: a}, {from: b}, {from: raw}], reduce: {join: semi, match: y > 1}}`: {`|two`},
+		`{` + twoSides + `, reduce: {join: inner}}`:                                      {`join|use reduce's select`},
+		`{` + twoSides + `, reduce: {join: inner, select: x}}`:                           {`x}|a.x or b.x`},
+		`{` + twoSides + `, reduce: {join: semi, select: [b.y]}}`:                        {`b.y|only the first side's`},
 
 		// One mistake gives one message, and does not hide another.
 		"{map: {from: a, key: {g: nope}, value: {v: x + k}}, reduce: {distinct: true, aggregate: {t: sum(v)}}, sort: g}\n  t: {map: {where: t > g && z}}": {

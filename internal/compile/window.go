@@ -25,19 +25,17 @@ type windower struct {
 	scope  *check.Scope
 	rounds []round
 	madeIn map[plan.ColumnID]int // the round that makes a column
-	shared map[string]*plan.Expr // calls by their text
+	shared sharedCalls
 }
 
 func (c *compiler) windows(r *rows, entries []job.Column, order []plan.Ordering) {
-	w := &windower{c: c, order: order, rounds: make([]round, 1), madeIn: map[plan.ColumnID]int{}, shared: map[string]*plan.Expr{}}
+	w := &windower{c: c, order: order, rounds: make([]round, 1), madeIn: map[plan.ColumnID]int{}, shared: sharedCalls{}}
 	w.scope = c.scope(r, w.call)
 	for _, entry := range entries {
 		r.lose([]field{{name: entry.Name.Text}}, "is not defined yet; a window entry may use only the ones before it")
 	}
 	for _, entry := range entries {
-		if r.gain(field{name: entry.Name.Text, expr: c.expression(entry.Expr, w.scope), pos: entry.Name.Pos, listed: true}) {
-			clear(w.shared) // the same text now means something else
-		}
+		r.gain(c.defined(entry, w.scope))
 	}
 	sorted := false
 	for _, round := range w.rounds {
@@ -71,34 +69,34 @@ func (c *compiler) attachTotals(r *rows, calls []*plan.AggregateCall, order []pl
 }
 
 func (w *windower) call(call check.GroupCall) *plan.Expr {
-	if e := w.shared[call.Source]; e != nil {
-		return e
-	}
-	var made plan.Column
 	if aggregate.Is(call.Name) {
-		total := w.c.aggregateCall(call, w.scope)
-		if total == nil {
-			return invalid()
-		}
-		made = total.Column
-		round := w.place(made, w.lastRound(total.Args)+1)
-		round.totals = append(round.totals, total)
-	} else {
-		resolved, ok := w.resolve(call)
-		if !ok {
-			return invalid()
-		}
-		resolved.Column = w.c.plan.NewColumn(diag.Shorten(call.Source), resolved.Column.Type)
-		reads := []*plan.Expr{resolved.Arg}
-		if resolved.Aggregate != nil {
-			reads = resolved.Aggregate.Args
-		}
-		made = resolved.Column
-		round := w.place(made, max(w.lastRound(reads), 0))
-		round.windows = append(round.windows, resolved)
+		return w.total(call)
 	}
-	w.shared[call.Source] = plan.Ref(made)
-	return w.shared[call.Source]
+	resolved, ok := w.resolve(call)
+	if !ok {
+		return invalid()
+	}
+	resolved.Column = w.c.plan.NewColumn(diag.Shorten(call.Source), resolved.Column.Type)
+	reads := []*plan.Expr{resolved.Arg}
+	if resolved.Aggregate != nil {
+		reads = resolved.Aggregate.Args
+	}
+	round := w.place(resolved.Column, max(w.lastRound(reads), 0))
+	round.windows = append(round.windows, resolved)
+	return plan.Ref(resolved.Column)
+}
+
+func (w *windower) total(call check.GroupCall) *plan.Expr {
+	resolved := w.c.aggregateCall(call, w.scope)
+	if resolved == nil {
+		return invalid()
+	}
+	if earlier := w.shared.earlier(resolved); earlier != nil {
+		return plan.Ref(earlier.Column)
+	}
+	round := w.place(resolved.Column, w.lastRound(resolved.Args)+1)
+	round.totals = append(round.totals, resolved)
+	return plan.Ref(resolved.Column)
 }
 
 // lastRound returns the last round that makes a column which exprs read, or -1.
