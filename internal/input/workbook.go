@@ -71,6 +71,10 @@ func (w *workbook) next() *Split {
 			<-before
 		}
 		r := d.begin(w.src)
+		for i := range r.cells {
+			r.cells[i] = d.columns[i].values
+			r.cells[i].Reset()
+		}
 		err := w.take(r, turn)
 		return cmp.Or(d.deliver(w.src, r), err)
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
+
 	"mrspec/internal/column"
 	"mrspec/internal/diag"
 	"mrspec/internal/format/sheet"
@@ -142,17 +144,12 @@ func (s *sheetReader) start() (err error) {
 	return err
 }
 
-// fill gives r the sheet's next rows.
+// fill gives r, whose cells have the fields' types, the sheet's next rows.
 func (s *sheetReader) fill(r *rows) error {
 	if s.table == nil {
 		if err := s.start(); err != nil || s.table == nil {
 			s.ended = true
 			return err
-		}
-	}
-	for i, field := range s.src.fields {
-		if field.Column.Type.Kind != column.String {
-			r.cells[i] = column.NewVector(field.Column.Type)
 		}
 	}
 	badRows := map[int][]byte{}
@@ -194,7 +191,7 @@ func (s *sheetReader) next() (sheet.Row, error) {
 func (s *sheetReader) appendRow(r *rows, row sheet.Row) (size int) {
 	if len(row.Cells) > s.width {
 		r.faults = append(r.faults, fault{row: len(r.lines), reason: fmt.Sprintf(
-			"expected %d columns, but column %d is filled; choose the ones to read with fields and column", s.width, len(row.Cells))})
+			"expected %s, but column %d is filled; choose the ones to read with fields and column", english.Plural(s.width, "column", ""), len(row.Cells))})
 	}
 	for i, place := range s.table.cells {
 		var c sheet.Cell
