@@ -30,6 +30,9 @@ func interfere(lacks string, n int, fault func() error) (hook disk.Hook, reached
 		if slices.Contains(strings.Fields(lacks), operation) {
 			return errors.ErrUnsupported
 		}
+		if lacks != "nothing" && operation != "rename" && operation != "link" {
+			return nil // the rest is the same on every file system
+		}
 		if count.Add(1) == int64(n) {
 			return fault()
 		}
