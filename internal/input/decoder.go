@@ -7,7 +7,6 @@ import (
 	"mrspec/internal/column"
 	"mrspec/internal/format/delimited"
 	"mrspec/internal/format/line"
-	"mrspec/internal/plan"
 )
 
 // Decoder reads splits, one after another, and reuses its buffers.
@@ -98,12 +97,13 @@ func (d *Decoder) begin(src *source) *rows {
 func (d *Decoder) setUp(src *source) {
 	d.shape, d.cutter, d.columns = src.shape, nil, nil
 	d.batch.Columns = make([]*column.Vector, len(d.reader.want))
-	places := make(map[plan.ColumnID]int, len(d.reader.want))
-	for i, c := range d.reader.want {
-		places[c.ID] = i + 1
-	}
+	places := placesOf(d.reader.want)
 	for _, field := range slices.Concat(src.fields, src.outside) {
-		d.columns = append(d.columns, newConverter(src.in, field, places[field.Column.ID]-1))
+		place, wanted := places[field.Column.ID]
+		if !wanted {
+			place = -1
+		}
+		d.columns = append(d.columns, newConverter(src.in, field, place))
 	}
 	if src.format.newCutter != nil {
 		d.cutter = src.format.newCutter(src)

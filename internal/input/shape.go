@@ -27,9 +27,10 @@ func newShape(in *plan.Input, file storage.File, want plan.Columns) (*shape, err
 	if err != nil {
 		return nil, diag.Errorf(in.Pos, "%v", err)
 	}
-	s := &shape{format: format}
+	s, wanted := &shape{format: format}, placesOf(want)
 	for _, field := range in.Fields {
-		needed := want.Index(field.Column.ID) >= 0 || in.SkipBadRows && field.Declared
+		_, needed := wanted[field.Column.ID]
+		needed = needed || in.SkipBadRows && field.Declared
 		_, inFolder := folderValue(file.Partitions, field)
 		switch outside := field.Meta || inFolder; {
 		case outside && needed:
@@ -69,4 +70,13 @@ func folderValue(partitions []storage.Partition, f plan.Field) (storage.Partitio
 		}
 	}
 	return storage.Partition{}, false
+}
+
+// placesOf is Columns.Index for all columns at once, since there may be very many.
+func placesOf(columns plan.Columns) map[plan.ColumnID]int {
+	places := make(map[plan.ColumnID]int, len(columns))
+	for i, c := range columns {
+		places[c.ID] = i
+	}
+	return places
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"math/bits"
-	"slices"
 
 	"mrspec/internal/column"
 	"mrspec/internal/format/scan"
@@ -30,11 +29,15 @@ type Cutter struct {
 
 	text []byte
 	// separators has the offset of every delimiter and record end, after a -1 for the start of text.
-	// Cell c of row r lies between the separators rows[r]+c and rows[r]+c+1.
-	separators, rows []uint32
-	recordEnds       []uint32
-	strays           []uint32
-	shortest         int // no cell before this many can end a line
+	// Cell c of row r lies between the separators first(r)+c and first(r)+c+1.
+	separators []uint32
+	count      int      // of rows
+	stride     int      // if all rows have this many cells and nothing stands between them; else 0
+	rows       []uint32 // the first separator of each row, if there is no stride
+	recordEnds []uint32
+	strays     []uint32
+	shortest   int // no cell before this many can end a line
+
 	hasCR, hasEscape bool
 }
 
@@ -43,22 +46,52 @@ type Cutter struct {
 // counting from *line, which it moves on, and returns how many bytes and records it has used.
 func (c *Cutter) Cut(lines []byte, width Width, most int, line *int64, numbers *[]int64) (used, records int) {
 	c.index(lines)
-	c.shortest = width.Min
-	ends := c.recordEnds[:min(most, len(c.recordEnds))]
-	if len(ends) == 0 {
+	c.shortest, c.count, records = width.Min, 0, scan.Count(c.ends)
+	if records == 0 {
 		return 0, 0
 	}
-	used = int(ends[len(ends)-1]) + 1
-	multiline := len(c.opening) > 0 && bytes.Count(lines[:used], []byte{'\n'}) > len(ends)
-	doubtful := c.doubtfulStarts()
-	rows, starts := column.Sized(c.rows, len(ends)), column.Sized(*numbers, len(ends))
-	separators, usual := c.separators, width.Min
+	multiline := len(c.opening) > 0 && bytes.Count(lines, []byte{'\n'}) > records
+	if c.stride = c.findStride(width, records); c.stride == 0 || multiline {
+		return c.cutRecords(width, min(records, most), multiline, line, numbers)
+	}
+	c.count = min(records, most)
+	starts, first := column.Sized(*numbers, c.count), *line
+	for i := range starts {
+		starts[i] = first + int64(i)
+	}
+	*numbers, *line = starts, first+int64(c.count)
+	return int(c.separators[c.count*c.stride]) + 1, c.count
+}
+
+// findStride returns how many cells each record has, if all are good rows with the same number, and else 0.
+func (c *Cutter) findStride(width Width, records int) int {
+	stride := (len(c.separators) - 1) / records
+	if stride < width.Min || stride > width.Filled || len(c.strays) > 0 {
+		return 0
+	}
+	text, doubtful, start := c.text, c.doubtfulStarts(), uint32(0)
+	separators := c.separators[:records*stride+1]
+	for i := stride; i < len(separators); i += stride {
+		end := separators[i]
+		if text[end] != '\n' || doubtful[text[start]] && !c.startsFilled(text[start:]) {
+			return 0
+		}
+		start = end + 1
+	}
+	return stride
+}
+
+// cutRecords is Cut for any text: it looks at each record on its own.
+func (c *Cutter) cutRecords(width Width, records int, multiline bool, line *int64, numbers *[]int64) (used, _ int) {
+	c.recordEnds = scan.AppendOffsets(c.recordEnds[:0], c.ends)
+	rows, starts := column.Sized(c.rows, records), column.Sized(*numbers, records)
+	text, separators, doubtful, usual := c.text, c.separators, c.doubtfulStarts(), width.Min
 	n, at, start, number := 0, 0, uint32(0), *line
-	for _, end := range ends {
+	for _, end := range c.recordEnds[:records] {
 		rows[n], starts[n] = uint32(at), number
 		next := at + usual
 		if next < len(separators) && separators[next] == end && len(c.strays) == 0 &&
-			(!doubtful[lines[start]] || c.startsFilled(lines[start:])) {
+			(!doubtful[text[start]] || c.startsFilled(text[start:])) {
 			n++
 		} else {
 			for next = at + 1; separators[next] != end; {
@@ -72,12 +105,12 @@ func (c *Cutter) Cut(lines []byte, width Width, most int, line *int64, numbers *
 			}
 		}
 		if multiline {
-			number += int64(bytes.Count(lines[start:end], []byte{'\n'}))
+			number += int64(bytes.Count(text[start:end], []byte{'\n'}))
 		}
 		at, start, number = next, end+1, number+1
 	}
-	c.rows, *numbers, *line = rows[:n], starts[:n], number
-	return used, len(ends)
+	c.stride, c.count, c.rows, *numbers, *line = 0, n, rows[:n], starts[:n], number
+	return int(start), records
 }
 
 // index finds the separators and the stray quotes of lines.
@@ -88,7 +121,6 @@ func (c *Cutter) index(lines []byte) {
 	}
 	c.text, c.Faults, c.hasCR = lines, c.Faults[:0], bytes.IndexByte(lines, '\r') >= 0
 	c.separators = scan.AppendOffsets(append(c.separators[:0], math.MaxUint32), c.delimiters)
-	c.recordEnds = scan.AppendOffsets(c.recordEnds[:0], c.ends)
 	c.strays = c.strays[:0]
 	var escapes, carry uint64
 	for i, closing := range c.closing {
@@ -160,117 +192,4 @@ func (c *Cutter) judge(row, at, cells int, width Width) bool {
 func (c *Cutter) isEmpty(s column.Span) bool {
 	text := bytes.Trim(c.text[s.Start:s.End], " \t")
 	return len(text) == 0 || len(text) == 2 && c.Quote != 0 && text[0] == c.Quote && text[1] == c.Quote
-}
-
-// span returns the cell after a separator, with its quotes.
-func (c *Cutter) span(separator int) column.Span {
-	start, end := c.separators[separator]+1, c.separators[separator+1]
-	if c.text[end] == '\n' {
-		return column.Span{Start: start, End: scan.TrimCR(c.text, start, end)}
-	}
-	return column.Span{Start: start, End: end + 1 - uint32(len(c.Delimiter))}
-}
-
-// Record returns a row of the last Cut as the text has it, without its line end.
-func (c *Cutter) Record(row int) []byte {
-	start := c.separators[c.rows[row]] + 1
-	i, _ := slices.BinarySearch(c.recordEnds, start)
-	return c.text[start:scan.TrimCR(c.text, start, c.recordEnds[i])]
-}
-
-// Column sets out to one cell, below the width's Min, of every row of the last Cut.
-// It is empty in rows with a fault. Unless it has a doubled quote, it points into the text.
-func (c *Cutter) Column(out *column.Vector, cell int) {
-	out.Resize(len(c.rows))
-	from := 0
-	for _, fault := range c.Faults {
-		c.spans(out.Spans[from:fault.Row], c.rows[from:], cell)
-		out.Spans[fault.Row], from = column.Span{}, fault.Row+1
-	}
-	c.spans(out.Spans[from:], c.rows[from:], cell)
-	if len(c.opening) > 0 && c.unquote(out.Spans) {
-		c.unescape(out)
-	} else {
-		out.BorrowData(c.text)
-	}
-}
-
-func (c *Cutter) spans(spans []column.Span, rows []uint32, cell int) {
-	rows = rows[:len(spans)]
-	if len(rows) == 0 {
-		return
-	}
-	if c.hasCR && cell >= c.shortest-1 || len(c.Delimiter) > 1 {
-		for i, at := range rows {
-			spans[i] = c.span(int(at) + cell)
-		}
-		return
-	}
-	separators := c.separators[cell:]
-	for i, at := range rows {
-		end := separators[int(at)+1]
-		spans[i] = column.Span{Start: separators[at] + 1, End: end}
-	}
-}
-
-// unquote moves spans inside their quotes. It leaves the opening quote on the cells that have
-// a doubled one, and reports whether there are any.
-func (c *Cutter) unquote(spans []column.Span) (escaped bool) {
-	text, quote := c.text, c.Quote
-	for i, s := range spans {
-		if s.Start == s.End || text[s.Start] != quote {
-			continue
-		}
-		for s.End--; text[s.End] != quote; {
-			s.End--
-		}
-		if c.hasEscape && bytes.IndexByte(text[s.Start+1:s.End], quote) >= 0 {
-			escaped = true
-		} else {
-			s.Start++
-		}
-		spans[i] = s
-	}
-	return escaped
-}
-
-// unescape copies the cells into the vector's own storage, undoubling their quotes.
-func (c *Cutter) unescape(out *column.Vector) {
-	data := out.Data
-	for i, s := range out.Spans {
-		text, start := c.text[s.Start:s.End], len(data)
-		if len(text) > 0 && text[0] == c.Quote {
-			text = text[1:]
-			for j := bytes.IndexByte(text, c.Quote); j >= 0; j = bytes.IndexByte(text, c.Quote) {
-				data, text = append(data, text[:j+1]...), text[j+2:]
-			}
-		}
-		data = append(data, text...)
-		out.Spans[i] = column.Span{Start: uint32(start), End: uint32(len(data))}
-	}
-	out.Data = data
-}
-
-// Cells returns at most most cells of the first record in lines, for a look at the top of a file.
-// If the record is malformed, they keep their quotes.
-func (c *Cutter) Cells(lines []byte, most int) []string {
-	c.index(lines)
-	wellFormed := len(c.recordEnds) > 0 && len(c.strays) == 0
-	if len(c.recordEnds) == 0 {
-		c.separators = append(c.separators, uint32(len(lines)-1))
-	}
-	cells := column.NewVector(column.StringType)
-	for at := 0; at < most && (at == 0 || lines[c.separators[at]] != '\n'); at++ {
-		cells.Spans = append(cells.Spans, c.span(at))
-	}
-	if wellFormed && len(c.opening) > 0 && c.unquote(cells.Spans) {
-		c.unescape(cells)
-	} else {
-		cells.BorrowData(lines)
-	}
-	texts := make([]string, cells.Len())
-	for i := range texts {
-		texts[i] = string(cells.Bytes(i))
-	}
-	return texts
 }

@@ -14,9 +14,12 @@ func findByte(masks []uint64, text []byte, c byte) {
 	}
 }
 
+// listBits fills offsets, which has a place for each bit and offsetSlack to spare.
 func listBits(offsets []uint32, masks []uint64) {
-	if hasAVX2 {
-		listBitsBMI(offsets, masks)
+	if hasAVX2 && len(masks) > 0 {
+		// A little more than the average mask has, so that most need no further round.
+		pairs := (len(offsets)+len(offsets)/8)/(2*len(masks)) + 1
+		listBitsBMI(offsets, masks, min(pairs, offsetSlack/2))
 	} else {
 		listBitsPortable(offsets, masks)
 	}
@@ -26,4 +29,4 @@ func listBits(offsets []uint32, masks []uint64) {
 func findByteAVX2(masks []uint64, text []byte, c byte)
 
 //go:noescape
-func listBitsBMI(offsets []uint32, masks []uint64)
+func listBitsBMI(offsets []uint32, masks []uint64, pairs int)

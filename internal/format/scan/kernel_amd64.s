@@ -36,14 +36,15 @@ done:
 	ADDL   DX, BX; \
 	MOVL   BX, at(DI)
 
-// Offsets are written eight and then four at a time, whether or not there are as many,
-// because a branch for each would be mispredicted. The next mask overwrites the excess.
+// Every mask gets at least the given number of pairs of offsets, whether or not it has as many
+// bits, because a branch for each would be mispredicted. The next mask overwrites the excess.
 //
-// func listBitsBMI(offsets []uint32, masks []uint64)
-TEXT ·listBitsBMI(SB), NOSPLIT, $0-48
+// func listBitsBMI(offsets []uint32, masks []uint64, pairs int)
+TEXT ·listBitsBMI(SB), NOSPLIT, $0-56
 	MOVQ  offsets_base+0(FP), DI
 	MOVQ  masks_base+24(FP), SI
 	MOVQ  masks_len+32(FP), CX
+	MOVQ  pairs+48(FP), R10
 	XORL  DX, DX
 	TESTQ CX, CX
 	JZ    done
@@ -52,19 +53,16 @@ mask:
 	MOVQ    (SI), AX
 	POPCNTQ AX, R8
 	LEAQ    (DI)(R8*4), R8
+	MOVQ    R10, R9
+
+pair:
 	NEXT(0)
 	NEXT(4)
-	NEXT(8)
-	NEXT(12)
-
-more:
-	NEXT(16)
-	NEXT(20)
-	NEXT(24)
-	NEXT(28)
-	ADDQ  $16, DI
+	ADDQ  $8, DI
+	DECQ  R9
+	JG    pair
 	TESTQ AX, AX
-	JNZ   more
+	JNZ   pair
 
 	MOVQ R8, DI
 	ADDL $64, DX

@@ -15,7 +15,7 @@ import (
 const Block = 64
 
 // offsetSlack is how many entries a kernel may write past the last offset.
-const offsetSlack = 8
+const offsetSlack = Block
 
 // Masks returns the masks of where text has c, in the storage of dst.
 func Masks(dst []uint64, text []byte, c byte) []uint64 {
@@ -35,7 +35,7 @@ func Masks(dst []uint64, text []byte, c byte) []uint64 {
 func AppendOffsets(dst []uint32, masks []uint64) []uint32 {
 	count := Count(masks)
 	dst = slices.Grow(dst, count+offsetSlack)
-	listBits(dst[len(dst):cap(dst)], masks)
+	listBits(dst[len(dst):len(dst)+count], masks)
 	return dst[:len(dst)+count]
 }
 
