@@ -86,7 +86,10 @@ func (s *syntax) measure(n ast.Node, depth int) bool {
 		if !s.measure(part, depth+1) {
 			return false
 		}
-		outer := s.enclosed(s.extents[part])
+		outer := s.extents[part]
+		if own < outer.first || own > outer.last { // else, as in x not in list, parentheses are around n too
+			outer = s.enclosed(outer)
+		}
 		e = extent{min(e.first, outer.first), max(e.last, outer.last)}
 	}
 	if startsWithKeyword(n) {

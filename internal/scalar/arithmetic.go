@@ -236,7 +236,7 @@ func divideFloats(c *Call) {
 
 func remainderOfFloats(c *Call) {
 	out, a, b := c.floats()
-	for i := range c.rows {
+	for i := range c.rows() {
 		out[i] = math.Mod(a[i], b[i])
 		if b[i] == 0 {
 			c.fail(i, errZeroDivisor)
@@ -246,7 +246,7 @@ func remainderOfFloats(c *Call) {
 
 func power(c *Call) {
 	out, a, b := c.floats()
-	for i := range c.rows {
+	for i := range c.rows() {
 		out[i] = math.Pow(a[i], b[i])
 		if a[i] == 0 && b[i] < 0 {
 			c.fail(i, errZeroDivisor)

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"errors"
+	"iter"
 
 	"mrspec/internal/column"
 )
@@ -64,26 +65,26 @@ func (c *Call) fail(row int, err error) {
 }
 
 // rows yields the rows that are to be computed.
-func (c *Call) rows(yield func(int) bool) {
-	for i := range c.Len {
-		switch {
-		case c.Out.IsNull(i):
-		case c.spent > MaxBytes:
-			c.fail(i, ErrTooLarge)
-		case !yield(i):
-			return
+func (c *Call) rows() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range c.Len {
+			switch {
+			case c.Out.IsNull(i):
+			case c.spent > MaxBytes:
+				c.fail(i, ErrTooLarge)
+			case !yield(i):
+				return
+			}
 		}
 	}
 }
 
 // afford charges bytes to a row, and fails it if they are too many.
 func (c *Call) afford(row, bytes int) bool {
-	c.spent += bytes
-	if c.spent > MaxBytes {
+	if c.spent += bytes; c.spent > MaxBytes {
 		c.fail(row, ErrTooLarge)
-		return false
 	}
-	return true
+	return c.spent <= MaxBytes
 }
 
 // times returns count*size, or more than MaxBytes if that is larger, without overflow.

@@ -13,10 +13,12 @@ const (
 	highs = 0x8080808080808080
 )
 
-// between sets the high bit of each ASCII byte of word that is from first to last.
-func between(word uint64, first, last byte) uint64 {
+// spacesIn sets the high bit of each byte of word that is a space or from tab to carriage return.
+func spacesIn(word uint64) uint64 {
 	seven := word &^ highs
-	return (seven + lows*uint64(0x80-first)) &^ (seven + lows*uint64(0x7f-last)) &^ word & highs
+	control := (seven + lows*(0x80-'\t')) &^ (seven + lows*(0x7f-'\r'))
+	notBlank := seven ^ lows*' ' + lows*0x7f
+	return (control | ^notBlank) &^ word & highs
 }
 
 // characters counts the characters of valid UTF-8.
@@ -67,9 +69,9 @@ func offsetOf(s []byte, index int64) int {
 func changeCase(first byte, change func(rune) rune) kernel {
 	return func(c *Call) {
 		src := c.Args[0]
-		for i := range c.rows {
+		for i := range c.rows() {
 			s := src.Bytes(i)
-			data, ascii := appendFlipped(c.Out.Data, src.Data[src.Spans[i].Start:], len(s), first)
+			data, ascii := appendFlipped(c.Out.Data, s, first)
 			if !ascii {
 				data = data[:len(c.Out.Data)]
 				for len(s) > 0 {
@@ -82,26 +84,18 @@ func changeCase(first byte, change func(rune) rune) kernel {
 	}
 }
 
-// appendFlipped appends n bytes of text with the case of the letters from first on changed,
-// and reports whether they were all ASCII. It reads and writes whole words, past the n bytes.
-func appendFlipped(data, text []byte, n int, first byte) ([]byte, bool) {
+// appendFlipped appends text with the case of the letters from first on changed. The result is right
+// only if it reports that text is all ASCII.
+func appendFlipped(data, text []byte, first byte) ([]byte, bool) {
 	start := len(data)
-	data = slices.Grow(data, n+8)[:start+n+8]
+	data = append(slices.Grow(data, len(text)+8), text...)
+	fromFirst, pastLast := lows*uint64(0x80-first), lows*uint64(0x80-first-26)
 	var seen uint64
-	for at := 0; at < n; at += 8 {
-		word := wordAt(text, at)
-		seen |= word << (8 * max(at+8-n, 0))
-		binary.LittleEndian.PutUint64(data[start+at:], word^between(word, first, first+25)>>2)
+	for at := start; at < len(data); at += 8 { // the last word reaches into the spare capacity
+		place := data[at : at+8]
+		word := binary.LittleEndian.Uint64(place) & (^uint64(0) >> (8 * uint(max(at+8-len(data), 0)) & 63))
+		seen |= word
+		binary.LittleEndian.PutUint64(place, word^(word+fromFirst)&^(word+pastLast)&highs>>2)
 	}
-	return data[:start+n], seen&highs == 0
-}
-
-// wordAt reads eight bytes, with zeros past the end of text.
-func wordAt(text []byte, at int) uint64 {
-	if at+8 <= len(text) {
-		return binary.LittleEndian.Uint64(text[at:])
-	}
-	var padded [8]byte
-	copy(padded[:], text[at:])
-	return binary.LittleEndian.Uint64(padded[:])
+	return data, seen&highs == 0
 }

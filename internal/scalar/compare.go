@@ -159,8 +159,11 @@ func (o outcomes) compareDecimals(c *Call) {
 func (o outcomes) compareStrings(c *Call) {
 	a, b, out := c.Args[0], c.Args[1], c.Out.Ints
 	if o[0] == o[2] {
-		for i := range out {
-			out[i] = o[column.BoolInt(bytes.Equal(a.Bytes(i), b.Bytes(i)))]
+		others := b.Spans[:len(out)]
+		for i, s := range a.Spans[:len(out)] {
+			if out[i] = o[0]; s.Len() == others[i].Len() && bytes.Equal(a.Bytes(i), b.Bytes(i)) {
+				out[i] = o[1]
+			}
 		}
 		return
 	}
@@ -174,7 +177,7 @@ type order func(a *column.Vector, i int, b *column.Vector, j int) int
 
 func (o outcomes) byOrder(compare order) kernel {
 	return func(c *Call) {
-		for i := range c.rows {
+		for i := range c.rows() {
 			c.Out.Ints[i] = o[compare(c.Args[0], i, c.Args[1], i)+1]
 		}
 	}

@@ -2,7 +2,6 @@ package scalar
 
 import (
 	"errors"
-	"sort"
 	"unicode/utf8"
 
 	"mrspec/internal/column"
@@ -56,82 +55,9 @@ func listOperators() []function {
 	}}
 }
 
-func prepareIn(s *site) kernel {
-	s.readAsTime(1, s.Args[0].Type)
-	s.readAsTime(0, s.Args[1].Type.Elem())
-	a, b := s.Args[0].Type, s.Args[1].Type.Elem()
-	compare := order(column.Compare)
-	switch common, ok := Unify(a, b); {
-	case !ok:
-		return s.refuseComparison(a, b)
-	case a != b && a.IsNumber() && b.IsNumber():
-		compare = compareNumbers
-	default:
-		s.convert(0, common)
-		s.convert(1, column.ListOf(common))
-	}
-	if list, ok := s.literal(1); ok {
-		return inConstants(list, compare)
-	}
-	return func(c *Call) {
-		lists := c.Args[1]
-		for i := range c.rows {
-			found, unknown := false, false
-			for e := int(lists.Spans[i].Start); e < int(lists.Spans[i].End) && !found; e++ {
-				null := lists.Elems.IsNull(e)
-				found, unknown = !null && compare(c.Args[0], i, lists.Elems, e) == 0, unknown || null
-			}
-			c.setFound(i, found, unknown)
-		}
-	}
-}
-
-func (c *Call) setFound(row int, found, unknown bool) {
-	if c.Out.Ints[row] = column.BoolInt(found); unknown && !found {
-		c.Out.SetNull(row)
-	}
-}
-
-// inConstants looks strings up in a set, and other values in the sorted list.
-func inConstants(list *column.Vector, compare order) kernel {
-	elements := list.Elems
-	var known []int32
-	texts := map[string]bool{}
-	for e := int(list.Spans[0].Start); e < int(list.Spans[0].End); e++ {
-		if !elements.IsNull(e) {
-			known = append(known, int32(e))
-			if elements.Type.Kind == column.String {
-				texts[string(elements.Bytes(e))] = true
-			}
-		}
-	}
-	unknown := len(known) < list.Spans[0].Len()
-	if elements.Type.Kind == column.String {
-		return func(c *Call) {
-			for i := range c.rows {
-				c.setFound(i, texts[string(c.Args[0].Bytes(i))], unknown)
-			}
-		}
-	}
-	sortPicks(known, elements, 1)
-	return func(c *Call) {
-		for i := range c.rows {
-			_, found := sort.Find(len(known), func(k int) int { return compare(c.Args[0], i, elements, int(known[k])) })
-			c.setFound(i, found, unknown)
-		}
-	}
-}
-
-func inRange(c *Call) {
-	out, x, low := c.ints()
-	for i, high := range c.Args[2].Ints {
-		out[i] = column.BoolInt(low[i] <= x[i]) & column.BoolInt(x[i] <= high)
-	}
-}
-
 func intRange(c *Call) {
 	elements := c.Out.Elems
-	for i := range c.rows {
+	for i := range c.rows() {
 		first, last := c.Args[0].Ints[i], c.Args[1].Ints[i]
 		count := int64(min(uint64(last-first), MaxBytes)) + 1
 		if first <= last && c.afford(i, times(count, ElementBytes)) {
@@ -146,7 +72,7 @@ func intRange(c *Call) {
 func prepareListLiteral(s *site) kernel {
 	s.Type, s.seesNulls = column.ListOf(s.unify(0)), true
 	return func(c *Call) {
-		for i := range c.rows {
+		for i := range c.rows() {
 			size := 0
 			for _, arg := range c.Args {
 				size += ElementBytes + weight(arg, i)
@@ -166,7 +92,7 @@ func prepareListLiteral(s *site) kernel {
 func indexForms(missing func(c *Call, row int)) []form {
 	character := func(c *Call) {
 		src := c.Args[0]
-		for i := range c.rows {
+		for i := range c.rows() {
 			s, index := src.Bytes(i), c.Args[1].Ints[i]
 			at := offsetOf(s, index)
 			if at == len(s) || index < 0 && at == 0 && index < -int64(characters(s)) {
@@ -210,7 +136,7 @@ func clampIndex(index int64, length int) int {
 
 func sliceStrings(c *Call) {
 	src := c.Args[0]
-	for i := range c.rows {
+	for i := range c.rows() {
 		from, to := offsetOf(src.Bytes(i), c.Args[1].Ints[i]), offsetOf(src.Bytes(i), c.Args[2].Ints[i])
 		c.Out.Spans[i] = within(src.Spans[i], min(from, to), to)
 	}
@@ -219,7 +145,7 @@ func sliceStrings(c *Call) {
 
 func sliceLists(c *Call) {
 	src := c.Args[0]
-	for i := range c.rows {
+	for i := range c.rows() {
 		list := src.Spans[i]
 		from, to := clampIndex(c.Args[1].Ints[i], list.Len()), clampIndex(c.Args[2].Ints[i], list.Len())
 		c.Out.Spans[i] = within(list, min(from, to), to)

@@ -12,16 +12,23 @@ import (
 // matcher reports whether a pattern matches anywhere in text.
 type matcher func(text []byte) bool
 
-// newMatcher uses a bytes function or a table for a pattern that is a literal or one repeated class,
-// with or without anchors. That is many times faster than regexp.
 func newMatcher(pattern string) (matcher, error) {
 	re, err := compilePattern(pattern)
 	if err != nil {
 		return nil, err
 	}
+	if matches := simpleMatcher(pattern); matches != nil {
+		return matches, nil
+	}
+	return re.Match, nil
+}
+
+// simpleMatcher uses a bytes function or a table for a pattern that is a literal or one repeated class,
+// with or without anchors, which is many times faster than regexp. For any other it returns nil.
+func simpleMatcher(pattern string) matcher {
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
-		return nil, err
+		return nil
 	}
 	parts := []*syntax.Regexp{tree}
 	if tree.Op == syntax.OpConcat {
@@ -35,16 +42,13 @@ func newMatcher(pattern string) (matcher, error) {
 		parts = parts[:len(parts)-1]
 	}
 	if len(parts) != 1 {
-		return re.Match, nil
+		return nil
 	}
 	body := parts[0]
 	if body.Op == syntax.OpLiteral && body.Flags&syntax.FoldCase == 0 && !slices.Contains([]rune(string(body.Rune)), utf8.RuneError) {
-		return literalMatcher([]byte(string(body.Rune)), atStart, atEnd), nil
+		return literalMatcher([]byte(string(body.Rune)), atStart, atEnd)
 	}
-	if matches := classMatcher(body, atStart, atEnd); matches != nil {
-		return matches, nil
-	}
-	return re.Match, nil
+	return classMatcher(body, atStart, atEnd)
 }
 
 func literalMatcher(literal []byte, atStart, atEnd bool) matcher {

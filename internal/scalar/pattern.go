@@ -42,7 +42,8 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 
 func prepareMatches(s *site) kernel {
 	matcherOf := settingOf(s, 1, "", newMatcher)
-	if _, constant := s.literal(1); constant {
+	if pattern, constant := s.literal(1); constant {
+		s.Cheap = simpleMatcher(column.Text(pattern, 0)) != nil
 		matches, _ := matcherOf(nil, 0)
 		return func(c *Call) {
 			for i := range c.Out.Ints {
@@ -58,7 +59,7 @@ func prepareMatches(s *site) kernel {
 // eachRowWith returns a kernel that computes each row whose setting is good.
 func eachRowWith[T any](of setting[T], compute func(c *Call, row int, setting T)) kernel {
 	return func(c *Call) {
-		for i := range c.rows {
+		for i := range c.rows() {
 			if setting, ok := of(c, i); ok {
 				compute(c, i, setting)
 			}

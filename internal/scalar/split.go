@@ -48,7 +48,7 @@ func (c *Call) keepParts(row, start int) {
 func split(c *Call) {
 	src, parts := c.Args[0], c.Out.Elems
 	parts.BorrowData(src.Data)
-	for i := range c.rows {
+	for i := range c.rows() {
 		s, separator, start := src.Bytes(i), c.Args[1].Bytes(i), len(parts.Spans)
 		most, from := c.intOr(2, i, -1), 0
 		if most == 0 || len(s)+len(separator) == 0 {
@@ -73,7 +73,7 @@ func split(c *Call) {
 func words(c *Call) {
 	src, parts := c.Args[0], c.Out.Elems
 	parts.BorrowData(src.Data)
-	for i := range c.rows {
+	for i := range c.rows() {
 		start := len(parts.Spans)
 		parts.Spans = appendWords(parts.Spans, src.Data, src.Spans[i])
 		c.keepParts(i, start)
@@ -116,18 +116,15 @@ func appendWords(found []column.Span, data []byte, text column.Span) []column.Sp
 // asciiSpaces marks the ASCII white space in the first n bytes of data, and maybe in some after them.
 func asciiSpaces(data []byte, n int) (spaces uint64, ascii bool) {
 	const gather = 0x0002040810204081 // moves the high bit of each byte to the top byte
-	var padded [blockBytes]byte
-	block := &padded
-	if len(data) >= blockBytes {
-		block = (*[blockBytes]byte)(data)
-	} else {
-		copy(padded[:], data)
+	if len(data) < blockBytes {
+		data = append(make([]byte, 0, blockBytes), data...)[:blockBytes]
 	}
+	block := (*[blockBytes]byte)(data)
 	var seen uint64
 	for at := 0; at < n; at += 8 {
 		word := binary.LittleEndian.Uint64(block[at&56:])
 		seen |= word
-		spaces |= (between(word, '\t', '\r') | between(word, ' ', ' ')) * gather >> 56 << (at & 56)
+		spaces |= spacesIn(word) * gather >> 56 << (at & 56)
 	}
 	return spaces, seen&highs == 0
 }
@@ -162,7 +159,7 @@ func prepareNgrams(s *site) kernel {
 // ngrams joins each list once; its n-grams are overlapping parts of that text.
 func ngrams(c *Call) {
 	src, grams := c.Args[0], c.Out.Elems
-	for i := range c.rows {
+	for i := range c.rows() {
 		n, list, start := c.Args[1].Ints[i], src.Spans[i], len(grams.Spans)
 		if n < 1 {
 			c.fail(i, errGramSize)
@@ -197,7 +194,7 @@ func prepareJoin(s *site) kernel {
 
 func join(c *Call) {
 	elements := c.Args[0].Elems
-	for i := range c.rows {
+	for i := range c.rows() {
 		data, separator, list := c.Out.Data, c.textOr(1, i, nil), c.Args[0].Spans[i]
 		var before []byte
 		for e := int(list.Start); e < int(list.End) && len(data) <= MaxBytes; e++ {
