@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"os"
 	"sync"
 	"sync/atomic"
 
 	"mrspec/internal/diag"
 	"mrspec/internal/key"
 	"mrspec/internal/memory"
+	"mrspec/internal/storage/disk"
 )
 
 // Space is the memory and the folder that all the stores of a run share.
@@ -28,7 +28,7 @@ type Store struct {
 	mu       sync.Mutex
 	arena    []byte // the unused end of the newest allocation
 	held     int64
-	file     *os.File
+	file     *disk.File
 	fileSize int64
 }
 
@@ -97,7 +97,7 @@ func (s *Store) reserve(size int) (kept []byte, offset int64, err error) {
 		return kept, 0, nil
 	}
 	if s.file == nil {
-		if s.file, err = createNameless(s.space.Dir); err != nil {
+		if s.file, err = disk.CreateNameless(s.space.Dir); err != nil {
 			return nil, 0, err
 		}
 	}

@@ -25,6 +25,20 @@ func Open(path string, flag int) (*File, error) {
 	return f, nil
 }
 
+// CreateNameless returns a file in dir, or in the system's temporary folder, that vanishes when it is closed,
+// even if the process is killed.
+func CreateNameless(dir string) (*File, error) {
+	f := &File{}
+	err := do("open", dir, func() (err error) {
+		f.file, err = createNameless(dir)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
 // WriteFile is os.WriteFile.
 func WriteFile(path, text string) error {
 	return do("write", path, func() error { return os.WriteFile(path, []byte(text), 0o666) })
@@ -41,6 +55,11 @@ func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 
 func (f *File) Write(p []byte) (int, error) {
 	return f.transfer("write", func() (int, error) { return f.file.Write(p) })
+}
+
+// WriteAt may be called by several goroutines at once.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	return f.transfer("write", func() (int, error) { return f.file.WriteAt(p, offset) })
 }
 
 func (f *File) transfer(operation string, move func() (int, error)) (n int, err error) {

@@ -1,4 +1,4 @@
-package spill
+package disk
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// createNameless returns a file that vanishes when it is closed, even if the process is killed.
 func createNameless(dir string) (*os.File, error) {
 	name := filepath.Join(cmp.Or(dir, os.TempDir()), "mrspec-spill-"+rand.Text())
 	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)

@@ -1,13 +1,12 @@
 //go:build !windows
 
-package spill
+package disk
 
 import (
 	"errors"
 	"os"
 )
 
-// createNameless returns a file that vanishes when it is closed, even if the process is killed.
 func createNameless(dir string) (*os.File, error) {
 	file, err := os.CreateTemp(dir, "mrspec-spill-")
 	if err != nil {
