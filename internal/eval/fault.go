@@ -71,5 +71,6 @@ func (s *faultSet) add(later []fault) {
 		}
 		merged = append(merged, f)
 	}
-	s.list, s.spare = append(merged, later...), s.list
+	merged = append(merged, later...)
+	s.list, s.spare = merged, s.list
 }

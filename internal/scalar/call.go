@@ -2,7 +2,6 @@ package scalar
 
 import (
 	"errors"
-	"iter"
 
 	"mrspec/internal/column"
 )
@@ -65,16 +64,14 @@ func (c *Call) fail(row int, err error) {
 }
 
 // rows yields the rows that are to be computed.
-func (c *Call) rows() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := range c.Len {
-			switch {
-			case c.Out.IsNull(i):
-			case c.spent > MaxBytes:
-				c.fail(i, ErrTooLarge)
-			case !yield(i):
-				return
-			}
+func (c *Call) rows(yield func(int) bool) {
+	for i := range c.Len {
+		switch {
+		case c.Out.IsNull(i):
+		case c.spent > MaxBytes:
+			c.fail(i, ErrTooLarge)
+		case !yield(i):
+			return
 		}
 	}
 }

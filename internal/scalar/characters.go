@@ -69,7 +69,7 @@ func offsetOf(s []byte, index int64) int {
 func changeCase(first byte, change func(rune) rune) kernel {
 	return func(c *Call) {
 		src := c.Args[0]
-		for i := range c.rows() {
+		for i := range c.rows {
 			s := src.Bytes(i)
 			data, ascii := appendFlipped(c.Out.Data, s, first)
 			if !ascii {

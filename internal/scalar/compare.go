@@ -177,7 +177,7 @@ type order func(a *column.Vector, i int, b *column.Vector, j int) int
 
 func (o outcomes) byOrder(compare order) kernel {
 	return func(c *Call) {
-		for i := range c.rows() {
+		for i := range c.rows {
 			c.Out.Ints[i] = o[compare(c.Args[0], i, c.Args[1], i)+1]
 		}
 	}

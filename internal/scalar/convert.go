@@ -92,7 +92,7 @@ func truncateFloats(c *Call) {
 }
 
 func truncateDecimals(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		whole, _ := shift(c.Args[0].Decimals[i], -int(c.Args[0].Type.Scale), towardZero)
 		n, fits := whole.Int64()
 		if c.Out.Ints[i] = n; !fits {
@@ -115,7 +115,7 @@ func decimalsToFloats(c *Call) {
 }
 
 func floatsToDecimals(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		mantissa, exponent := printed(c.Args[0].Floats[i])
 		x, fits := shift(column.Int128Of(mantissa), exponent+int(c.Out.Type.Scale), halfAway)
 		if c.Out.Decimals[i] = x; !fits {
@@ -125,7 +125,7 @@ func floatsToDecimals(c *Call) {
 }
 
 func toText(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		c.keepText(i, column.AppendText(c.Out.Data, c.Args[0], i))
 	}
 }

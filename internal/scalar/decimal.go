@@ -122,7 +122,7 @@ func (c *Call) setBig(row int, n *big.Int) {
 
 func remainderOfDecimals(c *Call) {
 	out, a, b := c.decimals()
-	for i := range c.rows() {
+	for i := range c.rows {
 		m, mSmall := a[i].Int64()
 		n, nSmall := b[i].Int64()
 		switch {
@@ -139,7 +139,7 @@ func remainderOfDecimals(c *Call) {
 func prepareDecimalQuotient(s *site) kernel {
 	aScale, bScale := int(s.Args[0].Type.Scale), int(s.Args[1].Type.Scale)
 	return func(c *Call) {
-		for i := range c.rows() {
+		for i := range c.rows {
 			if divisor := exactAt(c.Args[1], i); divisor == (column.Int128{}) {
 				c.fail(i, errZeroDivisor)
 			} else {

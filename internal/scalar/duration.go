@@ -28,7 +28,7 @@ func durationFunctions() []function {
 var errDuration = errors.New("expected a duration such as 1:02:40, 02:40, 1h2m40s or 1时2分40秒")
 
 func parseDurations(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		text := bytes.TrimSpace(c.Args[0].Bytes(i))
 		if len(text) == 0 {
 			c.Out.SetNull(i)

@@ -18,7 +18,7 @@ type timeFormat struct {
 func parseTimeFormat(text string) (timeFormat, error) {
 	spelledOut := strings.NewReplacer("%%", "%%", "%F", "%Y-%m-%d", "%T", "%H:%M:%S", "%R", "%H:%M").Replace(text)
 	for _, rest := range strings.Split(spelledOut, "%")[1:] {
-		if rest == "" || !strings.Contains("YmdHMS", rest[:1]) {
+		if rest == "" || strings.IndexByte("YmdHMS", rest[0]) < 0 {
 			return timeFormat{text: text}, cell.CheckFormat(text)
 		}
 	}

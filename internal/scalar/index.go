@@ -57,7 +57,7 @@ func listOperators() []function {
 
 func intRange(c *Call) {
 	elements := c.Out.Elems
-	for i := range c.rows() {
+	for i := range c.rows {
 		first, last := c.Args[0].Ints[i], c.Args[1].Ints[i]
 		count := int64(min(uint64(last-first), MaxBytes)) + 1
 		if first <= last && c.afford(i, times(count, ElementBytes)) {
@@ -72,7 +72,7 @@ func intRange(c *Call) {
 func prepareListLiteral(s *site) kernel {
 	s.Type, s.seesNulls = column.ListOf(s.unify(0)), true
 	return func(c *Call) {
-		for i := range c.rows() {
+		for i := range c.rows {
 			size := 0
 			for _, arg := range c.Args {
 				size += ElementBytes + weight(arg, i)
@@ -92,7 +92,7 @@ func prepareListLiteral(s *site) kernel {
 func indexForms(missing func(c *Call, row int)) []form {
 	character := func(c *Call) {
 		src := c.Args[0]
-		for i := range c.rows() {
+		for i := range c.rows {
 			s, index := src.Bytes(i), c.Args[1].Ints[i]
 			at := offsetOf(s, index)
 			if at == len(s) || index < 0 && at == 0 && index < -int64(characters(s)) {
@@ -136,7 +136,7 @@ func clampIndex(index int64, length int) int {
 
 func sliceStrings(c *Call) {
 	src := c.Args[0]
-	for i := range c.rows() {
+	for i := range c.rows {
 		from, to := offsetOf(src.Bytes(i), c.Args[1].Ints[i]), offsetOf(src.Bytes(i), c.Args[2].Ints[i])
 		c.Out.Spans[i] = within(src.Spans[i], min(from, to), to)
 	}
@@ -145,7 +145,7 @@ func sliceStrings(c *Call) {
 
 func sliceLists(c *Call) {
 	src := c.Args[0]
-	for i := range c.rows() {
+	for i := range c.rows {
 		list := src.Spans[i]
 		from, to := clampIndex(c.Args[1].Ints[i], list.Len()), clampIndex(c.Args[2].Ints[i], list.Len())
 		c.Out.Spans[i] = within(list, min(from, to), to)

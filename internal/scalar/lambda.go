@@ -39,7 +39,7 @@ func prepareMap(s *site) kernel {
 	s.Type = column.ListOf(s.Args[1].Type)
 	return func(c *Call) {
 		results := c.Args[1]
-		for i := range c.rows() {
+		for i := range c.rows {
 			if c.afford(i, weight(results, i)) { // borrowed now, but whoever keeps the row copies it
 				c.Out.Spans[i] = results.Spans[i]
 			}
@@ -70,7 +70,7 @@ func quantifier(decisive, ifSettled bool) []form {
 	return []form{takes(column.BoolType, withCondition(func(s *site) kernel {
 		s.Settles = settles
 		return func(c *Call) {
-			for i := range c.rows() {
+			for i := range c.rows {
 				settled, list := false, c.Args[1].Spans[i]
 				for e := list.Start; e < list.End && !settled; e++ {
 					settled = settles(c.Args[1].Elems, int(e))

@@ -45,7 +45,7 @@ func listFunctions() []function {
 }
 
 func take(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		if list, n := c.Args[0].Spans[i], c.Args[1].Ints[i]; n < 0 {
 			c.fail(i, errNegativeCount)
 		} else {
@@ -59,7 +59,7 @@ func take(c *Call) {
 func rearrange(change func(c *Call, row int, picks []int32) []int32) kernel {
 	return func(c *Call) {
 		src := c.Args[0]
-		for i := range c.rows() {
+		for i := range c.rows {
 			list, start := src.Spans[i], len(c.picks)
 			if !c.afford(i, list.Len()*ElementBytes) {
 				continue
@@ -116,7 +116,7 @@ func reversePicks(_ *Call, _ int, picks []int32) []int32 {
 }
 
 func reverseStrings(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		data := c.Out.Data
 		for s := c.Args[0].Bytes(i); len(s) > 0; {
 			r, size := utf8.DecodeLastRune(s)
@@ -128,7 +128,7 @@ func reverseStrings(c *Call) {
 
 func concat(c *Call) {
 	elements := c.Out.Elems
-	for i := range c.rows() {
+	for i := range c.rows {
 		if slices.ContainsFunc(c.Args, func(arg *column.Vector) bool { return !c.afford(i, weight(arg, i)) }) {
 			continue
 		}

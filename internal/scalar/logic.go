@@ -103,7 +103,7 @@ func (s *site) choice(k kernel) kernel {
 func (c *Call) choose(taken []bool, a, b *column.Vector) {
 	switch out := c.Out; out.Type.Kind {
 	case column.String, column.List:
-		for i := range c.rows() {
+		for i := range c.rows {
 			if taken[i] {
 				c.copyRow(i, a)
 			} else {

@@ -25,7 +25,7 @@ func prepareIn(s *site) kernel {
 	}
 	return func(c *Call) {
 		lists := c.Args[1]
-		for i := range c.rows() {
+		for i := range c.rows {
 			found, unknown := false, false
 			for e := int(lists.Spans[i].Start); e < int(lists.Spans[i].End) && !found; e++ {
 				null := lists.Elems.IsNull(e)
@@ -58,7 +58,7 @@ func inConstants(list *column.Vector, compare order) kernel {
 	unknown := len(known) < list.Spans[0].Len()
 	if elements.Type.Kind == column.String {
 		return func(c *Call) {
-			for i := range c.rows() {
+			for i := range c.rows {
 				text := c.Args[0].Bytes(i)
 				c.setFound(i, sketches[sketch(text)] && texts[string(text)], unknown)
 			}
@@ -66,7 +66,7 @@ func inConstants(list *column.Vector, compare order) kernel {
 	}
 	sortPicks(known, elements, 1)
 	return func(c *Call) {
-		for i := range c.rows() {
+		for i := range c.rows {
 			_, found := sort.Find(len(known), func(k int) int { return compare(c.Args[0], i, elements, int(known[k])) })
 			c.setFound(i, found, unknown)
 		}

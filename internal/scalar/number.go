@@ -88,7 +88,7 @@ func logarithm(c *Call) {
 
 func extreme(sign int) kernel {
 	return func(c *Call) {
-		for i := range c.rows() {
+		for i := range c.rows {
 			best := c.Args[0]
 			for _, other := range c.Args[1:] {
 				if column.Compare(other, i, best, i)*sign > 0 {
@@ -135,7 +135,7 @@ func prepareDecimalRound(s *site) kernel {
 }
 
 func roundInts(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		zeros := int(-min(max(c.intOr(1, i, 0), -20), 0))
 		x, _ := shift(column.Int128Of(c.Args[0].Ints[i]), -zeros, halfAway)
 		x, _ = shift(x, zeros, halfAway)
@@ -148,7 +148,7 @@ func roundInts(c *Call) {
 
 func roundFloats(c *Call) {
 	const beyondAnyDigit = 400
-	for i := range c.rows() {
+	for i := range c.rows {
 		c.Out.Floats[i] = roundFloat(c.Args[0].Floats[i], int(min(max(c.intOr(1, i, 0), -beyondAnyDigit), beyondAnyDigit)))
 	}
 	screenFloats(c)

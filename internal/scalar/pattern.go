@@ -59,7 +59,7 @@ func prepareMatches(s *site) kernel {
 // eachRowWith returns a kernel that computes each row whose setting is good.
 func eachRowWith[T any](of setting[T], compute func(c *Call, row int, setting T)) kernel {
 	return func(c *Call) {
-		for i := range c.rows() {
+		for i := range c.rows {
 			if setting, ok := of(c, i); ok {
 				compute(c, i, setting)
 			}

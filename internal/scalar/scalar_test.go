@@ -223,6 +223,7 @@ func TestSizeLimit(t *testing.T) {
 		`replace(repeat(s, 10000), "", repeat(s, 10000))`,
 		`replaceRegex(repeat(s, 100000), ".+", repeat("$0", 10000))`,
 		`map(1..10000, repeat(s, 10000))`,
+		`map(1..3000, { let outer = #; any(1..3000, # > outer) })`,
 		`join(1..10000, repeat(s, 10000))`,
 		`ngrams(split(repeat(s, 50000), ""), 50000)`,
 	} {

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -48,7 +47,7 @@ func (c *Call) keepParts(row, start int) {
 func split(c *Call) {
 	src, parts := c.Args[0], c.Out.Elems
 	parts.BorrowData(src.Data)
-	for i := range c.rows() {
+	for i := range c.rows {
 		s, separator, start := src.Bytes(i), c.Args[1].Bytes(i), len(parts.Spans)
 		most, from := c.intOr(2, i, -1), 0
 		if most == 0 || len(s)+len(separator) == 0 {
@@ -73,7 +72,7 @@ func split(c *Call) {
 func words(c *Call) {
 	src, parts := c.Args[0], c.Out.Elems
 	parts.BorrowData(src.Data)
-	for i := range c.rows() {
+	for i := range c.rows {
 		start := len(parts.Spans)
 		parts.Spans = appendWords(parts.Spans, src.Data, src.Spans[i])
 		c.keepParts(i, start)
@@ -84,9 +83,8 @@ const blockBytes = 64
 
 // appendWords works on a bit for each byte of a block, so it branches once a word rather than once a byte.
 func appendWords(found []column.Span, data []byte, text column.Span) []column.Span {
-	starts, ends := len(found), len(found)
 	afterSpace, spill := uint64(1), uint64(0)
-	for at := text.Start; at <= text.End && starts <= MaxBytes/ElementBytes; at += blockBytes {
+	for at := text.Start; at <= text.End && len(found) <= MaxBytes/ElementBytes; at += blockBytes {
 		n := int(min(text.End-at, blockBytes))
 		spaces, ascii := asciiSpaces(data[at:], n)
 		spaces, spill = spaces|spill|^uint64(0)<<n, 0
@@ -96,21 +94,18 @@ func appendWords(found []column.Span, data []byte, text column.Span) []column.Sp
 			spaces |= wide
 		}
 		before := spaces<<1 | afterSpace
+		starts, ends := before&^spaces, spaces&^before
+		// A word with no end in this block ends with the block, until the next one lengthens it.
+		if afterSpace == 0 {
+			found[len(found)-1].End = at + uint32(bits.TrailingZeros64(ends))
+			ends &= ends - 1
+		}
+		for ; starts != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
+			found = append(found, column.Span{Start: at + uint32(bits.TrailingZeros64(starts)), End: at + uint32(bits.TrailingZeros64(ends))})
+		}
 		afterSpace = spaces >> 63
-		found = slices.Grow(found[:starts], blockBytes/2)[:starts+blockBytes/2]
-		for m := before &^ spaces; m != 0; m &= m - 1 {
-			found[starts].Start = at + uint32(bits.TrailingZeros64(m))
-			starts++
-		}
-		for m := spaces &^ before; m != 0; m &= m - 1 {
-			found[ends].End = at + uint32(bits.TrailingZeros64(m))
-			ends++
-		}
 	}
-	if ends < starts { // cut short by the limit
-		found[ends].End = text.End
-	}
-	return found[:starts]
+	return found
 }
 
 // asciiSpaces marks the ASCII white space in the first n bytes of data, and maybe in some after them.
@@ -159,7 +154,7 @@ func prepareNgrams(s *site) kernel {
 // ngrams joins each list once; its n-grams are overlapping parts of that text.
 func ngrams(c *Call) {
 	src, grams := c.Args[0], c.Out.Elems
-	for i := range c.rows() {
+	for i := range c.rows {
 		n, list, start := c.Args[1].Ints[i], src.Spans[i], len(grams.Spans)
 		if n < 1 {
 			c.fail(i, errGramSize)
@@ -194,7 +189,7 @@ func prepareJoin(s *site) kernel {
 
 func join(c *Call) {
 	elements := c.Args[0].Elems
-	for i := range c.rows() {
+	for i := range c.rows {
 		data, separator, list := c.Out.Data, c.textOr(1, i, nil), c.Args[0].Spans[i]
 		var before []byte
 		for e := int(list.Start); e < int(list.End) && len(data) <= MaxBytes; e++ {

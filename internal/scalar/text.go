@@ -124,7 +124,7 @@ func testForms(test func(s, part []byte) bool) []form {
 
 func concatenate(c *Call) {
 	a, b := c.Args[0], c.Args[1]
-	for i := range c.rows() {
+	for i := range c.rows {
 		c.keepText(i, append(append(c.Out.Data, a.Bytes(i)...), b.Bytes(i)...))
 	}
 }
@@ -145,7 +145,7 @@ func countElements(c *Call) {
 func cut(f func(s, other []byte) []byte) kernel {
 	return func(c *Call) {
 		src := c.Args[0]
-		for i := range c.rows() {
+		for i := range c.rows {
 			s := src.Bytes(i)
 			if part := f(s, c.textOr(1, i, nil)); len(part) > 0 {
 				from := cap(s) - cap(part)
@@ -157,7 +157,7 @@ func cut(f func(s, other []byte) []byte) kernel {
 }
 
 func indexOf(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		s := c.Args[0].Bytes(i)
 		at := bytes.Index(s, c.Args[1].Bytes(i))
 		if at > 0 {
@@ -168,7 +168,7 @@ func indexOf(c *Call) {
 }
 
 func replace(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		s, old, substitute := c.Args[0].Bytes(i), c.Args[1].Bytes(i), c.Args[2].Bytes(i)
 		count := int64(bytes.Count(s, old))
 		if most := c.intOr(3, i, -1); most >= 0 {
@@ -195,7 +195,7 @@ var (
 )
 
 func repeat(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		s, n := c.Args[0].Bytes(i), c.Args[1].Ints[i]
 		if n < 0 {
 			c.fail(i, errNegativeCount)
@@ -218,7 +218,7 @@ func appendCycle(data, s []byte, size int) []byte {
 func pad(left bool) kernel {
 	space := []byte(" ")
 	return func(c *Call) {
-		for i := range c.rows() {
+		for i := range c.rows {
 			s, fill := c.Args[0].Bytes(i), c.textOr(2, i, space)
 			if len(fill) == 0 {
 				c.fail(i, errEmptyFill)
@@ -239,7 +239,7 @@ func pad(left bool) kernel {
 }
 
 func hash(c *Call) {
-	for i := range c.rows() {
+	for i := range c.rows {
 		sum := sha256.Sum256(c.Args[0].Bytes(i))
 		c.keepText(i, hex.AppendEncode(c.Out.Data, sum[:]))
 	}
@@ -251,7 +251,7 @@ func prepareJSONAt(s *site) kernel {
 		return jsonscan.NewScanner([]jsonscan.Path{path}), err
 	})
 	return func(c *Call) {
-		for i := range c.rows() {
+		for i := range c.rows {
 			scanner, ok := scannerOf(c, i)
 			if !ok {
 				continue

@@ -183,7 +183,7 @@ func prepareDaysBetween(s *site) kernel {
 func fromUnix(c *Call) {
 	const microDigits = 6
 	src := c.Args[0]
-	for i := range c.rows() {
+	for i := range c.rows {
 		var digits column.Int128
 		exponent := -int(src.Type.Scale)
 		if src.Type.Kind == column.Float {
