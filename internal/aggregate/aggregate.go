@@ -154,10 +154,16 @@ func (f *nullFilter) apply(groups []uint32, values *column.Vector) ([]uint32, *c
 	if f.values.Type != values.Type {
 		f.values = *column.NewVector(values.Type)
 	}
-	bare := values.Slice(0, len(groups))
-	bare.Nulls = nil
+	bare := withoutNulls(values)
 	f.values.Gather(&bare, f.rows[:n])
 	return f.groups[:n], &f.values
+}
+
+// withoutNulls returns a view of v to copy its other rows from, so that the copy carries no null flags.
+func withoutNulls(v *column.Vector) column.Vector {
+	view := v.Slice(0, v.Len())
+	view.Nulls = nil
+	return view
 }
 
 // setInts sets out to a copy of values.
