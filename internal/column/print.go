@@ -1,8 +1,8 @@
 package column
 
 import (
-	"bytes"
-	"math"
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"time"
 )
@@ -41,52 +41,36 @@ func AppendText(dst []byte, v *Vector, row int) []byte {
 // Text returns a row as an output prints it.
 func Text(v *Vector, row int) string { return string(AppendText(nil, v, row)) }
 
-// AppendIntText appends x in base ten.
-func AppendIntText(dst []byte, x int64) []byte { return strconv.AppendInt(dst, x, 10) }
-
-// AppendFloatText appends the shortest text that reads back as x, as JavaScript does.
-func AppendFloatText(dst []byte, x float64) []byte {
-	if size := math.Abs(x); size == 0 || size >= 1e-6 && size < 1e21 {
-		return strconv.AppendFloat(dst, x, 'f', -1, 64)
-	}
-	dst = strconv.AppendFloat(dst, x, 'e', -1, 64)
-	if n := len(dst); dst[n-4] == 'e' && dst[n-2] == '0' { // e-07 becomes e-7
-		dst = append(dst[:n-2], dst[n-1])
-	}
-	return dst
-}
-
-// AppendDecimalText appends x / 10^scale with all its digits after the point.
-func AppendDecimalText(dst []byte, x Int128, scale int) []byte {
-	if x.Hi < 0 {
-		dst, x = append(dst, '-'), x.Neg()
-	}
-	var buffer [48]byte
-	digits := buffer[:0]
-	if n, ok := x.Int64(); ok {
-		digits = AppendIntText(digits, n)
-	} else {
-		digits = append(digits, x.Big().String()...)
-	}
-	whole := len(digits) - scale
-	switch {
-	case scale == 0:
-		return append(dst, digits...)
-	case whole > 0:
-		return append(append(append(dst, digits[:whole]...), '.'), digits[whole:]...)
-	default:
-		return append(append(append(dst, "0."...), bytes.Repeat([]byte("0"), -whole)...), digits...)
-	}
-}
-
 // AppendDateText appends a day since 1970 as 2024-03-01.
 func AppendDateText(dst []byte, days int64) []byte {
-	return time.Unix(days*86_400, 0).UTC().AppendFormat(dst, time.DateOnly)
+	const firstDay, lastDay = -719_468, 2_932_896 // 0000-03-01 and 9999-12-31
+	if days < firstDay || days > lastDay {
+		return time.Unix(days*86_400, 0).UTC().AppendFormat(dst, time.DateOnly)
+	}
+	// Years start in March here, which puts the leap day last. Counting quarter days makes centuries and years equally long.
+	quarters := 4*uint32(days-firstDay) + 3
+	century, quarters := quarters/146_097, quarters%146_097|3
+	year, dayOfYear := 100*century+quarters/1461, quarters%1461/4
+	month, day := (5*dayOfYear+461)/153, (5*dayOfYear+461)%153/5+1
+	if month > 12 {
+		year, month = year+1, month-12
+	}
+	d := eightDigits(uint64(year*10_000+month*100+day)) | zeros
+	dst = binary.LittleEndian.AppendUint64(dst, d&0xffffffff|'-'<<32|d>>32&0xffff<<40|'-'<<56)
+	return binary.LittleEndian.AppendUint16(dst, uint16(d>>48))
 }
 
 // AppendTimestampText appends microseconds since 1970 as 2024-03-01T08:00:00Z, with a fraction if there is one.
 func AppendTimestampText(dst []byte, micros int64) []byte {
-	return time.UnixMicro(micros).UTC().AppendFormat(dst, time.RFC3339Nano)
+	days, rest := micros/MicrosPerDay, micros%MicrosPerDay
+	if rest < 0 {
+		days, rest = days-1, rest+MicrosPerDay
+	}
+	seconds := uint64(rest / MicrosPerSecond)
+	// The zeros between hours, minutes and seconds become colons.
+	clock := eightDigits(seconds/3600*1e6+seconds/60%60*1e3+seconds%60) | zeros | ':'<<16 | ':'<<40
+	dst = binary.LittleEndian.AppendUint64(append(AppendDateText(dst, days), 'T'), clock)
+	return append(appendMillionths(dst, uint64(rest%MicrosPerSecond)), 'Z')
 }
 
 // AppendJSON appends a row as a JSON value.
@@ -118,12 +102,13 @@ func AppendJSON(dst []byte, v *Vector, row int) []byte {
 func AppendJSONString(dst, text []byte) []byte {
 	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
-	plain := 0
-	for i, c := range text {
-		if c >= ' ' && c != '"' && c != '\\' {
-			continue
+	for {
+		i := NextJSONEscape(text, 0)
+		if dst = append(dst, text[:i]...); i == len(text) {
+			return append(dst, '"')
 		}
-		dst, plain = append(dst, text[plain:i]...), i+1
+		c := text[i]
+		text = text[i+1:]
 		switch c {
 		case '"', '\\':
 			dst = append(dst, '\\', c)
@@ -137,5 +122,22 @@ func AppendJSONString(dst, text []byte) []byte {
 			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
 		}
 	}
-	return append(append(dst, text[plain:]...), '"')
+}
+
+// NextJSONEscape returns the offset of the first quote, backslash or control character from i on, or else the length of text.
+func NextJSONEscape(text []byte, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// A word may reach into the slice's spare capacity; what is found there is ignored.
+	for ; i < len(text) && i+8 <= cap(text); i += 8 {
+		w := binary.LittleEndian.Uint64(text[i : i+8])
+		// Flipping one bit puts the quote just above the control characters, so one test finds both.
+		// A borrow only marks bytes after a true match.
+		if m := ((w ^ 2*ones - 0x21*ones) | (w ^ '\\'*ones - ones)) &^ w & highs; m != 0 {
+			return min(i+bits.TrailingZeros64(m)>>3, len(text))
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' {
+		i++
+	}
+	return min(i, len(text))
 }

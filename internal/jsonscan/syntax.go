@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"unicode/utf8"
 
+	"mrspec/internal/column"
 	"mrspec/internal/diag"
 )
 
@@ -144,30 +145,9 @@ func (s *syntax) key(data []byte, i int) (_, quote int) {
 	return skipSpace(data, i+1), end - 1
 }
 
-const (
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
-)
-
-// skipPlain returns the offset of the next quote, backslash or control character, or the end.
-func skipPlain(data []byte, i int) int {
-	for ; i+8 <= len(data); i += 8 {
-		w := binary.LittleEndian.Uint64(data[i : i+8])
-		// Flipping one bit puts the quote just above the control characters, so one test finds both.
-		// A borrow only marks bytes after a true match.
-		if m := ((w ^ 2*lowBits - 0x21*lowBits) | (w ^ '\\'*lowBits - lowBits)) &^ w & highBits; m != 0 {
-			return i + bits.TrailingZeros64(m)>>3
-		}
-	}
-	for i < len(data) && data[i] >= ' ' && data[i] != '"' && data[i] != '\\' {
-		i++
-	}
-	return i
-}
-
 func (s *syntax) string(data []byte, i int) int {
 	for i++; ; {
-		i = skipPlain(data, i)
+		i = column.NextJSONEscape(data, i)
 		switch c := peek(data, i); {
 		case c == '"':
 			return i + 1
@@ -192,9 +172,10 @@ func (s *syntax) literal(data []byte, i int, word string) int {
 }
 
 func skipDigits(data []byte, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(data); i += 8 {
-		w := binary.LittleEndian.Uint64(data[i:i+8]) ^ '0'*lowBits
-		if m := (w + (0x80-10)*lowBits | w) & highBits; m != 0 {
+		w := binary.LittleEndian.Uint64(data[i:i+8]) ^ '0'*ones
+		if m := (w + (0x80-10)*ones | w) & highs; m != 0 {
 			return i + bits.TrailingZeros64(m)>>3
 		}
 	}

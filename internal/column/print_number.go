@@ -1,0 +1,104 @@
+package column
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+)
+
+// zeros turns eight digit values into their characters.
+const zeros = 0x3030303030303030
+
+// eightDigits spreads n, which is below 10^8, over the bytes of a word, with the first digit in the lowest.
+// It halves twice over, dividing all lanes of the word by one multiplication.
+func eightDigits(n uint64) uint64 {
+	fours := n/10_000 | n%10_000<<32
+	high := fours * 10_486 >> 20 & 0x7f0000007f
+	twos := (fours-100*high)<<16 | high
+	high = twos * 103 >> 10 & 0x000f000f000f000f
+	return (twos-10*high)<<8 | high
+}
+
+// appendDigits appends the first n digits of a word. It may write over the spare capacity of dst.
+func appendDigits(dst []byte, digits uint64, n int) []byte {
+	return binary.LittleEndian.AppendUint64(dst, digits|zeros)[:len(dst)+n]
+}
+
+func appendUint(dst []byte, n uint64) []byte {
+	if n >= 1e8 {
+		return appendDigits(appendUint(dst, n/1e8), eightDigits(n%1e8), 8)
+	}
+	digits := eightDigits(n)
+	leading := bits.TrailingZeros64(digits|1<<56) & 56
+	return appendDigits(dst, digits>>leading, 8-leading>>3)
+}
+
+// appendMillionths appends a point and a fraction without trailing zeros, or nothing for 0.
+func appendMillionths(dst []byte, n uint64) []byte {
+	if n == 0 {
+		return dst
+	}
+	digits := eightDigits(n) >> 16
+	return appendDigits(append(dst, '.'), digits, (bits.Len64(digits)+7)>>3)
+}
+
+// AppendIntText appends x in base ten.
+func AppendIntText(dst []byte, x int64) []byte {
+	if x < 0 {
+		dst, x = append(dst, '-'), -x
+	}
+	return appendUint(dst, uint64(x))
+}
+
+// AppendFloatText appends the shortest text that reads back as x, as JavaScript does.
+func AppendFloatText(dst []byte, x float64) []byte {
+	size := math.Abs(x)
+	// No two numbers of up to 15 digits give the same float, so one that gives x is the shortest.
+	if size < 1e9 {
+		if n := int64(size*1e6 + 0.5); float64(n)/1e6 == size {
+			if x < 0 {
+				dst = append(dst, '-')
+			}
+			return appendMillionths(appendUint(dst, uint64(n)/1e6), uint64(n)%1e6)
+		}
+	}
+	if size >= 1e-6 && size < 1e21 {
+		return strconv.AppendFloat(dst, x, 'f', -1, 64)
+	}
+	dst = strconv.AppendFloat(dst, x, 'e', -1, 64)
+	if n := len(dst); dst[n-4] == 'e' && dst[n-2] == '0' { // e-07 becomes e-7
+		dst = append(dst[:n-2], dst[n-1])
+	}
+	return dst
+}
+
+// AppendDecimalText appends x / 10^scale with all its digits after the point.
+func AppendDecimalText(dst []byte, x Int128, scale int) []byte {
+	if x.Hi < 0 {
+		dst, x = append(dst, '-'), x.Neg()
+	}
+	if x.Hi == 0 && scale > 0 && scale <= 8 {
+		unit := uint64(Pow10[scale])
+		dst = append(appendUint(dst, x.Lo/unit), '.')
+		return appendDigits(dst, eightDigits(x.Lo%unit)>>(64-8*scale), scale)
+	}
+	start := len(dst)
+	dst = appendUint128(dst, uint64(x.Hi), x.Lo)
+	if scale == 0 {
+		return dst
+	}
+	for len(dst)-start <= scale {
+		dst = slices.Insert(dst, start, '0')
+	}
+	return slices.Insert(dst, len(dst)-scale, '.')
+}
+
+func appendUint128(dst []byte, hi, lo uint64) []byte {
+	if hi == 0 {
+		return appendUint(dst, lo)
+	}
+	lo, last := bits.Div64(hi%1e8, lo, 1e8)
+	return appendDigits(appendUint128(dst, hi/1e8, lo), eightDigits(last), 8)
+}
