@@ -93,7 +93,7 @@ func (f *delimitedFile) announcedDelimiter() string {
 	end, _ := f.text.lineEnd(0) // reading the header meets a failure again
 	line := strings.TrimRight(string(f.text.head[:min(end, 16)]), "\r\n")
 	delimiter, found := strings.CutPrefix(strings.ToLower(strings.Trim(line, `"`)), "sep=")
-	if !found || len(delimiter) != 1 || !strings.Contains(",;\t|:^~ ", delimiter) || delimiter[0] == f.top.Quote {
+	if !found || len(delimiter) != 1 || !strings.ContainsAny(delimiter, ",;\t|:^~ ") || delimiter[0] == f.top.Quote {
 		return ""
 	}
 	f.text.consume(end)

@@ -19,16 +19,21 @@ func openLines(src *source) (splitter, error) {
 	if err != nil {
 		return nil, err
 	}
-	// These formats name their columns in other ways, so a header is only dropped.
-	for inHeader := src.in.Header != nil && *src.in.Header; inHeader; {
+	t.dropHeader()
+	return t.lineChunks(func(d *Decoder, r *rows) { d.cutter(d.lines, r) }), nil
+}
+
+// dropHeader consumes the header of a format that names its columns in another way.
+func (t *text) dropHeader() {
+	in := t.src.in
+	for above := in.Header != nil && *in.Header; above; {
 		end, err := t.lineEnd(0)
 		if err != nil {
-			break // reading on meets it again
+			return // reading on meets it again
 		}
-		inHeader = isComment(t.head, src.in.Comment) || isBlank(t.head[:end-1])
+		above = isComment(t.head, in.Comment) || isBlank(t.head[:end-1])
 		t.consume(end)
 	}
-	return t.lineChunks(func(d *Decoder, r *rows) { d.cutter(d.lines, r) }), nil
 }
 
 // lineChunks returns a splitter that has cut fill the rows from the decoder's lines.

@@ -167,6 +167,7 @@ func sampleLines(src *source, width int, cut lineCutter) ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.dropHeader()
 	lines, r := column.NewVector(column.StringType), &rows{}
 	new(line.Finder).Find(lines, t.head, sampleRows)
 	r.lines = src.keepRows(lines, nil, t.line)

@@ -164,7 +164,7 @@ func (r *Reader) Next() (*Split, error) {
 		r.begun++
 		splitter, err := src.format.open(src)
 		if err != nil {
-			return failedSplit(err), nil //nolint:nilerr // the split reports it, in its turn
+			return failedSplit(err), nil
 		}
 		r.current = &openFile{splitter, src.file.Size}
 		r.use(r.current)
