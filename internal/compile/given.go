@@ -69,7 +69,7 @@ func (c *compiler) givenRows(written []job.Row, fields []plan.Field, open, asStr
 		if open && !hasField(fields, name) {
 			added := plan.Column{Name: name, Type: column.StringType}
 			if !asStrings {
-				added.Type = yamlType(values[name])
+				added.Type = job.TypeOf(values[name])
 			}
 			fields = append(slices.Clip(fields), plan.Field{Column: added})
 		}

@@ -166,7 +166,7 @@ func inlineFields(spec *job.Input) []plan.Field {
 		}
 		f := plan.Field{Column: plan.Column{Name: name, Type: column.StringType}, Pos: spec.Pos, Declared: true}
 		if !spec.Rest {
-			f.Column.Type = yamlType(values[name])
+			f.Column.Type = job.TypeOf(values[name])
 		}
 		return f
 	})

@@ -93,9 +93,10 @@ func (c *compiler) apply(r *rows, stage string, op plan.Op, added ...plan.Column
 // newColumn returns a column for the values of e, and lets it inherit what is known of them.
 func (c *compiler) newColumn(name string, e *plan.Expr) plan.Column {
 	col := c.plan.NewColumn(name, e.Type)
-	if e.Kind == plan.Invalid {
+	switch e.Kind {
+	case plan.Invalid:
 		c.invalid[col.ID] = true
-	} else if e.Kind == plan.ColumnRef {
+	case plan.ColumnRef:
 		c.origins[col.ID], c.invalid[col.ID] = c.origins[e.Column], c.invalid[e.Column]
 	}
 	return col

@@ -95,28 +95,3 @@ func valuesByColumn(rows []job.Row) (names []string, values map[string][]job.Val
 	}
 	return names, values
 }
-
-// yamlType returns the type that holds all the values. Where YAML's types disagree, that is string, which loses nothing.
-func yamlType(values []job.Value) column.Type {
-	var kinds []column.Kind
-	var items []job.Value
-	for _, value := range values {
-		if value.Kind != column.Null && !slices.Contains(kinds, value.Kind) {
-			kinds = append(kinds, value.Kind)
-		}
-		items = append(items, value.Items...)
-	}
-	slices.Sort(kinds)
-	switch {
-	case slices.Contains(kinds, column.List):
-		return column.ListOf(yamlType(items))
-	case len(kinds) == 1:
-		return column.Type{Kind: kinds[0]}
-	case slices.Equal(kinds, []column.Kind{column.Int, column.Float}):
-		return column.FloatType
-	case slices.Equal(kinds, []column.Kind{column.Date, column.Timestamp}):
-		return column.TimestampType
-	default:
-		return column.StringType
-	}
-}
