@@ -3,7 +3,6 @@ package task
 import (
 	"mrspec/internal/aggregate"
 	"mrspec/internal/column"
-	"mrspec/internal/eval"
 	"mrspec/internal/hashtable"
 	"mrspec/internal/shuffle"
 )
@@ -12,7 +11,7 @@ import (
 type aggregateMapper struct {
 	*aggregation
 	sorter    *shuffle.Sorter
-	program   *eval.Program
+	evaluate  column.Emit
 	combiners []*combiner
 	position  int64
 
@@ -24,7 +23,8 @@ type aggregateMapper struct {
 }
 
 func (a *aggregation) NewMapper(_ int, sorter *shuffle.Sorter, options Options) Mapper {
-	m := &aggregateMapper{aggregation: a, sorter: sorter, program: eval.New(a.exprs, a.node.Inputs[0].Columns)}
+	m := &aggregateMapper{aggregation: a, sorter: sorter}
+	m.evaluate = evaluating(a.node, a.exprs, m.combine)
 	for _, s := range a.streams {
 		if !s.raw {
 			m.combiners = append(m.combiners, newCombiner(s, sorter, options.Memory/max(len(a.streams)-1, 1), options.Combine))
@@ -41,11 +41,9 @@ func (a *aggregation) NewMapper(_ int, sorter *shuffle.Sorter, options Options) 
 	return m
 }
 
-func (m *aggregateMapper) Add(b *column.Batch) error {
-	vectors, failure := m.program.Run(b)
-	if failure != nil {
-		return located(m.node, b, failure)
-	}
+func (m *aggregateMapper) Add(b *column.Batch) error { return m.evaluate(b) }
+
+func (m *aggregateMapper) combine(b *column.Batch, vectors []*column.Vector) error {
 	if first := m.streams[0]; first.raw {
 		m.raw = pick(m.raw, vectors, m.rawPlaces)
 		if err := m.sorter.Add(&first.layout, m.raw, b.Len); err != nil {

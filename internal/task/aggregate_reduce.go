@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -155,10 +156,10 @@ func (r *aggregateReducer) flush() error {
 		r.readers[0].accumulators[reader.total].Reset()
 	}
 	r.result.Len, r.groups, r.emitted = r.groups, 0, true
-	if err := emitFirst(r.emit, r.result, goodRows(r.result, failure)); err != nil || failure == nil {
-		return err
+	if failure == nil {
+		return emitFirst(r.emit, r.result, r.result.Len)
 	}
-	return r.failed(failure.Row, failure.Err)
+	return cmp.Or(emitFirst(r.emit, r.result, failure.Row), r.failed(failure.Row, failure.Err))
 }
 
 func (r *aggregateReducer) failed(group int, err error) error {

@@ -141,18 +141,21 @@ func (p *prober) lookUp(op *plan.Lookup, emit column.Emit) column.Emit {
 	g, emitWith := newGatherer(p.columns, made), extend(p.node, made, emit)
 	var rows []int32
 	return func(b *column.Batch) error {
-		var failure *column.RowError
 		rows = column.Sized(rows, b.Len)
 		for row, id := range p.find(b) {
 			if rows[row] = int32(id); id == hashtable.Missing || p.firsts == nil {
 				continue
 			}
 			rows[row] = p.byKey[p.firsts[id]]
-			if p.firsts[id+1]-p.firsts[id] > 1 && failure == nil {
-				failure = &column.RowError{Row: row, Err: severalMatches(op, p.keys, row)}
+			if p.firsts[id+1]-p.firsts[id] > 1 {
+				err := located(p.node, b, &column.RowError{Row: row, Err: severalMatches(op, p.keys, row)})
+				if row == 0 {
+					return err
+				}
+				return cmp.Or(emitWith(b.Slice(0, row), g.gather(p.rows, rows[:row]).Columns), err)
 			}
 		}
-		return cmp.Or(emitWith(b, g.gather(p.rows, rows).Columns, goodRows(b, failure)), located(p.node, b, failure))
+		return emitWith(b, g.gather(p.rows, rows).Columns)
 	}
 }
 

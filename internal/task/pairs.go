@@ -28,6 +28,7 @@ type pairer struct {
 	match         *eval.Program
 	candidates    *pairGatherer
 	tried         [2][]int32
+	holds         *column.Vector
 	leftMatched   bool
 	rightsMatched []bool // for each row of right; the caller provides it if keepsRight
 }
@@ -43,6 +44,7 @@ func newPairer(node *plan.Node, op *plan.Join, left, right plan.Columns, emit co
 	if op.Match != nil {
 		read := plan.Reads(op.Match)
 		columns := slices.DeleteFunc(slices.Concat(op.Key, left, right), func(c plan.Column) bool { return !slices.Contains(read, c.ID) })
+		p.holds = column.NewVector(column.BoolType)
 		p.match, p.candidates = eval.New([]*plan.Expr{op.Match}, columns), newPairGatherer(op, left, right, columns)
 	}
 	return p
@@ -114,12 +116,14 @@ func (p *pairer) applyMatch() error {
 		}
 	}
 	p.tried = [2][]int32{lefts, rights}
-	var holds *column.Vector
+	holds := p.holds
+	holds.Reset()
 	var failure *column.RowError
 	if len(lefts) > 0 {
-		var vectors []*column.Vector
-		vectors, failure = p.match.Run(p.candidates.gather(p.left, p.right, lefts, rights))
-		holds = vectors[0]
+		failure, _ = p.match.Each(p.candidates.gather(p.left, p.right, lefts, rights), func(b *column.Batch, results []*column.Vector) error {
+			holds.AppendRows(results[0], 0, b.Len)
+			return nil
+		})
 	}
 	kept, candidate := 0, 0
 	defer func() { p.lefts, p.rights = p.lefts[:kept], p.rights[:kept] }()

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -28,13 +27,28 @@ func NewOperator(node *plan.Node, task *int, emit column.Emit) column.Emit {
 	}
 }
 
+// useResults takes some rows, and a vector for each thing that was worked out for them.
+type useResults = func(b *column.Batch, results []*column.Vector) error
+
+// evaluating runs expressions over the rows of a node's input.
+func evaluating(node *plan.Node, exprs []*plan.Expr, use useResults) column.Emit {
+	program := eval.New(exprs, node.Inputs[0].Columns)
+	return func(b *column.Batch) error {
+		failure, err := program.Each(b, use)
+		if err != nil {
+			return err
+		}
+		return located(node, b, failure)
+	}
+}
+
 // extend returns a function that emits the node's columns from a batch of its input and the columns that it made.
-func extend(node *plan.Node, made plan.Columns, emit column.Emit) func(b *column.Batch, vectors []*column.Vector, rows int) error {
+func extend(node *plan.Node, made plan.Columns, emit column.Emit) useResults {
 	emit = Select(slices.Concat(node.Inputs[0].Columns, made), node.Columns, emit)
 	var out column.Batch
-	return func(b *column.Batch, vectors []*column.Vector, rows int) error {
+	return func(b *column.Batch, vectors []*column.Vector) error {
 		out = column.Batch{Len: b.Len, Columns: append(append(out.Columns[:0], b.Columns...), vectors...), File: b.File, Lines: b.Lines}
-		return emitFirst(emit, &out, rows)
+		return emit(&out)
 	}
 }
 
@@ -44,11 +58,7 @@ func compute(node *plan.Node, op *plan.Compute, emit column.Emit) column.Emit {
 	for _, a := range op.Assignments {
 		made, exprs = append(made, a.Column), append(exprs, a.Expr)
 	}
-	program, emitWith := eval.New(exprs, node.Inputs[0].Columns), extend(node, made, emit)
-	return func(b *column.Batch) error {
-		vectors, failure := program.Run(b)
-		return cmp.Or(emitWith(b, vectors, goodRows(b, failure)), located(node, b, failure))
-	}
+	return evaluating(node, exprs, extend(node, made, emit))
 }
 
 func number(node *plan.Node, op *plan.Number, task *int, emit column.Emit) column.Emit {
@@ -62,7 +72,7 @@ func number(node *plan.Node, op *plan.Number, task *int, emit column.Emit) colum
 			made[0].Ints[row] = next + int64(row)
 		}
 		next += int64(b.Len)
-		return emitWith(b, made, b.Len)
+		return emitWith(b, made)
 	}
 }
 
@@ -99,11 +109,11 @@ func (g *gatherer) gather(b *column.Batch, rows []int32) *column.Batch {
 	return g.out
 }
 
-// trueRows lists those of the first rows of a bool vector that are true.
-func trueRows(rows []int32, condition *column.Vector, count int) []int32 {
-	rows = column.Sized(rows, count)
+// trueRows lists the rows of a bool vector that are true.
+func trueRows(rows []int32, condition *column.Vector) []int32 {
+	rows = column.Sized(rows, condition.Len())
 	kept := 0
-	for row, value := range condition.Ints[:count] {
+	for row, value := range condition.Ints {
 		rows[kept] = int32(row)
 		kept += int(value & column.BoolInt(!condition.IsNull(row)))
 	}
@@ -112,24 +122,19 @@ func trueRows(rows []int32, condition *column.Vector, count int) []int32 {
 
 func filter(node *plan.Node, op *plan.Filter, emit column.Emit) column.Emit {
 	input := node.Inputs[0].Columns
-	program := eval.New([]*plan.Expr{op.Condition}, input)
 	emitAll, g := Select(input, node.Columns, emit), newGatherer(input, node.Columns)
 	var rows []int32
-	return func(b *column.Batch) error {
-		vectors, failure := program.Run(b)
-		rows = trueRows(rows, vectors[0], goodRows(b, failure))
-		if len(rows) == b.Len {
+	return evaluating(node, []*plan.Expr{op.Condition}, func(b *column.Batch, results []*column.Vector) error {
+		if rows = trueRows(rows, results[0]); len(rows) == b.Len {
 			return emitAll(b)
 		}
-		return cmp.Or(emitFirst(emit, g.gather(b, rows), len(rows)), located(node, b, failure))
-	}
+		return emitFirst(emit, g.gather(b, rows), len(rows))
+	})
 }
 
 func explode(node *plan.Node, op *plan.Explode, emit column.Emit) column.Emit {
-	input := node.Inputs[0].Columns
-	program := eval.New([]*plan.Expr{op.List}, input)
-	g, place := newGatherer(input, node.Columns), node.Columns.Index(op.Element.ID)
-	rows, elements := make([]int32, column.BatchRows), make([]int32, column.BatchRows)
+	g, place := newGatherer(node.Inputs[0].Columns, node.Columns), node.Columns.Index(op.Element.ID)
+	rows, elements := new([column.BatchRows]int32), new([column.BatchRows]int32)
 	flush := func(b *column.Batch, list *column.Vector, count int) error {
 		out := g.gather(b, rows[:count])
 		if place >= 0 {
@@ -137,10 +142,9 @@ func explode(node *plan.Node, op *plan.Explode, emit column.Emit) column.Emit {
 		}
 		return emitFirst(emit, out, count)
 	}
-	return func(b *column.Batch) error {
-		vectors, failure := program.Run(b)
-		list, count := vectors[0], 0
-		for row, span := range list.Spans[:goodRows(b, failure)] {
+	return evaluating(node, []*plan.Expr{op.List}, func(b *column.Batch, results []*column.Vector) error {
+		list, count := results[0], 0
+		for row, span := range list.Spans {
 			if list.IsNull(row) {
 				continue
 			}
@@ -154,30 +158,25 @@ func explode(node *plan.Node, op *plan.Explode, emit column.Emit) column.Emit {
 				}
 			}
 		}
-		return cmp.Or(flush(b, list, count), located(node, b, failure))
-	}
+		return flush(b, list, count)
+	})
 }
 
 func assert(node *plan.Node, op *plan.Assert, emit column.Emit) column.Emit {
 	input := node.Inputs[0].Columns
-	program, shown := eval.New(op.Conditions, input), indexes(input, op.Shown)
 	emit = Select(input, node.Columns, emit)
-	return func(b *column.Batch) error {
-		vectors, failure := program.Run(b)
-		for i, holds := range vectors {
-			for row, value := range holds.Ints[:goodRows(b, failure)] {
-				if value == 0 || holds.IsNull(row) {
-					failure = &column.RowError{Row: row, Err: fmt.Errorf("assert %s does not hold for the row %s",
-						diag.Escape(op.Conditions[i].Source), describeRow(op.Shown, pick(nil, b.Columns, shown), row))}
-					break
+	return evaluating(node, op.Conditions, func(b *column.Batch, results []*column.Vector) error {
+		for row := range b.Len {
+			for i, holds := range results {
+				if holds.Ints[row] == 0 || holds.IsNull(row) {
+					shown := describeRow(op.Shown, pick(nil, b.Columns, indexes(input, op.Shown)), row)
+					err := fmt.Errorf("assert %s does not hold for the row %s", diag.Escape(op.Conditions[i].Source), shown)
+					return located(node, b, &column.RowError{Row: row, Err: err})
 				}
 			}
 		}
-		if failure != nil {
-			return located(node, b, failure)
-		}
 		return emit(b)
-	}
+	})
 }
 
 // UnionSource returns the columns of a Union's input that become the node's.

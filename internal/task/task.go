@@ -151,14 +151,6 @@ func Select(layout, wanted plan.Columns, emit column.Emit) column.Emit {
 	}
 }
 
-// goodRows returns how many rows of a batch come before a failure.
-func goodRows(b *column.Batch, failure *column.RowError) int {
-	if failure != nil {
-		return failure.Row
-	}
-	return b.Len
-}
-
 // emitFirst emits the first rows of b, if there are any.
 func emitFirst(emit column.Emit, b *column.Batch, rows int) error {
 	switch rows {

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+)
+
+func newCheckCommand() *cobra.Command {
+	var flags jobFlags
+	command := &cobra.Command{
+		Use:     "check JOB...",
+		Short:   "Report every mistake in job files, reading at most the inputs' headers",
+		Example: "  mrspec check jobs/*.yaml",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, paths []string) error {
+			options, err := flags.options()
+			if err != nil {
+				return err
+			}
+			var failures []error
+			for _, path := range paths {
+				j, err := loadJob(path)
+				if err == nil {
+					_, err = compileJob(command.Context(), j, options)
+				}
+				failures = append(failures, err)
+			}
+			return errors.Join(failures...)
+		},
+	}
+	flags.register(command)
+	return command
+}

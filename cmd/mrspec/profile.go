@@ -1,0 +1,36 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"runtime/pprof"
+	"runtime/trace"
+)
+
+// startProfiling records a CPU profile and an execution trace in those of the files that are named.
+func startProfiling(profilePath, tracePath string) (stop func() error, err error) {
+	stopProfile, err := record(profilePath, pprof.StartCPUProfile, pprof.StopCPUProfile)
+	if err != nil {
+		return nil, err
+	}
+	stopTrace, err := record(tracePath, trace.Start, trace.Stop)
+	if err != nil {
+		return nil, errors.Join(err, stopProfile())
+	}
+	return func() error { return errors.Join(stopTrace(), stopProfile()) }, nil
+}
+
+func record(path string, start func(io.Writer) error, stop func()) (func() error, error) {
+	if path == "" {
+		return func() error { return nil }, nil
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return func() error {
+		stop()
+		return file.Close()
+	}, start(file)
+}
