@@ -53,7 +53,8 @@ func (c binaryCase) open(t *testing.T, splitSize int64) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	in.Fields = append(description.Fields,
+	in.Fields = description.Fields
+	in.Fields = append(in.Fields,
 		plan.Field{Meta: true, Column: plan.Column{Name: "_sheet", Type: column.StringType}},
 		plan.Field{Meta: true, Column: plan.Column{Name: "_line", Type: column.IntType}})
 	var want plan.Columns

@@ -157,7 +157,7 @@ func TestStoredValues(t *testing.T) {
 		{pq.Repeated(pq.Leaf(pq.DoubleType)), []pq.Value{pq.DoubleValue(1).Level(0, 1, 0), {}, pq.DoubleValue(math.NaN()).Level(0, 1, 0)}, "list(float) [1] [] !NaN"},
 	} {
 		var content bytes.Buffer
-		w := pq.NewWriter(&content, pq.NewSchema("", pq.Group{"c": c.node}))
+		w := pq.NewGenericWriter[any](&content, pq.NewSchema("", pq.Group{"c": c.node}))
 		_, err := w.ColumnWriters()[0].WriteRowValues(c.values)
 		must(t, err)
 		must(t, w.Close())

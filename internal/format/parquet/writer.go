@@ -18,7 +18,7 @@ const (
 
 // Writer writes a file whose columns all admit null, compressed with Snappy.
 type Writer struct {
-	file        *pq.Writer
+	file        *pq.GenericWriter[any]
 	rows, bytes int // in the open row group
 
 	values   []pq.Value
@@ -32,7 +32,7 @@ func NewWriter(out io.Writer, names []string, types []column.Type) *Writer {
 		root.Group[name] = nodeOf(types[i])
 		root.fields = append(root.fields, pq.Group{name: root.Group[name]}.Fields()...)
 	}
-	return &Writer{file: pq.NewWriter(out, pq.NewSchema("mrspec", root),
+	return &Writer{file: pq.NewGenericWriter[any](out, pq.NewSchema("mrspec", root),
 		pq.Compression(&pq.Snappy),
 		pq.DataPageVersion(1), // which every reader knows
 		pq.PageBufferSize(64<<10),

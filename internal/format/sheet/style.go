@@ -138,7 +138,7 @@ func displayOfCode(code string) display {
 		case "h", "s":
 			clock = true
 		case "0", "#", "?", "general":
-			digits = digits || !(day || month || clock) // after seconds, digits are their fraction
+			digits = digits || !day && !month && !clock // after seconds, digits are their fraction
 		}
 	}
 	switch {

@@ -72,9 +72,12 @@ func (r *records) continues() bool {
 
 // more reports whether the record has unread bytes, in itself or in its continuations.
 func (r *records) more() bool {
-	for r.continues() {
+	for len(r.body) == 0 {
+		if !r.continues() {
+			return false
+		}
 	}
-	return len(r.body) > 0 && r.err == nil
+	return r.err == nil
 }
 
 // take returns up to n bytes, fewer where a continuation begins.

@@ -105,10 +105,10 @@ func (b *book) readResult(r *records, style int) sheet.Cell {
 		return sheet.Cell{Kind: sheet.Error}
 	case kind == text:
 		// The text has a record of its own, after any that hold more of the formula.
-		for r.next() && slices.Contains([]int{recordContinue, recordSharedFormula, recordArray, recordTable}, r.id) {
-		}
-		if r.id != recordString {
-			r.fail("a formula's text is missing")
+		for r.next() && r.id != recordString {
+			if !slices.Contains([]int{recordContinue, recordSharedFormula, recordArray, recordTable}, r.id) {
+				r.fail("a formula's text is missing")
+			}
 		}
 		return sheet.Cell{Kind: sheet.Text, Text: b.appendText(nil, r, 2)}
 	}

@@ -196,7 +196,8 @@ func TestBrokenContainers(t *testing.T) {
 	renamed := func(name string) []byte {
 		content := slices.Clone(whole)
 		old, _ := binary.Append(nil, binary.LittleEndian, wide("Workbook"))
-		entry := content[bytes.Index(content, old):]
+		before, _, _ := bytes.Cut(content, old)
+		entry := content[len(before):]
 		_, _ = binary.Encode(entry, binary.LittleEndian, wide(name+"\x00"))
 		entry[64] = byte(2*len(name) + 2)
 		return content

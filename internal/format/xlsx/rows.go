@@ -24,12 +24,13 @@ func (b *book) Rows(index int) (sheet.Rows, error) {
 		return nil, err
 	}
 	s := &rows{book: b, scanner: newScanner(r)}
-	for !s.starts("worksheet") && s.next() {
+	for s.next() {
+		if s.starts("worksheet") {
+			return s, nil
+		}
 	}
-	if !s.starts("worksheet") {
-		s.fail("its sheet %s is not a worksheet in UTF-8", diag.Quote(b.names[index]))
-	}
-	return s, s.err
+	s.fail("its sheet %s is not a worksheet in UTF-8", diag.Quote(b.names[index]))
+	return nil, s.err
 }
 
 func (s *rows) Next() (sheet.Row, error) {
@@ -159,9 +160,8 @@ func appendRichText(dst []byte, s *scanner, element string) []byte {
 		switch {
 		case s.starts("t"):
 			dst = s.appendContent(dst, "t")
-		case s.starts("rPh"): // how Japanese text is pronounced
-			for s.inside("rPh") {
-			}
+		case s.starts("rPh"): // how Japanese text is pronounced, which is no part of it
+			dst = s.appendContent(dst, "rPh")[:len(dst)]
 		}
 	}
 	return dst

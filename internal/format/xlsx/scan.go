@@ -50,7 +50,9 @@ func cutAfterTag(data []byte, _ bool) (int, []byte, error) {
 		case '>':
 			return i + 1, data[:i+1], nil
 		case '"', '\'':
-			for i++; i < len(data) && data[i] != c; i++ {
+			i++
+			for i < len(data) && data[i] != c {
+				i++
 			}
 		}
 	}
