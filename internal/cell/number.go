@@ -74,6 +74,12 @@ func (s *numberSyntax) set(out *column.Vector, row int, text []byte) error {
 			return nil
 		}
 	}
+	if s.kind == column.Float && s.plainMark == '.' && isLongFloat(text) {
+		if x, err := strconv.ParseFloat(string(text), 64); err == nil && x != 0 {
+			out.Floats[row] = x
+			return nil
+		}
+	}
 	var buffer [48]byte
 	n, err := s.read(text, buffer[:0])
 	if err != nil {
@@ -97,6 +103,11 @@ func (s *numberSyntax) set(out *column.Vector, row int, text []byte) error {
 		return s.errDigits
 	}
 	return nil
+}
+
+// isLongFloat reports whether text is too long to have two readings, and free of what only Go's syntax allows.
+func isLongFloat(text []byte) bool {
+	return len(text) > len("-123.456") && isDigit(text[len(text)-1]) && max(text[1], text[2]) <= '9' && bytes.IndexByte(text, '_') < 0
 }
 
 // setDecimal stores value with some zeros added, unless that makes too many digits.

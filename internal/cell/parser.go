@@ -146,7 +146,13 @@ func (p *Parser) set(out *column.Vector, row int, text []byte) (err error) {
 var errBool = errors.New("expected a bool: true or false, yes or no, 1 or 0")
 
 func parseBool(text []byte) (int64, error) {
-	for i, word := range [...]string{"false", "true", "0", "1", "no", "yes"} {
+	switch string(text) { // the usual spellings, without folding
+	case "true", "1":
+		return 1, nil
+	case "false", "0":
+		return 0, nil
+	}
+	for i, word := range [...]string{"false", "true", "no", "yes"} {
 		if equalFold(text, word) {
 			return int64(i % 2), nil
 		}
