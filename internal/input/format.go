@@ -28,7 +28,7 @@ type format struct {
 	survey func(src *source) (*survey, error)
 	// open starts on a file.
 	open func(src *source) (splitter, error)
-	// newCutter is set if a row is a line. Then open is openLines.
+	// newCutter is set if a row is a line, and then open is openLines; or a JSON record.
 	newCutter func(src *source) lineCutter
 }
 
@@ -37,6 +37,7 @@ func formats() []*format {
 	return []*format{
 		delimitedFormat("csv", ","), delimitedFormat("tsv", "\t"), whitespaceFormat(),
 		linesFormat(), keyValueFormat(), fixedFormat(), regexFormat(),
+		jsonLinesFormat(), jsonFormat(),
 		xlsFormat(), xlsxFormat(), parquetFormat(),
 	}
 }

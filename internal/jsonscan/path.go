@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mrspec/internal/column"
 	"mrspec/internal/diag"
 )
 
@@ -37,6 +38,25 @@ func ParsePath(text string) (Path, error) {
 		path, rest = append(path, step), after
 	}
 	return path, nil
+}
+
+// String spells p so that ParsePath reads it back.
+func (p Path) String() string {
+	if len(p) == 0 {
+		return "$"
+	}
+	var text []byte
+	for _, step := range p {
+		switch {
+		case step.InArray:
+			text = fmt.Appendf(text, "[%d]", step.Index)
+		case step.Key == "" || strings.ContainsAny(step.Key, ".[]$*"):
+			text = append(column.AppendJSONString(append(text, '['), []byte(step.Key)), ']')
+		default:
+			text = append(append(text, '.'), step.Key...)
+		}
+	}
+	return strings.TrimPrefix(string(text), ".")
 }
 
 func parseStep(text string) (step Step, rest string, err error) {
