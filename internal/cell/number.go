@@ -62,17 +62,8 @@ type number struct {
 }
 
 func (s *numberSyntax) set(out *column.Vector, row int, text []byte) error {
-	if value, places := s.plain(text); places >= 0 && s.plainPlaces>>places&1 != 0 {
-		switch {
-		case s.kind == column.Int:
-			out.Ints[row] = value
-			return nil
-		case s.kind == column.Float && isExactFloat(value):
-			out.Floats[row] = float64(value) / float64(column.Pow10[places])
-			return nil
-		case s.kind == column.Decimal && setDecimal(out, row, value, s.scale-places):
-			return nil
-		}
+	if value, places := s.plain(text); places >= 0 && s.store(out, row, value, places) {
+		return nil
 	}
 	if s.kind == column.Float && s.plainMark == '.' && isLongFloat(text) {
 		if x, err := strconv.ParseFloat(string(text), 64); err == nil && x != 0 {
@@ -144,7 +135,8 @@ func (s *numberSyntax) read(text, buffer []byte) (number, error) {
 	if !ok || !allDigits(fraction) || len(digits)+len(fraction) == 0 {
 		return n, s.errSyntax
 	}
-	n.digits, n.exponent = append(digits, fraction...), n.exponent-len(fraction)
+	digits = append(digits, fraction...)
+	n.digits, n.exponent = digits, n.exponent-len(fraction)
 	return n, nil
 }
 

@@ -52,14 +52,14 @@ func TestSpellings(t *testing.T) {
 		options Options
 		want    map[string]string // after a "!", a part of the error
 	}{
-		{"string", Options{}, map[string]string{" a ": " a ", "": ""}},
-		{"bool", Options{}, map[string]string{"TRUE": "true", " no": "false", "Yes": "true", "0": "false", "1": "true", "y": "!bool", "": "null"}},
+		{"string", Options{}, map[string]string{"  a  ": "  a  ", "": ""}},
+		{"bool", Options{}, map[string]string{"TRUE": "true", "  no": "false", "Yes": "true", "0": "false", "1": "true", "y": "!bool", "": "null"}},
 		{"int", Options{}, map[string]string{
 			"": "null", " \u00a0": "null", " +7 ": "7", "007": "7", "-0": "0", "1e3": "1000", "3.0": "3", "3.": "3", "\u221212": "-12",
 			"1,234,567": "1234567", "1.234.567": "1234567", "1\u202f234": "1234", "1'234": "1234", "12,34,567": "1234567", "1,234.00": "1234",
 			"1.234E+03": "1234", "9223372036854775807": "9223372036854775807", "-9223372036854775808": "-9223372036854775808", "0e999999": "0",
 			"9223372036854775808": "!64 bits", "99999999999999999999": "!64 bits", "1e19": "!64 bits", "2.6": "!fraction", "1e-1": "!fraction",
-			"1,234": "!decimal_mark", "1.000": "!decimal_mark", "-": "!an int", ".": "!an int", "1e": "!an int", "--1": "!an int", "1 2": "!an int",
+			"1,234": "!decimal_mark", "1.000": "!decimal_mark", "-": "!an int", "-.": "!an int", "1-2": "!an int", ".": "!an int", "1e": "!an int", "--1": "!an int", "1 2": "!an int",
 			"1,23,4": "!an int", "0x10": "!an int", "1_000": "!an int", "1.2.3": "!an int", "192.168.1.1": "!an int",
 		}},
 		{"float", Options{}, map[string]string{

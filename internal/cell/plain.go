@@ -29,45 +29,49 @@ func eightDigits(digits uint64) int64 {
 	return int64((p&everyFourth*(100+1_000_000<<32) + p>>16&everyFourth*(1+10_000<<32)) >> 32)
 }
 
-func (s *numberSyntax) setPlain(out, texts *column.Vector, from int) int {
-	data, spans, mark := texts.Data, texts.Spans, s.plainMark^'0'
-	for row := from; row < len(spans); row++ {
-		start, end := int(spans[row].Start), int(spans[row].End)
-		if start+9 > len(data) {
+func (s *numberSyntax) setPlain(out, texts *column.Vector, row int) int {
+	for row = s.setShort(out, texts, row); row < len(texts.Spans); {
+		if value, places := s.plain(texts.Bytes(row)); places < 0 || !s.store(out, row, value, places) {
+			break
+		}
+		if row++; row < len(texts.Spans) && texts.Spans[row].Len() <= 8 {
+			row = s.setShort(out, texts, row)
+		}
+	}
+	return row
+}
+
+// setShort is setPlain for numbers that fit a word. Its loop makes no call, which keeps it in registers.
+func (s *numberSyntax) setShort(out, texts *column.Vector, from int) int {
+	data, spans := texts.Data, texts.Spans
+	for row := from; uint(row) < uint(len(spans)); row++ {
+		start, length := int(spans[row].Start), spans[row].Len()
+		if uint(length-1) > 7 || start+8 > len(data) {
 			return row
 		}
-		window := (*[9]byte)(data[start:])
-		negative := column.BoolInt(window[0] == '-')
-		length := end - start - int(negative)
-		var value int64
+		word := binary.LittleEndian.Uint64(data[start:start+8]) ^ zeros
+		negative := -column.BoolInt(byte(word) == '-'^'0')
+		// A minus becomes a zero, and the shift trades what follows the cell for more leading zeros.
+		word = word &^ uint64(negative&0xff) << (uint(-8*length) & 63)
+		length += int(negative)
 		places := 0
-		if uint(length-1) < 8 {
-			// The shift drops what follows the cell and pads it with leading zeros.
-			word := (binary.LittleEndian.Uint64(window[negative&1:]) ^ zeros) << (uint(64-8*length) & 63)
-			if other := misfits(word, aboveNine); other != 0 {
-				at := uint(bits.TrailingZeros64(other)) & 56
-				if other&(other-1) != 0 || byte(word>>at) != mark || length == 1 {
-					return row
-				}
-				before := other>>7 - 1
-				word = word&before<<8 | word&(^before<<8)
-				places = int(7 - at/8)
+		if other := misfits(word, aboveNine); other != 0 {
+			at := uint(bits.TrailingZeros64(other)) & 56
+			if other&(other-1) != 0 || byte(word>>at) != s.plainMark^'0' {
+				return row
 			}
-			value = (eightDigits(word) ^ -negative) + negative
-		} else if value, places = s.plain(data[start:end]); places < 0 {
+			before := other>>7 - 1
+			word = word&before<<8 | word&(^before<<8)
+			places, length = int(7-at/8), length-1
+		}
+		if length == 0 || s.plainPlaces>>(places&7)&1 == 0 {
 			return row
 		}
-		if s.plainPlaces>>(uint(places)&31)&1 == 0 {
-			return row
-		}
-		switch s.kind {
+		switch value := (eightDigits(word) ^ negative) - negative; s.kind {
 		case column.Int:
 			out.Ints[row] = value
 		case column.Float:
-			if !isExactFloat(value) {
-				return row
-			}
-			out.Floats[row] = float64(value) / float64(column.Pow10[places])
+			out.Floats[row] = float64(value) / floatPowers[places&7]
 		default:
 			if !setDecimal(out, row, value, s.scale-places) {
 				return row
@@ -75,6 +79,24 @@ func (s *numberSyntax) setPlain(out, texts *column.Vector, from int) int {
 		}
 	}
 	return len(spans)
+}
+
+var floatPowers = [8]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
+
+// store sets a row to a number that plain has read, unless it needs a closer look.
+func (s *numberSyntax) store(out *column.Vector, row int, value int64, places int) bool {
+	switch {
+	case s.plainPlaces>>places&1 == 0:
+		return false
+	case s.kind == column.Int:
+		out.Ints[row] = value
+		return true
+	case s.kind == column.Float:
+		out.Floats[row] = float64(value) / float64(column.Pow10[places])
+		return isExactFloat(value)
+	default:
+		return setDecimal(out, row, value, s.scale-places)
+	}
 }
 
 // isExactFloat reports whether dividing value by a power of ten rounds only once.
