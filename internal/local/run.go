@@ -75,6 +75,13 @@ type engine struct {
 
 // Run runs a plan as it comes from the compiler. The outputs appear only if it succeeds; the stats are there in any case.
 func Run(ctx context.Context, p *plan.Plan, options Options) (*Stats, error) {
+	e := newEngine(ctx, p, options)
+	defer e.close()
+	err := e.run(p)
+	return e.stats(), err
+}
+
+func newEngine(ctx context.Context, p *plan.Plan, options Options) *engine {
 	if options.Memory == 0 {
 		options.Memory = memory.Default()
 	}
@@ -87,13 +94,13 @@ func Run(ctx context.Context, p *plan.Plan, options Options) (*Stats, error) {
 	e.options.SplitSize = cmp.Or(options.SplitSize, min(defaultSplitSize, int64(e.workerMemory()/4)))
 	e.space = &spill.Space{Budget: memory.NewBudget(options.Memory * 3 / 10), Dir: options.TempDir}
 	e.readers = e.plan.Readers()
-	defer func() {
-		for _, release := range e.closers {
-			release()
-		}
-	}()
-	err := e.run(p)
-	return e.stats(), err
+	return e
+}
+
+func (e *engine) close() {
+	for _, release := range e.closers {
+		release()
+	}
 }
 
 // workerMemory is what each worker may hold. Workers get half the limit and stored rows three tenths;
