@@ -85,7 +85,7 @@ func (g *generator) nested(t dataType, columns []column, depth int) expr {
 	switch {
 	case g.chance(10):
 		return coalesce(sub(t), sub(t))
-	case g.chance(10):
+	case g.chance(12):
 		return call("(%s ? %s : %s)", t, func(v ...value) value {
 			if isTrue(v[0]) {
 				return v[1]
@@ -219,7 +219,7 @@ func (g *generator) conversion(t dataType, sub func(dataType) expr) expr {
 		}, sub(productType))
 	case g.chance(30):
 		return strict("len(%s)", t, func(v ...value) value { return ofInt(utf8.RuneCountInString(v[0].text)) }, sub(stringType))
-	case g.chance(30):
+	case g.chance(40):
 		return strict("month(%s)", t, func(v ...value) value { return ofInt(int(toDate(v[0]).Month())) }, sub(dateType))
 	default:
 		return strict("try(div(%s, %s))", t, func(v ...value) value {

@@ -226,14 +226,15 @@ func (g *generator) reduce(s *step, columns []column) []column {
 	if g.chance(20) {
 		s.where = new(g.condition(columns))
 	}
-	if qualified {
+	switch {
+	case qualified:
 		s.selected = &projection{}
 		for _, c := range columns {
 			s.selected.add(assignment{g.fresh("c"), ref(c)})
 		}
-	} else if g.chance(30) {
+	case g.chance(30):
 		s.selected = new(g.projection(visible(columns), columns, false))
-	} else {
+	default:
 		return visible(columns)
 	}
 	return s.selected.columns()
