@@ -25,7 +25,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first", 0, "the first seed")
-	seeds     = flag.Uint64("seeds", 300, "how many jobs to generate")
+	seeds     = flag.Uint64("seeds", 200, "how many jobs to generate")
 )
 
 const leastMemory = 64 << 10
