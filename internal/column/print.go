@@ -126,18 +126,21 @@ func AppendJSONString(dst, text []byte) []byte {
 
 // NextJSONEscape returns the offset of the first quote, backslash or control character from i on, or else the length of text.
 func NextJSONEscape(text []byte, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	// A word may reach into the slice's spare capacity; what is found there is ignored.
 	for ; i < len(text) && i+8 <= cap(text); i += 8 {
-		w := binary.LittleEndian.Uint64(text[i : i+8])
-		// Flipping one bit puts the quote just above the control characters, so one test finds both.
-		// A borrow only marks bytes after a true match.
-		if m := ((w ^ 2*ones - 0x21*ones) | (w ^ '\\'*ones - ones)) &^ w & highs; m != 0 {
-			return min(i+bits.TrailingZeros64(m)>>3, len(text))
+		if marks := JSONEscapes(binary.LittleEndian.Uint64(text[i : i+8])); marks != 0 {
+			return min(i+bits.TrailingZeros64(marks)>>3, len(text))
 		}
 	}
 	for i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' {
 		i++
 	}
 	return min(i, len(text))
+}
+
+// JSONEscapes sets the high bit of the first quote, backslash or control character in eight bytes, and perhaps of some after it.
+func JSONEscapes(word uint64) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// Flipping one bit puts the quote just above the control characters, so one test finds both.
+	return ((word ^ 2*ones - 0x21*ones) | (word ^ '\\'*ones - ones)) &^ word & highs
 }

@@ -94,16 +94,9 @@ func (f *jsonField) cells(texts *column.Vector, data []byte, out *rows) *column.
 	if t.Kind == column.List {
 		return f.convertEach(data, out)
 	}
-	verbatim, quoted := true, false
 	texts.Resize(len(f.values))
 	texts.BorrowData(data)
-	for row, v := range f.values {
-		texts.Spans[row] = column.Span{Start: uint32(v.Start), End: uint32(v.End)}
-		if v.Kind == jsonscan.Null {
-			texts.SetNull(row)
-		}
-		verbatim, quoted = verbatim && v.Verbatim(), quoted || v.Kind == jsonscan.String
-	}
+	verbatim, quoted := pointAt(texts, f.values)
 	switch {
 	case t.IsNumber() && (quoted || !verbatim || len(f.nulls) > 0):
 		return f.convertEach(data, out)
@@ -116,6 +109,24 @@ func (f *jsonField) cells(texts *column.Vector, data []byte, out *rows) *column.
 		f.copyTexts(texts, data, out)
 	}
 	return texts
+}
+
+// pointAt sets the rows of texts to the places of values. It reports whether all can be taken as they stand, and whether any is a string.
+func pointAt(texts *column.Vector, values []jsonscan.Value) (verbatim, quoted bool) {
+	var kinds, escaped int64
+	spans := texts.Spans[:len(values)]
+	for row := range values {
+		v := &values[row]
+		spans[row] = column.Span{Start: uint32(v.Start), End: uint32(v.End)}
+		kinds, escaped = kinds|1<<(v.Kind&7), escaped|column.BoolInt(v.Escaped)
+	}
+	if kinds&(1<<jsonscan.Null) != 0 {
+		texts.Nulls = column.Sized(texts.Nulls, len(values))
+		for row, v := range values {
+			texts.Nulls[row] = v.Kind == jsonscan.Null
+		}
+	}
+	return escaped == 0 && kinds&(1<<jsonscan.Array|1<<jsonscan.Object) == 0, kinds&(1<<jsonscan.String) != 0
 }
 
 func (f *jsonField) copyTexts(texts *column.Vector, data []byte, out *rows) {

@@ -59,7 +59,7 @@ func FuzzScan(f *testing.F) {
 	}
 	paths := []Path{{{Key: "a"}}, {{Key: "b"}, {Key: "a"}}, {{Key: "b"}, {Key: "a"}, {Index: 1, InArray: true}}, {{InArray: true}}, {}}
 	f.Fuzz(func(t *testing.T, first, second string) {
-		data := []byte(first + "\n" + second + "\n" + first + strings.Repeat(" ", guessBytes))
+		data := []byte(first + "\n" + second + "\n" + first + strings.Repeat(" ", windowBytes))
 		if !utf8.Valid(data) || len(data) > MaxDepth {
 			t.Skip()
 		}

@@ -1,7 +1,6 @@
 package jsonscan
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"mrspec/internal/diag"
@@ -58,7 +57,7 @@ func childOf[K comparable](children *map[K]*node, key K) *node {
 // A key that a path passes through must not be repeated. The error is an *Error.
 func (s *Scanner) Scan(data []byte, start, end int) (Kind, error) {
 	// Seeing a little past the end keeps the last key and value on the word-at-a-time paths.
-	i := s.scan(data[:min(end+guessBytes, len(data))], start)
+	i := s.scan(data[:min(end+windowBytes, len(data))], start)
 	if i != end {
 		if i == failed || i > end {
 			i = s.scan(data[:end], start)
@@ -149,9 +148,9 @@ func (s *Scanner) array(data []byte, i int, n *node, depth int) int {
 func (s *Scanner) object(data []byte, i int, n *node, depth int) int {
 	for member := 0; i != failed; member++ {
 		var child *node
-		if member < len(n.guesses) && i+guessBytes <= len(data) && n.guesses[member].matches((*[guessBytes]byte)(data[i:])) {
-			g := &n.guesses[member]
-			i, child = skipSpace(data, i+g.length), g.child
+		var guessed bool
+		if i, member, guessed = s.followGuesses(data, i, n.guesses, member); guessed {
+			i, child = skipSpace(data, i), n.guesses[member].child
 		} else {
 			if peek(data, i) == '}' {
 				return i + 1
@@ -191,44 +190,4 @@ func (s *Scanner) member(data []byte, i int, n *node) (int, *node) {
 		name = s.name
 	}
 	return end, n.keys[string(name)]
-}
-
-const (
-	guessBytes = 32
-	maxGuesses = 1024
-)
-
-// guess is the text that led up to a member's value in an earlier document, such as `, "id": `.
-// Records mostly have the same keys in the same order, and comparing words is cheaper than reading a key and looking it up.
-type guess struct {
-	words, masks [guessBytes / 8]uint64
-	length       int
-	child        *node
-}
-
-func (g *guess) matches(text *[guessBytes]byte) bool {
-	return (binary.LittleEndian.Uint64(text[:])&g.masks[0]^g.words[0])|
-		(binary.LittleEndian.Uint64(text[8:])&g.masks[1]^g.words[1])|
-		(binary.LittleEndian.Uint64(text[16:])&g.masks[2]^g.words[2])|
-		(binary.LittleEndian.Uint64(text[24:])&g.masks[3]^g.words[3]) == 0
-}
-
-func (n *node) remember(member int, text []byte, child *node) {
-	if member >= maxGuesses {
-		return
-	}
-	if member == len(n.guesses) {
-		n.guesses = append(n.guesses, guess{words: [guessBytes / 8]uint64{1}}) // matches nothing
-	}
-	if len(text) > guessBytes {
-		return
-	}
-	g := &n.guesses[member]
-	g.length, g.child = len(text), child
-	var padded [guessBytes]byte
-	copy(padded[:], text)
-	for i := range g.words {
-		g.words[i] = binary.LittleEndian.Uint64(padded[8*i:])
-		g.masks[i] = 1<<(8*max(len(text)-8*i, 0)) - 1
-	}
 }

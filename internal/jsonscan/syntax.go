@@ -147,7 +147,14 @@ func (s *syntax) key(data []byte, i int) (_, quote int) {
 
 func (s *syntax) string(data []byte, i int) int {
 	for i++; ; {
-		i = column.NextJSONEscape(data, i)
+		if i+8 > len(data) {
+			i = column.NextJSONEscape(data, i)
+		} else if marks := column.JSONEscapes(binary.LittleEndian.Uint64(data[i : i+8])); marks != 0 {
+			i += bits.TrailingZeros64(marks) >> 3
+		} else {
+			i += 8
+			continue
+		}
 		switch c := peek(data, i); {
 		case c == '"':
 			return i + 1
@@ -171,13 +178,16 @@ func (s *syntax) literal(data []byte, i int, word string) int {
 	return s.expected(data, i, "a value")
 }
 
-func skipDigits(data []byte, i int) int {
+// leadingDigits counts the digits that eight bytes start with.
+func leadingDigits(word uint64) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for ; i+8 <= len(data); i += 8 {
-		w := binary.LittleEndian.Uint64(data[i:i+8]) ^ '0'*ones
-		if m := (w + (0x80-10)*ones | w) & highs; m != 0 {
-			return i + bits.TrailingZeros64(m)>>3
-		}
+	word ^= '0' * ones
+	return bits.TrailingZeros64((word+(0x80-10)*ones|word)&highs) >> 3
+}
+
+func skipDigits(data []byte, i int) int {
+	if i+8 <= len(data) {
+		i += leadingDigits(binary.LittleEndian.Uint64(data[i:]))
 	}
 	for peek(data, i)-'0' < 10 {
 		i++
