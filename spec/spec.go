@@ -95,6 +95,9 @@ func (l *loader) load(name string, text []byte, depth int) *job.Job {
 	for _, include := range doc.includes {
 		other := p.include(include, depth+1)
 		params, inputs = append(params, other.Params...), append(inputs, other.Inputs...)
+		if other.Source != nil {
+			doc.Included = append(append(doc.Included, other.Source), other.Included...)
+		}
 	}
 	doc.Params, doc.Inputs = slices.Concat(params, doc.Params), slices.Concat(inputs, doc.Inputs)
 	return &doc.Job

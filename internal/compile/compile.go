@@ -52,7 +52,7 @@ type table struct {
 // The error is a diag.List of all the mistakes in the job and the options, if there are any.
 func Compile(ctx context.Context, j *job.Job, options Options) (p *plan.Plan, warnings diag.List, err error) {
 	c := &compiler{
-		job: j, options: options, plan: &plan.Plan{}, mistakes: slices.Clone(j.Mistakes),
+		job: j, options: options, plan: &plan.Plan{JobFiles: j.Files()}, mistakes: slices.Clone(j.Mistakes),
 		params: map[string]*plan.Expr{}, tables: map[string]*table{},
 		origins: map[plan.ColumnID]origin{}, invalid: map[plan.ColumnID]bool{}, inspected: map[*plan.Expr]bool{},
 	}

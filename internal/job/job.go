@@ -11,6 +11,7 @@ import (
 // Job is a job file, with what it includes merged in. Everything keeps the order of the file.
 type Job struct {
 	Source      *diag.Source
+	Included    []*diag.Source
 	Dir         string // the job file's folder
 	Name        string
 	Description string
@@ -23,6 +24,15 @@ type Job struct {
 	// Mistakes lists what is wrong with the file. A job that has any must not run, but can be checked for more.
 	// The parts that hold a mistake are marked Broken: they have a name, and nothing else of them can be trusted.
 	Mistakes diag.List
+}
+
+// Files returns the paths of the job file and of those that it includes.
+func (j *Job) Files() []string {
+	paths := []string{j.Source.Name}
+	for _, source := range j.Included {
+		paths = append(paths, source.Name)
+	}
+	return paths
 }
 
 // Sealed hides a Job from the users of a public type that is defined as Sealed.

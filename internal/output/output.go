@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 	"time"
 
 	"golang.org/x/term"
@@ -23,7 +22,8 @@ type Options struct {
 	Terminal, Color bool // of Stdout
 	TrashPeriod     time.Duration
 	TempDir         string
-	Notify          func(string) // is told what a user should know; may be nil
+	Notify          func(string)  // is told what a user should know; may be nil
+	Brake           *commit.Brake // may be nil
 }
 
 func (o Options) screen() screen {
@@ -32,7 +32,7 @@ func (o Options) screen() screen {
 	}
 	const usualWidth = 120
 	var width int
-	if file, ok := o.Stdout.(*os.File); ok {
+	if file, ok := o.Stdout.(interface{ Fd() uintptr }); ok {
 		width, _, _ = term.GetSize(int(file.Fd())) // 0 if the terminal does not say
 	}
 	return screen{cmp.Or(max(width, 0), usualWidth), o.Color}
@@ -66,7 +66,7 @@ func Prepare(ctx context.Context, outputs []*plan.Output, inputs []storage.File,
 		return nil, err
 	}
 	set.transaction, err = commit.Begin(ctx, destinations, inputs,
-		commit.Options{Stdout: options.Stdout, TrashPeriod: options.TrashPeriod, TempDir: options.TempDir, Notify: options.Notify})
+		commit.Options{Stdout: options.Stdout, TrashPeriod: options.TrashPeriod, TempDir: options.TempDir, Notify: options.Notify, Brake: options.Brake})
 	if err != nil {
 		return nil, err
 	}

@@ -62,6 +62,8 @@ type Table struct {
 	Key     Columns // a step's key; all are among Node.Columns, though select may have left them out of Columns
 	Reduced bool    // the step has a key or a reduce
 	Asserts bool    // the step runs even if nothing reads it
+
+	From []string // the inputs and steps that a step's maps and lookups name
 }
 
 // Plan is a compiled job.
@@ -70,6 +72,8 @@ type Plan struct {
 	Steps   []*Table
 	Outputs []*Output
 	LastID  ColumnID
+
+	JobFiles []string // the job file and those that it includes, which no output may replace
 }
 
 // NewColumn returns a column with an unused ID.
@@ -111,6 +115,20 @@ func (p *Plan) Roots() []*Node {
 		roots = append(roots, output.Table.Node)
 	}
 	return roots
+}
+
+// Destinations returns the paths that a run may write: the outputs', and those for bad rows.
+func (p *Plan) Destinations() []Path {
+	var paths []Path
+	for _, output := range p.Outputs {
+		paths = append(paths, output.Path)
+	}
+	for _, t := range p.Inputs {
+		if scan, ok := t.Node.Op.(*Scan); ok && scan.Input.Rejects != nil {
+			paths = append(paths, scan.Input.Rejects.Path)
+		}
+	}
+	return paths
 }
 
 // Readers counts how often the rows of each node are read, by other nodes or as a root.

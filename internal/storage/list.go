@@ -26,6 +26,10 @@ func List(ctx context.Context, paths []plan.Path) ([]File, error) {
 // Keep is given the partitions on the way to a folder, outermost first; deeper ones may follow.
 // A path that leads to no file because of keep is no error.
 func ListWhere(ctx context.Context, paths []plan.Path, keep func([]Partition) bool) ([]File, error) {
+	return list(ctx, paths, func(_ string, partitions []Partition) bool { return keep(partitions) })
+}
+
+func list(ctx context.Context, paths []plan.Path, keep func(folder string, partitions []Partition) bool) ([]File, error) {
 	var files []File
 	for _, p := range paths {
 		if p.Text == Standard {
@@ -60,7 +64,7 @@ func noMatch(p plan.Path) error {
 type search struct {
 	ctx         context.Context
 	tree        tree
-	keep        func([]Partition) bool
+	keep        func(folder string, partitions []Partition) bool
 	glob        glob
 	foldersOnly bool          // the path ends in a slash
 	above       []fs.FileInfo // the folders being walked
@@ -95,7 +99,7 @@ func (s *search) run(p plan.Path) error {
 	case n.folder:
 		return s.walk(root, n, s.glob.start())
 	}
-	if root.Partitions = partitionsOf(path.Dir(literal)); s.wanted(root.Partitions) {
+	if root.Partitions = partitionsOf(path.Dir(literal)); s.wanted(root.Location, root.Partitions) {
 		s.add(root, n)
 	}
 	return nil
@@ -122,7 +126,7 @@ func (s *search) walk(dir File, n node, positions []int) error {
 	defer func() { s.above = s.above[:len(s.above)-1] }()
 
 	partitions := partitionsOf(dir.Path)
-	if !s.wanted(partitions) {
+	if !s.wanted(dir.Location, partitions) {
 		return nil
 	}
 	if dir.Folder == "" && s.glob.matched(positions) {
@@ -166,8 +170,8 @@ func (s *search) visit(f File, c child, positions []int) error {
 	return nil
 }
 
-func (s *search) wanted(partitions []Partition) bool {
-	wanted := len(partitions) == 0 || s.keep(partitions)
+func (s *search) wanted(folder string, partitions []Partition) bool {
+	wanted := len(partitions) == 0 || s.keep(folder, partitions)
 	s.ruledOut = s.ruledOut || !wanted
 	return wanted
 }

@@ -43,6 +43,20 @@ func Append(dst []byte, names []string, b *column.Batch, options Options) []byte
 	for row := range rows {
 		rows[row] = options.cells(b, row)
 	}
+	return appendTable(dst, names, types, rows, options)
+}
+
+// AppendText is Append for cells that are text already, which it escapes in place. The types decide the alignment.
+func AppendText(dst []byte, names []string, types []column.Type, rows [][]string, options Options) []byte {
+	for _, cells := range rows {
+		for i, cell := range cells {
+			cells[i] = diag.Escape(cell)
+		}
+	}
+	return appendTable(dst, names, types, rows, options)
+}
+
+func appendTable(dst []byte, names []string, types []column.Type, rows [][]string, options Options) []byte {
 	l := newLayout(names, types, rows, options)
 	return l.appendRows(l.appendHeader(dst), rows)
 }

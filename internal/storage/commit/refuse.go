@@ -24,10 +24,13 @@ func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format
 var errFolder = refusal{errors.New("it is a folder; to replace a folder, end the path with /")}
 
 // refusals returns the first reason against each target, all in one diag.List.
-func refusals(targets []*Target, inputs []storage.File) error {
+func refusals(targets, beside []*Target, inputs []storage.File) error {
 	var mistakes diag.List
 	for i, t := range targets {
 		err := t.checkOthers(targets[:i])
+		if err == nil && !t.Streams() {
+			err = t.checkOthers(beside)
+		}
 		if err == nil {
 			err = t.checkInputs(inputs)
 		}

@@ -24,7 +24,7 @@ type stream struct {
 func findStream(location string, stdout io.Writer) (*stream, fs.FileInfo) {
 	if location == storage.Standard || location == "/dev/stdout" {
 		var info fs.FileInfo
-		if file, ok := stdout.(*os.File); ok {
+		if file, ok := stdout.(fs.File); ok {
 			info, _ = file.Stat()
 		}
 		return &stream{stdout: stdout}, info

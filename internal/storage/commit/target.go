@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 
 	"mrspec/internal/diag"
 	"mrspec/internal/storage"
@@ -20,6 +21,9 @@ import (
 
 // writeBackStep is how much a file grows before the system is asked to write it out.
 const writeBackStep = 4 << 20
+
+// ErrReaderGone ends a job whose only output is a pipe that nothing reads any more.
+var ErrReaderGone = errors.New("the pipe was closed")
 
 var errEnded = errors.New("the job has ended")
 
@@ -31,6 +35,7 @@ type Target struct {
 	location string      // a path free of links, or a URL without a final slash; for a stream, as it is spelled
 	existing fs.FileInfo // what Begin found at a local location, if anything
 	stream   *stream
+	alone    bool   // the transaction has no other target
 	staging  string // the file or folder that is being built
 	removed  int    // old partitions that the commit drops
 
@@ -222,6 +227,12 @@ type writer struct {
 
 func (w *writer) Write(p []byte) (int, error) {
 	n, err := w.sink.Write(p)
+	if errors.Is(err, syscall.EPIPE) && w.target.Streams() {
+		if !w.target.alone {
+			return len(p), nil // the other outputs are still wanted, whole
+		}
+		err = ErrReaderGone
+	}
 	return n, w.target.fail(err)
 }
 

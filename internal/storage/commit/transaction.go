@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -43,6 +44,8 @@ type Options struct {
 	TrashPeriod time.Duration // how long replaced outputs are kept; 0 deletes them at once
 	TempDir     string        // where files for S3 wait; by default the system's
 	Notify      func(string)  // is told what a user should know, such as how many old partitions were removed; may be nil
+	Brake       *Brake        // may be nil
+	Beside      []plan.Path   // what another transaction of the run writes, and so no file of this one may overlap
 }
 
 // Transaction is a set of destinations that change together.
@@ -52,7 +55,9 @@ type Transaction struct {
 	targets []*Target
 	locals  []*local
 	remotes []*remote
-	ended   bool
+
+	mu               sync.Mutex // keeps a Brake out while files are staged or committed
+	ended, committed bool
 }
 
 // Begin checks the destinations against each other, the inputs and what they would replace.
@@ -64,15 +69,32 @@ func Begin(ctx context.Context, destinations []Destination, inputs []storage.Fil
 		if err != nil {
 			return nil, err
 		}
+		target.alone = len(destinations) == 1
 		t.targets = append(t.targets, target)
 	}
-	if err := refusals(t.targets, inputs); err != nil {
+	var beside []*Target
+	for _, path := range options.Beside {
+		// What is wrong with such a path is for its own transaction to say.
+		if target, err := newTarget(ctx, Destination{Path: path}, options.Stdout); err == nil {
+			beside = append(beside, target)
+		}
+	}
+	if err := refusals(t.targets, beside, inputs); err != nil {
 		return nil, err
 	}
 	trash.Expire()
+	workspace.SweepScratch(options.TempDir)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if options.Brake != nil {
+		options.Brake.transaction.Store(t)
+	}
+	if err := ctx.Err(); err != nil { // the brake may have been pulled already
+		return nil, err
+	}
 	for _, target := range t.targets {
 		if err := t.stage(target); err != nil {
-			t.Abort()
+			t.end()
 			return nil, target.failure(err)
 		}
 	}
@@ -104,10 +126,12 @@ func (t *Transaction) Target(i int) *Target { return t.targets[i] }
 
 // Commit puts every destination in place, or none. All files must have been closed.
 func (t *Transaction) Commit() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if t.ended {
 		return errors.New("the outputs were committed or given up already")
 	}
-	defer t.Abort()
+	defer t.end()
 	for _, target := range t.targets {
 		if err := target.finished(); err != nil {
 			return err
@@ -121,6 +145,7 @@ func (t *Transaction) Commit() error {
 	if err := t.publish(); err != nil {
 		return err
 	}
+	t.committed = true
 	for _, target := range t.targets {
 		if n := target.removed; n == 1 {
 			t.notify("%s: removed 1 old partition; \"replace: partitions\" would keep it", diag.Escape(target.Path.Text))
@@ -184,6 +209,12 @@ func (t *Transaction) swap() error {
 
 // Abort closes and removes what was written. After Commit it does nothing.
 func (t *Transaction) Abort() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.end()
+}
+
+func (t *Transaction) end() {
 	if t.ended {
 		return
 	}
