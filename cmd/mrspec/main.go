@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -27,8 +28,8 @@ var errReported = errors.New("failed")
 func main() { os.Exit(execute(os.Args[1:])) }
 
 func execute(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	// The handlers stay until the process exits, or a late signal would make a finished run look killed.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not kill the run before it has cleaned up
 
 	root, understood := newRoot(), false
@@ -37,21 +38,30 @@ func execute(args []string) int {
 	command, err := root.ExecuteContextC(ctx)
 	var mistakes diag.List
 	switch {
-	case err == nil || errors.Is(err, syscall.EPIPE):
+	case err == nil || closedPipe(err):
 		return 0
 	case ctx.Err() != nil:
-		fmt.Fprintln(os.Stderr, "mrspec: interrupted")
+		_, _ = await(ctx, func() (int, error) { return fmt.Fprintln(os.Stderr, "mrspec: interrupted") }) // it may be a full pipe
 		return exitInterrupted
 	case !understood:
-		fmt.Fprintf(os.Stderr, "mrspec: %v\nSee %s --help.\n", err, command.CommandPath())
+		fmt.Fprintf(os.Stderr, "mrspec: %s\nSee %s --help.\n", printable(err.Error()), command.CommandPath())
 		return exitMistake
 	case errors.As(err, &mistakes):
-		fmt.Fprintln(os.Stderr, err)
+		fmt.Fprintln(os.Stderr, printable(err.Error()))
 		return exitMistake
 	case !errors.Is(err, errReported):
-		fmt.Fprintln(os.Stderr, "mrspec:", err)
+		fmt.Fprintln(os.Stderr, "mrspec:", printable(err.Error()))
 	}
 	return exitFailed
+}
+
+// printable escapes what a library or the system may have put into a message, and keeps its lines and indents.
+func printable(message string) string {
+	lines := strings.Split(strings.ReplaceAll(message, "\t", "    "), "\n")
+	for i, line := range lines {
+		lines[i] = diag.Escape(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func newRoot() *cobra.Command {
@@ -65,6 +75,14 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newRunCommand(),
 		newCheckCommand(),
+		newTestCommand(),
+		newExplainCommand(),
+		newSchemaCommand(),
+		newFunctionsCommand(),
+		newVersionCommand(),
+		newHistoryCommand(),
+		newTrashCommand(),
 	)
+	makeInterruptible(root)
 	return root
 }

@@ -3,29 +3,28 @@ package main
 import (
 	"errors"
 	"io"
-	"os"
 	"runtime/pprof"
 	"runtime/trace"
 )
 
 // startProfiling records a CPU profile and an execution trace in those of the files that are named.
-func startProfiling(profilePath, tracePath string) (stop func() error, err error) {
-	stopProfile, err := record(profilePath, pprof.StartCPUProfile, pprof.StopCPUProfile)
+func startProfiling(profilePath, tracePath string, create func(string) (io.WriteCloser, error)) (stop func() error, err error) {
+	stopProfile, err := record(profilePath, create, pprof.StartCPUProfile, pprof.StopCPUProfile)
 	if err != nil {
 		return nil, err
 	}
-	stopTrace, err := record(tracePath, trace.Start, trace.Stop)
+	stopTrace, err := record(tracePath, create, trace.Start, trace.Stop)
 	if err != nil {
 		return nil, errors.Join(err, stopProfile())
 	}
 	return func() error { return errors.Join(stopTrace(), stopProfile()) }, nil
 }
 
-func record(path string, start func(io.Writer) error, stop func()) (func() error, error) {
+func record(path string, create func(string) (io.WriteCloser, error), start func(io.Writer) error, stop func()) (func() error, error) {
 	if path == "" {
 		return func() error { return nil }, nil
 	}
-	file, err := os.Create(path)
+	file, err := create(path)
 	if err != nil {
 		return nil, err
 	}

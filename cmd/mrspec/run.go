@@ -4,17 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/diag"
+	"mrspec/internal/history"
 	"mrspec/internal/job"
 	"mrspec/internal/local"
 	"mrspec/internal/output"
-	"mrspec/internal/storage/trash"
+	"mrspec/internal/plan"
+	"mrspec/internal/storage/commit"
 )
 
 type runFlags struct {
@@ -23,6 +27,8 @@ type runFlags struct {
 	outputs           []string
 	format            string
 	quiet             bool
+	report            string
+	trashPeriod       string
 	profile, timeline string
 }
 
@@ -42,12 +48,27 @@ func newRunCommand() *cobra.Command {
 	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write an output elsewhere, as `[output=]PATH`")
 	flags.StringVar(&f.format, "format", "", "the `format` of standard output and of -o")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress and no summary")
+	flags.StringVar(&f.report, "report", "", "write the run's counters, time and outcome to `FILE`, as JSON")
+	flags.StringVar(&f.trashPeriod, "trash-period", "", "keep replaced outputs for this `time`, or 0 for no trash (default $"+trashPeriodVariable+", else 24h)")
 	flags.StringVar(&f.profile, "cpu-profile", "", "write a Go CPU profile to `FILE`")
 	flags.StringVar(&f.timeline, "go-trace", "", "write a Go execution trace to `FILE`")
 	return command
 }
 
 func (f *runFlags) run(ctx context.Context, path string) error {
+	period, err := trashPeriod(f.trashPeriod)
+	if err != nil {
+		return err
+	}
+	r := newRecorder(path, f.report, period)
+	err = r.finish(ctx, f.runJob(ctx, r))
+	if r.Outcome == history.Succeeded && !f.quiet && watched() {
+		printSummary(r.Run)
+	}
+	return err
+}
+
+func (f *runFlags) runJob(ctx context.Context, r *recorder) error {
 	compileOptions, err := f.job.options()
 	if err != nil {
 		return err
@@ -56,29 +77,52 @@ func (f *runFlags) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	j, err := loadJob(path)
+	j, err := await(ctx, func() (*job.Job, error) { return loadJob(r.Job) })
 	if err != nil {
 		return err
 	}
+	r.noteJob(j, compileOptions.Params)
 	compileOptions.Outputs, compileOptions.Format = outputPaths(j, f.outputs), f.format
-	p, err := compileJob(ctx, j, compileOptions)
+	p, err := await(ctx, func() (*plan.Plan, error) { return compileJob(ctx, j, compileOptions) })
 	if err != nil {
 		return err
 	}
-	stopProfiling, err := startProfiling(f.profile, f.timeline)
+	if err := r.notePlan(ctx, p); err != nil {
+		return err
+	}
+	stopProfiling, err := startProfiling(f.profile, f.timeline, func(path string) (io.WriteCloser, error) { return r.create(ctx, path) })
 	if err != nil {
 		return err
 	}
-	options.Output = output.Options{
-		Stdout: os.Stdout, Terminal: isTerminal(os.Stdout), Color: hasColor(os.Stdout),
-		TrashPeriod: trash.DefaultPeriod, TempDir: options.TempDir,
-		Notify: func(message string) { fmt.Fprintln(os.Stderr, "mrspec:", message) },
-	}
-	stats, err := local.Run(ctx, p, options)
-	if err == nil {
+	stats, err := f.runPlan(ctx, p, options, r.trashPeriod)
+	r.noteStats(stats)
+	if err == nil || closedPipe(err) {
 		reportSkipped(stats)
 	}
 	return cmp.Or(err, stopProfiling())
+}
+
+// runPlan returns soon after a signal, with the outputs either committed or cleaned up.
+func (f *runFlags) runPlan(ctx context.Context, p *plan.Plan, options local.Options, trashPeriod time.Duration) (*local.Stats, error) {
+	var bar progressBar
+	var brake commit.Brake
+	options.Progress = &bar.Progress
+	options.Output = output.Options{
+		Stdout: os.Stdout, Terminal: isTerminal(os.Stdout), Color: hasColor(os.Stdout),
+		TrashPeriod: trashPeriod, TempDir: options.TempDir, Notify: bar.notify, Brake: &brake,
+	}
+	if !f.quiet && watched() && os.Getenv("TERM") != "dumb" {
+		bar.start()
+		defer bar.stop()
+		if options.Output.Terminal {
+			options.Output.Stdout = screen{os.Stdout, &bar}
+		}
+	}
+	stats, err := await(ctx, func() (*local.Stats, error) { return local.Run(ctx, p, options) })
+	if ctx.Err() != nil && brake.Pull() {
+		err = nil
+	}
+	return cmp.Or(stats, &local.Stats{}), err
 }
 
 // outputPaths reads -o. A path may hold "=", as a partition's does, so only a name that could be an output counts as one.

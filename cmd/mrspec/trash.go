@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"mrspec/internal/diag"
+	"mrspec/internal/storage/trash"
+)
+
+const trashPeriodVariable = "MRSPEC_TRASH_PERIOD"
+
+func newTrashCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "trash",
+		Short:   "List, restore or delete the outputs that runs have replaced",
+		Example: "  mrspec trash list\n  mrspec trash restore out/totals.csv",
+		Args:    cobra.NoArgs,
+		RunE:    listTrash,
+	}
+	command.AddCommand(&cobra.Command{
+		Use:     "list",
+		Short:   "List the replaced outputs, newest first",
+		Example: "  mrspec trash list",
+		Args:    cobra.NoArgs,
+		RunE:    listTrash,
+	}, &cobra.Command{
+		Use:     "restore PATH",
+		Short:   "Swap the newest replaced version of an output back in",
+		Example: "  mrspec trash restore out/totals.csv",
+		Args:    cobra.ExactArgs(1),
+		RunE:    restoreFromTrash,
+	}, &cobra.Command{
+		Use:     "empty",
+		Short:   "Delete all replaced outputs for good",
+		Example: "  mrspec trash empty",
+		Args:    cobra.NoArgs,
+		RunE:    emptyTrash,
+	})
+	return command
+}
+
+func listTrash(*cobra.Command, []string) error {
+	l := listing{names: []string{"replaced", "expires", ">size", "path"}, ifEmpty: "the trash is empty"}
+	for _, entry := range trash.List() {
+		if entry.Folder {
+			entry.Path += string(os.PathSeparator)
+		}
+		l.add(localTime(entry.Replaced), localTime(entry.Expires), humanize.IBytes(uint64(entry.Size)), entry.Path)
+	}
+	return l.print(os.Stdout)
+}
+
+func restoreFromTrash(command *cobra.Command, args []string) error {
+	entry, err := trash.Restore(command.Context(), args[0])
+	if err == nil {
+		fmt.Fprintf(os.Stderr, "mrspec: restored %s as it was until %s\n", diag.Escape(args[0]), localTime(entry.Replaced))
+	}
+	return err
+}
+
+func emptyTrash(command *cobra.Command, _ []string) error {
+	deleted, err := trash.Empty(command.Context())
+	fmt.Fprintln(os.Stderr, "mrspec: deleted", english.Plural(deleted, "replaced version", ""))
+	return err
+}
+
+// trashPeriod reads --trash-period, or else the environment.
+func trashPeriod(flag string) (time.Duration, error) {
+	text, source := flag, "--trash-period"
+	if text == "" {
+		text, source = os.Getenv(trashPeriodVariable), trashPeriodVariable
+	}
+	if text == "" {
+		return trash.DefaultPeriod, nil
+	}
+	period, err := time.ParseDuration(text)
+	if err != nil || period < 0 {
+		return 0, diag.Errorf(diag.Pos{}, "%s is %s; write hours or minutes, such as 168h for a week or 30m, or 0 for no trash", source, diag.Quote(text))
+	}
+	return period, nil
+}
