@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
 
 	"mrspec/internal/column"
+	"mrspec/internal/flow"
 )
 
 // sink is one worker's end of a pipeline. All but add may be nil.
@@ -41,12 +41,12 @@ type worker struct {
 
 // drain runs all tasks of a stream, and closes it. If tasks fail, the error is that of the first in row order.
 func (e *engine) drain(s *stream, newSink func(*worker) sink) error {
-	defer s.close()
-	p := &pipeline{engine: e, stream: s, sequencer: newSequencer(e.workerMemory() / 2 * e.options.Workers)}
+	defer s.Close()
+	p := &pipeline{engine: e, stream: s, sequencer: newSequencer(e.options.WorkerMemory() / 2 * e.options.Workers)}
 	var workers sync.WaitGroup
 	for range e.options.Workers {
 		workers.Go(func() {
-			w := &worker{pipeline: p, readers: make([]reader, len(s.segments))}
+			w := &worker{pipeline: p, readers: make([]reader, len(s.Segments))}
 			w.work(newSink)
 		})
 	}
@@ -92,7 +92,7 @@ func (w *worker) claim() (reader, error) {
 	w.task = w.nextTask
 	for ; w.segment < len(w.readers) && !w.failed(); w.segment++ {
 		if w.readers[w.segment] == nil {
-			w.readers[w.segment] = w.newReader(w.stream.segments[w.segment])
+			w.readers[w.segment] = w.newReader(w.stream.Segments[w.segment])
 		}
 		found, err := w.readers[w.segment].claim()
 		if err = cmp.Or(w.engine.ctx.Err(), err); err != nil {
@@ -108,12 +108,8 @@ func (w *worker) claim() (reader, error) {
 	return nil, nil
 }
 
-func (w *worker) newReader(s segment) reader {
-	emit := w.stoppable(w.sink.add)
-	for _, op := range slices.Backward(s.operators) {
-		emit = op(w, emit)
-	}
-	return s.source(w, w.stoppable(emit))
+func (w *worker) newReader(s flow.Segment[source]) reader {
+	return s.Source(w, w.stoppable(flow.Chain(s.Operators, &w.task, w.stoppable(w.sink.add))))
 }
 
 // stoppable ends the task once the run is cancelled or an earlier task has failed.

@@ -1,34 +1,30 @@
 package local
 
 import (
-	"math"
+	"context"
 	"slices"
 
 	"mrspec/internal/column"
+	"mrspec/internal/flow"
 	"mrspec/internal/plan"
 	"mrspec/internal/spill"
+	"mrspec/internal/task"
 )
 
 // table is rows that are kept between pipelines, as blocks of packed batches.
 type table struct {
+	ctx        context.Context
 	columns    plan.Columns
 	store      *spill.Store
 	blocks     []spill.Block
 	rows, size int64
-	readers    int // that have yet to finish
 }
 
-const unlimited = math.MaxInt64
-
-// store drains a stream into a table for one reader, and keeps the first limit rows.
-func (e *engine) store(s *stream, columns plan.Columns, limit int64) (*table, error) {
-	t := &table{columns: columns, store: e.space.NewStore(), readers: 1}
+// Store implements flow.Engine.
+func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Stored[source], error) {
+	t := &table{ctx: e.ctx, columns: columns, store: e.space.NewStore()}
 	e.closers = append(e.closers, t.store.Close)
-	mayStop := !slices.ContainsFunc(s.segments, func(s segment) bool { return s.countsBad })
-	if limit == 0 && mayStop {
-		s.close()
-		return t, nil
-	}
+	mayStop := s.MayStop()
 	unpacked := column.NewBatch(columns.Types())
 	deliver := func(chunk []byte) error {
 		err := t.add(chunk, unpacked, limit)
@@ -82,19 +78,31 @@ func (t *table) newRead(emit column.Emit) func(blocks []spill.Block) error {
 	}
 }
 
-func (t *table) release() {
-	if t.readers--; t.readers == 0 {
-		t.store.Close()
-		t.blocks = nil
-	}
+func (t *table) Count() (rows, bytes int64) { return t.rows, t.size }
+
+func (t *table) Free() {
+	t.store.Close()
+	t.blocks = nil
 }
 
-func (t *table) stream() *stream {
+func (t *table) Sources() []source {
 	const mostBlocksPerTask = 16
 	tasks := slices.Collect(slices.Chunk(t.blocks, min(len(t.blocks)/64+1, mostBlocksPerTask)))
-	source := numbered(len(tasks), func(emit column.Emit) func(int) error {
+	return []source{numbered(len(tasks), func(emit column.Emit) func(int) error {
 		read := t.newRead(emit)
 		return func(task int) error { return read(tasks[task]) }
-	})
-	return &stream{segments: []segment{{source: source}}, size: t.size, releases: []func(){t.release}}
+	})}
+}
+
+func (t *table) Index(node *plan.Node) (*task.Index, error) {
+	index := task.NewIndex(node, int(t.rows))
+	add := func(b *column.Batch) error {
+		index.Add(b)
+		return t.ctx.Err()
+	}
+	if err := t.newRead(task.Select(t.columns, index.Columns(), add))(t.blocks); err != nil {
+		return nil, err
+	}
+	index.Seal()
+	return index, nil
 }

@@ -1,17 +1,10 @@
 package local
 
-import "mrspec/internal/plan"
+import "mrspec/internal/output"
 
-// write encodes an output on all workers, and writes it in order.
-func (e *engine) write(o *plan.Output) error {
-	s, err := e.open(o.Table.Node)
-	if err != nil {
-		return err
-	}
-	writer := e.outputs.Writer(o)
-	err = e.drain(s.selecting(o.Table.Node.Columns, o.Layout()), func(w *worker) sink {
-		return w.orderedSink(writer.NewEncoder().Append, writer.Write, false)
-	})
+// Write encodes an output on all workers, and writes it in order.
+func (e *engine) Write(s *stream, writer *output.Writer) error {
+	err := e.drain(s, func(w *worker) sink { return w.orderedSink(writer.NewEncoder().Append, writer.Write, false) })
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package local
+package flow
 
 import (
 	"sync/atomic"
@@ -33,45 +33,46 @@ type StepStats struct {
 	RowsIn, RowsOut int64
 }
 
-func (e *engine) rowsOf(node *plan.Node) (rows int64) {
-	for _, pass := range e.rows[node] {
+func (r *Run[S]) rowsOf(node *plan.Node) (rows int64) {
+	for _, pass := range r.rows[node] {
 		rows = max(rows, pass.Load())
 	}
 	return rows
 }
 
-func (e *engine) stats() *Stats {
-	stats := &Stats{SpilledBytes: e.space.Spilled.Load()}
-	for _, t := range e.plan.Inputs {
-		counts := InputStats{Name: t.Name, Rows: e.rowsOf(t.Node)}
-		if s := e.scans[t.Node]; s != nil {
-			counts.Files, counts.Bytes, counts.Skipped = len(s.files), s.size, s.skipped
-			for _, path := range s.input.Paths {
+// Stats returns all but SpilledBytes, which the engine knows.
+func (r *Run[S]) Stats() *Stats {
+	stats := &Stats{}
+	for _, t := range r.plan.Inputs {
+		counts := InputStats{Name: t.Name, Rows: r.rowsOf(t.Node)}
+		if in := r.inputs[t.Node]; in != nil {
+			counts.Files, counts.Bytes, counts.Skipped = len(in.Files), in.Size, in.Skipped
+			for _, path := range in.Input.Paths {
 				counts.Paths = append(counts.Paths, path.Text)
 			}
-			if s.firstBad != nil {
-				counts.FirstBad = s.firstBad
+			if in.First != nil {
+				counts.FirstBad = in.First
 			}
 		}
 		stats.Inputs = append(stats.Inputs, counts)
 	}
-	for _, t := range e.plan.Steps {
-		stats.Steps = append(stats.Steps, StepStats{t.Name, e.rowsInto(t.Name, t.Node), e.rowsOf(t.Node)})
+	for _, t := range r.plan.Steps {
+		stats.Steps = append(stats.Steps, StepStats{t.Name, r.rowsInto(t.Name, t.Node), r.rowsOf(t.Node)})
 	}
 	return stats
 }
 
 // rowsInto adds up the rows that a step's maps read, leaving out the tables of lookups.
-func (e *engine) rowsInto(step string, node *plan.Node) (rows int64) {
+func (r *Run[S]) rowsInto(step string, node *plan.Node) (rows int64) {
 	if node.Step != step || len(node.Inputs) == 0 {
-		return e.rowsOf(node)
+		return r.rowsOf(node)
 	}
 	inputs := node.Inputs
 	if _, ok := node.Op.(*plan.Lookup); ok {
 		inputs = inputs[:1]
 	}
 	for _, input := range inputs {
-		rows += e.rowsInto(step, input)
+		rows += r.rowsInto(step, input)
 	}
 	return rows
 }
