@@ -32,6 +32,14 @@ var generators = map[string]generator{
 	"orders.csv.gz": orders,
 	"wide.csv":      wide,
 	"visits.csv":    visits,
+
+	"tpch-lineitem.csv": tpchLineItems,
+	"tpch-orders.csv":   tpchOrders,
+	"tpch-customer.csv": tpchCustomers,
+	"tpch-supplier.csv": tpchSuppliers,
+	"tpch-part.csv":     tpchParts,
+	"tpch-nation.csv":   tpchNations,
+	"tpch-region.csv":   tpchRegions,
 }
 
 func main() {
