@@ -144,7 +144,7 @@ func (r *Run[S]) drainOutput(o *plan.Output, drain func(*Stream[S]) error) error
 
 // openInputs lists the files of all inputs, for none may be written over, and returns the inputs that have rejects.
 func (r *Run[S]) openInputs() (files []storage.File, rejecting []*Input, err error) {
-	used := map[string]bool{}
+	listed := map[string]bool{}
 	for _, node := range plan.Walk(r.plan.Roots()...) {
 		op, ok := node.Op.(*plan.Scan)
 		if !ok {
@@ -154,16 +154,10 @@ func (r *Run[S]) openInputs() (files []storage.File, rejecting []*Input, err err
 		if err != nil {
 			return nil, nil, err
 		}
-		r.inputs[node], used[op.Input.Name] = in, true
+		r.inputs[node], listed[op.Input.Name] = in, op.Input.Prefilter == nil
 		if files = append(files, in.Files...); op.Input.Rejects != nil {
 			rejecting = append(rejecting, in)
 		}
 	}
-	for _, t := range r.compiled.Inputs {
-		if op, ok := t.Node.Op.(*plan.Scan); ok && !used[op.Input.Name] {
-			unused, _ := storage.List(r.ctx, op.Input.Paths) // an input that nothing reads need not exist
-			files = append(files, unused...)
-		}
-	}
-	return files, rejecting, nil
+	return append(files, storage.Sources(r.ctx, r.compiled, r.compiled.Destinations(), listed)...), rejecting, nil
 }
