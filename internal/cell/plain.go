@@ -30,18 +30,73 @@ func eightDigits(digits uint64) int64 {
 }
 
 func (s *numberSyntax) setPlain(out, texts *column.Vector, row int) int {
-	for row = s.setShort(out, texts, row); row < len(texts.Spans); {
-		if value, places := s.plain(texts.Bytes(row)); places < 0 || !s.store(out, row, value, places) {
+	for ; row < len(texts.Spans); row++ {
+		if s.kind == column.Int {
+			row = setLongInts(out.Ints, texts, setShortInts(out.Ints, texts, row))
+		} else if texts.Spans[row].Len() <= 8 {
+			row = s.setShort(out, texts, row)
+		}
+		if row == len(texts.Spans) {
 			break
 		}
-		if row++; row < len(texts.Spans) && texts.Spans[row].Len() <= 8 {
-			row = s.setShort(out, texts, row)
+		if value, places := s.plain(texts.Bytes(row)); places < 0 || !s.store(out, row, value, places) {
+			break
 		}
 	}
 	return row
 }
 
-// setShort is setPlain for numbers that fit a word. Its loop makes no call, which keeps it in registers.
+// setShortInts reads ints of up to eight digits and no sign, the most common cell of all.
+func setShortInts(out []int64, texts *column.Vector, from int) int {
+	data, spans := texts.Data, texts.Spans[from:]
+	out = out[from:][:len(spans)]
+	for i, span := range spans {
+		start, length := int(span.Start), span.End-span.Start
+		if length-1 > 7 || start+8 > len(data) {
+			return from + i
+		}
+		digits := (binary.LittleEndian.Uint64(data[start:start+8]) ^ zeros) << (-length * 8 & 63)
+		if misfits(digits, aboveNine) != 0 {
+			return from + i
+		}
+		out[i] = eightDigits(digits)
+	}
+	return from + len(spans)
+}
+
+// setLongInts reads ints of up to 16 digits after an optional sign, with no branch on either.
+func setLongInts(out []int64, texts *column.Vector, from int) int {
+	data, spans := texts.Data, texts.Spans[from:]
+	out = out[from:][:len(spans)]
+	for i, span := range spans {
+		if span.End < 16 || span.End == span.Start {
+			return from + i
+		}
+		first := data[span.Start]
+		negative := -column.BoolInt(first == '-')
+		length := span.Len() + int(negative) - int(column.BoolInt(first == '+'))
+		if uint(length-1) > 15 {
+			return from + i
+		}
+		text, keep := (*[16]byte)(data[span.End-16:]), &lastBytes[length]
+		high, low := (binary.LittleEndian.Uint64(text[:])^zeros)&keep[0], (binary.LittleEndian.Uint64(text[8:])^zeros)&keep[1]
+		if misfits(high, aboveNine)|misfits(low, aboveNine) != 0 {
+			return from + i
+		}
+		out[i] = ((eightDigits(high)*1e8 + eightDigits(low)) ^ negative) - negative
+	}
+	return from + len(spans)
+}
+
+// lastBytes[n] keeps the last n bytes of two words.
+var lastBytes = func() (masks [17][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{^uint64(0) << (8 * (16 - n)), ^uint64(0) << (8 * max(8-n, 0))}
+	}
+	return masks
+}()
+
+// setShort is setPlain for floats and decimals that fit a word. Its loop makes no call, which keeps it in registers.
 func (s *numberSyntax) setShort(out, texts *column.Vector, from int) int {
 	data, spans := texts.Data, texts.Spans
 	for row := from; uint(row) < uint(len(spans)); row++ {
@@ -67,15 +122,10 @@ func (s *numberSyntax) setShort(out, texts *column.Vector, from int) int {
 		if length == 0 || s.plainPlaces>>(places&7)&1 == 0 {
 			return row
 		}
-		switch value := (eightDigits(word) ^ negative) - negative; s.kind {
-		case column.Int:
-			out.Ints[row] = value
-		case column.Float:
+		if value := (eightDigits(word) ^ negative) - negative; s.kind == column.Float {
 			out.Floats[row] = float64(value) / floatPowers[places&7]
-		default:
-			if !setDecimal(out, row, value, s.scale-places) {
-				return row
-			}
+		} else if !setDecimal(out, row, value, s.scale-places) {
+			return row
 		}
 	}
 	return len(spans)

@@ -11,14 +11,17 @@ import (
 // zeros turns eight digit values into their characters.
 const zeros = 0x3030303030303030
 
-// eightDigits spreads n, which is below 10^8, over the bytes of a word, with the first digit in the lowest.
-// It halves twice over, dividing all lanes of the word by one multiplication.
+// fourDigits has the digits of each number below 10^4 in the bytes of a word, the first digit in the lowest.
+var fourDigits = func() (table [10_000]uint32) {
+	for n := 1; n < len(table); n++ {
+		table[n] = table[n/10]>>8 | uint32(n%10)<<24
+	}
+	return table
+}()
+
+// eightDigits is fourDigits for a number below 10^8.
 func eightDigits(n uint64) uint64 {
-	fours := n/10_000 | n%10_000<<32
-	high := fours * 10_486 >> 20 & 0x7f0000007f
-	twos := (fours-100*high)<<16 | high
-	high = twos * 103 >> 10 & 0x000f000f000f000f
-	return (twos-10*high)<<8 | high
+	return uint64(fourDigits[uint32(n)/10_000]) | uint64(fourDigits[uint32(n)%10_000])<<32
 }
 
 // appendDigits appends the first n digits of a word. It may write over the spare capacity of dst.
@@ -26,13 +29,22 @@ func appendDigits(dst []byte, digits uint64, n int) []byte {
 	return binary.LittleEndian.AppendUint64(dst, digits|zeros)[:len(dst)+n]
 }
 
-func appendUint(dst []byte, n uint64) []byte {
-	if n >= 1e8 {
-		return appendDigits(appendUint(dst, n/1e8), eightDigits(n%1e8), 8)
-	}
-	digits := eightDigits(n)
+// appendShort appends a word of digits without its leading zeros.
+func appendShort(dst []byte, digits uint64) []byte {
 	leading := bits.TrailingZeros64(digits|1<<56) & 56
 	return appendDigits(dst, digits>>leading, 8-leading>>3)
+}
+
+func appendUint(dst []byte, n uint64) []byte {
+	switch {
+	case n < 1e8:
+		return appendShort(dst, eightDigits(n))
+	case n < 1e16:
+		dst = appendShort(dst, eightDigits(n/1e8))
+	default:
+		dst = appendUint(dst, n/1e8)
+	}
+	return appendDigits(dst, eightDigits(n%1e8), 8)
 }
 
 // appendMillionths appends a point and a fraction without trailing zeros, or nothing for 0.

@@ -32,14 +32,3 @@ func (s slots) withRoom(keys int) slots {
 	}
 	return grown
 }
-
-// touch reads the slots of a batch's hashes. No branch depends on them, so their cache misses overlap.
-func (s slots) touch(hashes []uint32) (sum uint64) {
-	if len(s) > 1<<16 {
-		mask := uint32(len(s) - 1)
-		for _, hash := range hashes {
-			sum += s[hash&mask]
-		}
-	}
-	return sum
-}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/maphash"
-	"runtime"
 
 	"mrspec/internal/column"
 	"mrspec/internal/memory"
@@ -77,19 +76,30 @@ func (t *stringTable) lookUp(v *column.Vector, ids []uint32, scratch *Scratch, i
 	scratch.entries, scratch.hashes = column.Sized(scratch.entries, len(ids)), column.Sized(scratch.hashes, len(ids))
 	wanted, hashes := scratch.entries[:len(ids)], scratch.hashes[:len(ids)]
 	hashStrings(v, wanted, hashes)
-	runtime.KeepAlive(t.slots.touch(hashes))
-	slots, entries := t.slots, t.entries
-	for row, hash := range hashes {
-		// Most rows are a short key in its first slot.
-		if id := uint32(slots[hash&uint32(len(slots)-1)]) - 1; uint(id) < uint(len(entries)) {
-			if have, want := &entries[id], &wanted[row]; (have.a^want.a)|(have.b^want.b)|(have.c^want.c) == 0 {
-				ids[row] = id
-				continue
-			}
-		}
-		ids[row] = t.probe(v, row, wanted[row], hash, insert)
-		slots, entries = t.slots, t.entries
+	scratch.misses = column.Sized(scratch.misses, len(ids))
+	for _, row := range scratch.misses[:t.guess(wanted, hashes, ids, scratch.misses)] {
+		ids[row] = t.probe(v, int(row), wanted[row], hashes[row], insert)
 	}
+}
+
+// guess settles the rows that are a short key in its first slot, as most are, and lists the others.
+// No branch depends on what it loads, so the cache misses overlap.
+func (t *stringTable) guess(wanted []entry, hashes, ids []uint32, misses []int32) (missed int) {
+	slots, entries := t.slots, t.entries
+	if len(entries) == 0 {
+		entries = []entry{{a: 1, c: longMark}} // equal to no wanted entry
+	}
+	ids, wanted = ids[:len(hashes)], wanted[:len(hashes)]
+	mask, last := uint32(len(slots)-1), uint32(len(entries)-1)
+	for row, hash := range hashes {
+		ids[row] = min(uint32(slots[hash&mask])-1, last)
+	}
+	for row, id := range ids {
+		have, want := &entries[id], &wanted[row]
+		misses[missed] = int32(row)
+		missed += int(column.BoolInt((have.a^want.a)|(have.b^want.b)|(have.c^want.c) != 0))
+	}
+	return missed
 }
 
 func (t *stringTable) probe(v *column.Vector, row int, want entry, hash uint32, insert bool) uint32 {
@@ -102,6 +112,9 @@ func (t *stringTable) probe(v *column.Vector, row int, want entry, hash uint32, 
 		id := uint32(t.slots[at]) - 1
 		have := t.entries[id]
 		if have == want || have.c == longMark && want.c == longMark && bytes.Equal(t.arena[have.a:have.b], v.Bytes(row)) {
+			if insert { // a key that comes often soon sits in its first slot
+				t.slots[at], t.slots[hash&mask] = t.slots[hash&mask], t.slots[at]
+			}
 			return id
 		}
 	}

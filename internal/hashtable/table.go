@@ -21,14 +21,17 @@ type Table struct {
 	// fields is set if a key must be encoded to make one string of it.
 	fields  []key.Field
 	scratch Scratch
+	encoded *column.Vector
+	offsets []uint32
 }
 
 // Scratch is the working memory of a lookup. Goroutines that share a table each need their own.
 type Scratch struct {
-	encoded column.Vector
+	rows    key.Rows
+	spans   []column.Span
+	misses  []int32
 	entries []entry
 	hashes  []uint32
-	offsets []uint32
 }
 
 // New returns a table for keys of these types, at least one. It may spend spare bytes on being faster.
@@ -42,7 +45,7 @@ func New(types []column.Type, spare int) *Table {
 		default:
 		}
 	}
-	t := &Table{strings: newStringTable(), fields: make([]key.Field, len(types))}
+	t := &Table{strings: newStringTable(), fields: make([]key.Field, len(types)), encoded: column.NewVector(column.StringType)}
 	for i := range t.fields {
 		t.fields[i] = key.Field{Column: i, Order: key.Unordered}
 	}
@@ -55,7 +58,7 @@ func (t *Table) Insert(keys []*column.Vector, ids []uint32) {
 		t.ints.insert(keys[0], ids)
 		return
 	}
-	t.strings.lookUp(t.stringsOf(keys, len(ids), &t.scratch), ids, &t.scratch, true)
+	t.lookUp(keys, ids, &t.scratch, true)
 }
 
 // Find is Insert without adding, and safe for concurrent use.
@@ -64,24 +67,24 @@ func (t *Table) Find(keys []*column.Vector, ids []uint32, scratch *Scratch) {
 		t.ints.find(keys[0], ids)
 		return
 	}
-	t.strings.lookUp(t.stringsOf(keys, len(ids), scratch), ids, scratch, false)
+	t.lookUp(keys, ids, scratch, false)
 }
 
-func (t *Table) stringsOf(keys []*column.Vector, rows int, scratch *Scratch) *column.Vector {
+func (t *Table) lookUp(keys []*column.Vector, ids []uint32, scratch *Scratch, insert bool) {
 	if t.fields == nil {
-		return keys[0]
+		t.strings.lookUp(keys[0], ids, scratch, insert)
+		return
 	}
-	encoded := &scratch.encoded
-	encoded.Type = column.StringType
-	encoded.Resize(rows)
-	data := encoded.Data
-	for row := range rows {
-		start := len(data)
-		data = key.Append(data, keys, t.fields, row)
-		encoded.Spans[row] = column.Span{Start: uint32(start), End: uint32(len(data))}
+	rows := &scratch.rows
+	for from, to := 0, 0; from < len(ids); from = to {
+		to = rows.Start(keys, from, len(ids), t.fields, 0)
+		rows.Append(t.fields)
+		scratch.spans = column.Sized(scratch.spans, to-from)
+		for i, start := range rows.Starts {
+			scratch.spans[i] = column.Span{Start: start, End: rows.Ends[i]}
+		}
+		t.strings.lookUp(&column.Vector{Type: column.StringType, Data: rows.Data, Spans: scratch.spans}, ids[from:to], scratch, insert)
 	}
-	encoded.Data = data
-	return encoded
 }
 
 // Keys sets out to the keys numbered from up to to. They are valid until the next call on the table.
@@ -92,7 +95,7 @@ func (t *Table) Keys(from, to int, out []*column.Vector) {
 	case t.fields == nil:
 		t.strings.copyKeys(from, to, out[0])
 	default:
-		encoded, offsets := &t.scratch.encoded, t.scratch.offsets[:0]
+		encoded, offsets := t.encoded, t.offsets[:0]
 		t.strings.copyKeys(from, to, encoded)
 		for _, span := range encoded.Spans {
 			offsets = append(offsets, span.Start)
@@ -102,7 +105,7 @@ func (t *Table) Keys(from, to int, out []*column.Vector) {
 		for _, v := range out {
 			key.Decode(v, encoded.Data[:size], offsets, key.Unordered)
 		}
-		t.scratch.offsets = offsets
+		t.offsets = offsets
 	}
 }
 
@@ -121,6 +124,9 @@ func (t *Table) Size() int {
 	}
 	return t.strings.size()
 }
+
+// IsDirect reports whether keys index an array, which stays quick however many there are.
+func (t *Table) IsDirect() bool { return t.ints != nil && t.ints.slots == nil }
 
 // Reset empties the table and keeps its storage.
 func (t *Table) Reset() {

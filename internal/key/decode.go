@@ -15,7 +15,9 @@ func Decode(out *column.Vector, data []byte, offsets []uint32, order Order) {
 	switch kind := out.Type.Kind; {
 	case kind == column.String && order == Unordered:
 		decodePlain(out, data, offsets)
-	case kind == column.String || kind == column.Float || kind == column.Decimal || kind == column.List:
+	case kind == column.String:
+		decodeStrings(out, data, offsets, order)
+	case kind == column.Float || kind == column.Decimal || kind == column.List:
 		out.Reset()
 		for i, at := range offsets {
 			offsets[i] = decodeValue(out, data, at, order)
@@ -45,6 +47,39 @@ func readInt(data []byte) (x int64, size uint32) {
 	size = uint32(data[0]^byte(sign)) - intZero
 	magnitude := (binary.BigEndian.Uint64(data[1:]) ^ uint64(sign)) >> (64 - 8*size)
 	return int64(magnitude) ^ sign, size + 1
+}
+
+// decodeStrings reads a short string as two words, with no loop and no call.
+func decodeStrings(out *column.Vector, data []byte, offsets []uint32, order Order) {
+	out.Resize(len(offsets))
+	le, text, spans := binary.LittleEndian, out.Data, out.Spans[:len(offsets)]
+	mask, offset, end := order.stringCode()
+	for i, at := range offsets {
+		words, start := (*[16]byte)(data[at:]), len(text)
+		if words[0] == null {
+			out.SetNull(i)
+			offsets[i]++
+			continue
+		}
+		first, second := le.Uint64(words[:]), le.Uint64(words[8:])
+		size := bytesBefore(first, end)
+		if size += bytesBefore(second, end) & -(size >> 3); size < 16 && cap(text)-start >= 16 {
+			to := (*[16]byte)(text[start : start+16])
+			le.PutUint64(to[:], (first-offset)^mask)
+			le.PutUint64(to[8:], (second-offset)^mask)
+			text = text[:start+size]
+		} else {
+			text = decodeString(text, data[at:], order)
+		}
+		spans[i], offsets[i] = column.Span{Start: uint32(start), End: uint32(len(text))}, at+uint32(len(text)-start)+1
+	}
+	out.Data = text
+}
+
+// bytesBefore returns the place of the first byte of word that is end, or 8.
+func bytesBefore(word uint64, end byte) int {
+	zeroed := word ^ uint64(end)*eachByte
+	return bits.TrailingZeros64((zeroed-eachByte)&^zeroed&(0x80*eachByte)) >> 3
 }
 
 func decodePlain(out *column.Vector, data []byte, offsets []uint32) {
@@ -80,7 +115,10 @@ func decodeValue(out *column.Vector, data []byte, at uint32, order Order) uint32
 		out.AppendBytes(data[span.Start:span.End])
 		return span.End
 	case kind == column.String:
-		return at + decodeString(out, data[at:], order)
+		start := len(out.Data)
+		out.Data = decodeString(out.Data, data[at:], order)
+		out.AppendSpan(start, len(out.Data))
+		return at + uint32(len(out.Data)-start) + 1
 	case kind == column.List:
 		start := out.Elems.Len()
 		for data[at] == listElement {
@@ -106,18 +144,13 @@ func decodeValue(out *column.Vector, data []byte, at uint32, order Order) uint32
 	return at + size
 }
 
-func decodeString(out *column.Vector, data []byte, order Order) uint32 {
+func decodeString(text, data []byte, order Order) []byte {
 	mask, offset, end := order.stringCode()
-	text, start := out.Data, len(out.Data)
-	for i := 0; ; i += 8 {
-		word := binary.LittleEndian.Uint64(data[i:])
+	for ; ; data = data[8:] {
+		word := binary.LittleEndian.Uint64(data)
 		text = binary.LittleEndian.AppendUint64(text, (word-offset)^mask)
-		zeroed := word ^ uint64(end)*eachByte
-		if ends := (zeroed - eachByte) &^ zeroed & (0x80 * eachByte); ends != 0 {
-			size := i + bits.TrailingZeros64(ends)>>3
-			out.Data = text[:start+size]
-			out.AppendSpan(start, start+size)
-			return uint32(size + 1)
+		if size := bytesBefore(word, end); size < 8 {
+			return text[:len(text)-8+size]
 		}
 	}
 }

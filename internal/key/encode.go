@@ -42,27 +42,13 @@ type Field struct {
 	Order  Order
 }
 
-// Append appends the fields of one row. The result has Slack bytes of spare capacity.
-func Append(dst []byte, columns []*column.Vector, fields []Field, row int) []byte {
-	for _, f := range fields {
-		v := columns[f.Column]
-		// Most keys are ints, so they are spared a call.
-		if len(v.Nulls) == 0 && row < len(v.Ints) && cap(dst)-len(dst) >= 2*Slack {
-			dst = appendInt(dst, v.Ints[row]^f.Order.flip())
-		} else {
-			dst = appendValue(dst, v, row, f.Order)
-		}
-	}
-	return dst
-}
-
 // flip returns the mask that reverses the order of ints.
 func (o Order) flip() int64 { return -int64(o & Descending) }
 
 func (o Order) listEnd() byte { return byte(o&Descending) * 2 }
 
 func appendValue(dst []byte, v *column.Vector, row int, order Order) []byte {
-	dst = slices.Grow(dst, 2*Slack)
+	dst = slices.Grow(dst, Slack)
 	if v.IsNull(row) {
 		return append(dst, null)
 	}
@@ -80,20 +66,27 @@ func appendValue(dst []byte, v *column.Vector, row int, order Order) []byte {
 		for i := v.Spans[row].Start; i < v.Spans[row].End; i++ {
 			dst = appendValue(append(dst, listElement), v.Elems, int(i), order)
 		}
-		return slices.Grow(append(dst, order.listEnd()), Slack)
+		return append(dst, order.listEnd())
 	default:
 		return appendInt(dst, v.Ints[row]^order.flip())
 	}
 }
 
-// appendInt writes the length and then the bytes that matter. dst must have room for nine.
-func appendInt(dst []byte, x int64) []byte {
-	at, sign := len(dst), x>>63
-	size := (bits.Len64(uint64(x^sign)) + 7) >> 3
-	out := dst[at : at+9]
+const longestInt = 9
+
+// putInt writes the length and then the bytes that matter, and returns how many bytes that makes.
+func putInt(out *[longestInt]byte, x int64) uint32 {
+	sign := x >> 63
+	size := uint32(bits.Len64(uint64(x^sign))+7) >> 3
 	out[0] = byte(intZero+size) ^ byte(sign)
 	binary.BigEndian.PutUint64(out[1:], uint64(x)<<(-size*8&63))
-	return dst[:at+1+size]
+	return size + 1
+}
+
+// appendInt needs dst to have room.
+func appendInt(dst []byte, x int64) []byte {
+	at := len(dst)
+	return dst[:at+int(putInt((*[longestInt]byte)(dst[at:at+longestInt]), x))]
 }
 
 // orderFloatBits makes a float's bits compare as ints. It is its own inverse.
@@ -127,7 +120,7 @@ func (o Order) stringCode() (mask, offset uint64, end byte) {
 func appendString(dst, text []byte, order Order) []byte {
 	mask, offset, end := order.stringCode()
 	at := len(dst)
-	dst = slices.Grow(dst, len(text)+1+Slack)
+	dst = slices.Grow(dst, len(text)+8)
 	out := dst[at:cap(dst)]
 	if cap(text)-len(text) < 8 {
 		text = out[:copy(out, text)]
@@ -141,7 +134,6 @@ func appendString(dst, text []byte, order Order) []byte {
 }
 
 func appendPlain(dst, text []byte) []byte {
-	dst = slices.Grow(dst, len(text)+5+Slack)
 	if len(text) < longString {
 		dst = append(dst, byte(len(text)))
 	} else {

@@ -4,16 +4,17 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"mrspec/internal/column"
 )
 
-func appendRandom(r *rand.Rand, v *column.Vector) {
+func appendRandom(r *rand.Rand, v *column.Vector, nulls bool) {
 	anyInt := func() int64 { return int64(r.Uint64()) >> r.IntN(64) }
 	switch {
-	case r.IntN(10) == 0:
+	case nulls && r.IntN(10) == 0:
 		v.AppendNull()
 	case v.Type.Kind == column.String:
 		var text strings.Builder
@@ -28,7 +29,7 @@ func appendRandom(r *rand.Rand, v *column.Vector) {
 	case v.Type.Kind == column.List:
 		start := v.Elems.Len()
 		for range r.IntN(3) {
-			appendRandom(r, v.Elems)
+			appendRandom(r, v.Elems, nulls)
 		}
 		v.AppendSpan(start, v.Elems.Len())
 	default:
@@ -43,19 +44,22 @@ func TestEncodingKeepsValuesAndOrder(t *testing.T) {
 		column.IntType, column.FloatType, column.DecimalOf(2), column.StringType,
 		column.ListOf(column.StringType), column.ListOf(column.ListOf(column.IntType)),
 	} {
-		for _, order := range []Order{Ascending, Descending, Unordered} {
+		for round, order := range slices.Repeat([]Order{Ascending, Descending, Unordered}, 2) {
 			values := column.NewVector(typ)
 			for range rows {
-				appendRandom(r, values)
+				appendRandom(r, values, round < 3)
 			}
 			var data []byte
 			var offsets []uint32
 			var keys [][]byte
+			var encoded Rows
+			encoded.Start([]*column.Vector{values}, 0, rows, []Field{{0, order}}, 0)
+			encoded.Append([]Field{{0, order}})
 			for row := range rows {
-				offsets = append(offsets, uint32(len(data)))
-				data = Append(data, []*column.Vector{values}, []Field{{0, order}}, row)
-				keys = append(keys, bytes.Clone(data[offsets[row]:]))
+				offsets, keys = append(offsets, uint32(len(data))), append(keys, encoded.Data[encoded.Starts[row]:encoded.Ends[row]])
+				data = append(data, keys[row]...)
 			}
+			data = slices.Grow(data, Slack)
 			decoded := column.NewVector(typ)
 			Decode(decoded, data, offsets, order)
 			if int(offsets[rows-1]) != len(data) {

@@ -39,7 +39,7 @@ type Merger struct {
 	tree    []uint64 // the winner, and then the losers as a heap
 	chunk   Chunk
 
-	previous  []byte // the key last taken from the tree
+	previous  []byte // the record last taken from the tree
 	groupRows int64
 }
 
@@ -60,7 +60,7 @@ func (m *Merger) start(runs []*run, bounds Range) (rowsBefore int64, err error) 
 			return 0, err
 		}
 		rowsBefore += rows
-		if len(m.cursors[active].data) > 0 {
+		if m.cursors[active].count > 0 {
 			active++
 		}
 	}
@@ -75,9 +75,7 @@ func (m *Merger) start(runs []*run, bounds Range) (rowsBefore int64, err error) 
 // build fills the tree under a node and returns the winner there.
 func (m *Merger) build(node int) uint64 {
 	if leaf := node - len(m.tree); leaf >= 0 {
-		c := &m.cursors[leaf]
-		c.head = readHeader(c.data)
-		return code(c.key(), 0) | uint64(leaf)
+		return m.cursors[leaf].codes[0] | uint64(leaf)
 	}
 	a, b := m.build(2*node), m.build(2*node+1)
 	if a^b <= runMask {
@@ -89,15 +87,13 @@ func (m *Merger) build(node int) uint64 {
 	return min(a, b)
 }
 
-func (c *cursor) key() []byte { return c.data[c.head.keyStart:c.head.keyEnd] }
-
 // settle decides between two nodes with the same code, and codes the loser against the winner.
 func (m *Merger) settle(a, b uint64) (winner, loser uint64) {
 	winner, loser = min(a, b), max(a, b)
-	if a < 1<<runBits || a >= exhausted {
+	if a <= runMask || a >= exhausted {
 		return winner, loser
 	}
-	first, second := m.cursors[winner&runMask].key(), m.cursors[loser&runMask].key()
+	first, second := keyOf(m.cursors[winner&runMask].record()), keyOf(m.cursors[loser&runMask].record())
 	shared := int(lastWord+1-a>>56) * wordBytes
 	shared += key.CommonPrefix(first[shared:], second[shared:])
 	if shared < len(first) && second[shared] < first[shared] {
@@ -120,76 +116,86 @@ func (m *Merger) Each(visit func(*Chunk) error) error {
 }
 
 func (m *Merger) fill() error {
-	const usualBytes = 128 << 10
-	chunk, keep := &m.chunk, m.shuffle.options.Keep
-	data := column.Sized(chunk.Data, key.Slack)[:0]
-	starts, marks := chunk.Starts[:0], chunk.Marks[:0]
-	continues, open := chunk.Open, false
-	for winner := m.tree[0]; winner < exhausted; winner = m.tree[0] {
-		c := &m.cursors[winner&runMask]
-		k, mark := c.key(), m.markOf(winner, c)
-		if mark == NewGroup {
-			if continues || len(starts) >= column.BatchRows || len(data) >= usualBytes {
+	const usualRows, usualBytes = column.BatchRows, 128 << 10
+	chunk, tree, keep := &m.chunk, m.tree, m.shuffle.options.Keep
+	if keep == 0 {
+		keep = math.MaxInt64
+	}
+	data, size, count := chunk.Data[:cap(chunk.Data)], 0, 0
+	starts, marks := column.Sized(chunk.Starts, 2*usualRows), column.Sized(chunk.Marks, 2*usualRows)
+	enough := usualRows // from this many rows on, the end of a group ends the chunk
+	if chunk.Open {
+		enough = 0
+	}
+	chunk.Open = false
+	winner, previous, groupRows := tree[0], m.previous, m.groupRows
+	for winner < exhausted {
+		run := winner & runMask
+		c := &m.cursors[run]
+		record := c.record()
+		mark := markOf(winner, record, previous)
+		if count >= enough || size >= usualBytes {
+			if mark == NewGroup {
 				break
 			}
-			m.groupRows = 0
-		} else if len(starts) >= 2*column.BatchRows || len(data) >= 2*usualBytes {
-			open = true
-			break
+			if chunk.Open = count == len(starts) || size >= 2*usualBytes; chunk.Open {
+				break
+			}
 		}
-		if m.groupRows++; keep == 0 || m.groupRows <= keep {
-			starts, marks = append(starts, uint32(len(data))), append(marks, mark)
-			data = appendRecord(data, c.data[:c.head.size])
+		if mark == NewGroup {
+			groupRows = 0
 		}
-		m.previous = k
+		if groupRows++; groupRows <= keep {
+			if len(data)-size < len(record)+key.Slack {
+				data = withRoom(data[:size], len(record))
+				data = data[:cap(data)]
+			}
+			put(data[size:], record)
+			starts[count], marks[count] = uint32(size), mark
+			size, count = size+len(record), count+1
+		}
+		previous = record
 
-		if c.data = c.data[c.head.size:]; len(c.data) == 0 {
-			if err := c.load(m.shuffle.store); err != nil {
+		if c.at++; c.at == c.count {
+			if err := c.refill(keyOf(record)); err != nil {
 				return err
 			}
 		}
-		next := uint64(exhausted)
-		if len(c.data) > 0 {
-			c.head = readHeader(c.data)
-			following := c.key()
-			next = code(following, key.CommonPrefix(k, following))
+		// A duplicate is from the earliest run that has its key, and so wins outright.
+		if winner = c.codes[c.at%lookahead] | run; winner > runMask {
+			winner = m.replay(winner)
 		}
-		m.replay(next | winner&runMask)
 	}
-	chunk.Data, chunk.Starts, chunk.Marks, chunk.Open = data, starts, marks, open
+	tree[0], m.previous, m.groupRows = winner, previous, groupRows
+	chunk.Data, chunk.Starts, chunk.Marks = data[:size], starts[:count], marks[:count]
 	return nil
 }
 
-func (m *Merger) markOf(winner uint64, c *cursor) Mark {
+func markOf(winner uint64, record, previous []byte) Mark {
+	h := readHeader(record)
+	differs := Mark(column.BoolInt(winner > runMask))
 	switch {
-	case m.previous == nil:
+	case previous == nil:
 		return NewGroup
-	case winner < 1<<runBits:
-		return Tie
-	case c.head.groupEnd == c.head.keyStart:
-		return NewOrder
-	case c.head.groupEnd == c.head.keyEnd:
-		return NewGroup
+	case h.groupEnd == h.keyStart:
+		return differs * NewOrder
+	case h.groupEnd == h.keyEnd:
+		return differs * NewGroup
 	}
-	group := c.data[c.head.keyStart:c.head.groupEnd]
-	if key.CommonPrefix(group, m.previous) < len(group) {
-		return NewGroup
-	}
-	return NewOrder
+	group := record[h.keyStart:h.groupEnd]
+	return differs + Mark(column.BoolInt(key.CommonPrefix(group, keyOf(previous)) < len(group)))
 }
 
-// replay lets the next record of the last winner's run climb the tree.
-func (m *Merger) replay(node uint64) {
+// replay lets the next record of the last winner's run climb the tree, and returns the new winner.
+func (m *Merger) replay(node uint64) uint64 {
 	tree := m.tree
-	if node >= 1<<runBits { // a duplicate is from the earliest run that has its key, and so wins outright
-		for i := (uint(len(tree)) + uint(node&runMask)) >> 1; i > 0; i >>= 1 {
-			other := tree[i]
-			if other^node <= runMask {
-				node, tree[i] = m.settle(node, other)
-				continue
-			}
-			node, tree[i] = min(node, other), max(node, other)
+	for i := (uint(len(tree)) + uint(node&runMask)) >> 1; i > 0; i >>= 1 {
+		other := tree[i]
+		if other^node <= runMask {
+			node, tree[i] = m.settle(node, other)
+			continue
 		}
+		node, tree[i] = min(node, other), max(node, other)
 	}
-	tree[0] = node
+	return node
 }

@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"encoding/binary"
+	"runtime"
 	"slices"
 
 	"mrspec/internal/key"
@@ -43,16 +44,32 @@ func sortEntries(entries, scratch []uint64, data []byte, depth int) {
 	if depth += entryBytes; longest <= depth {
 		return
 	}
-	for start := 0; start < len(entries); {
+	for start, fetched := 0, 0; start < len(entries); {
 		end := start + 1
 		for end < len(entries) && entries[end]^entries[start] <= offsetMask {
 			end++
 		}
 		if end-start > 1 {
+			if end > fetched && len(entries) > cachedEntries {
+				fetched = min(max(end, start+64), len(entries))
+				fetch(entries[start:fetched], data)
+			}
 			sortEntries(entries[start:end], scratch, data, depth)
 		}
 		start = end
 	}
+}
+
+// Up to this many entries, their records are taken to be in the cache still.
+const cachedEntries = 4096
+
+// fetch brings records into the cache together, where the work on each would wait for them one by one.
+func fetch(entries []uint64, data []byte) {
+	var sum byte
+	for _, e := range entries {
+		sum += data[e&offsetMask] + data[:cap(data)][e&offsetMask+key.Slack-1]
+	}
+	runtime.KeepAlive(sum)
 }
 
 // sortNumbers sorts entries that are in order of their offsets, from the lowest byte of the key up.

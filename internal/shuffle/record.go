@@ -9,6 +9,7 @@ import (
 
 	"mrspec/internal/column"
 	"mrspec/internal/key"
+	"mrspec/internal/memory"
 )
 
 // A header gives the sizes of the record, its key and its group: a byte each, or after longHeader four each.
@@ -26,12 +27,16 @@ func readHeader(record []byte) header {
 	if h[0] != longHeader {
 		return header{shortHeaderSize, uint32(h[1]), uint32(h[2]), uint32(h[0])}
 	}
-	return readLongHeader(record)
+	h = record[:longHeaderSize]
+	return header{longHeaderSize, binary.LittleEndian.Uint32(h[5:]), binary.LittleEndian.Uint32(h[9:]), binary.LittleEndian.Uint32(h[1:])}
 }
 
-func readLongHeader(record []byte) header {
-	le := binary.LittleEndian
-	return header{longHeaderSize, le.Uint32(record[5:]), le.Uint32(record[9:]), le.Uint32(record[1:])}
+// firstRecord returns the record that data starts with.
+func firstRecord(data []byte) []byte {
+	if data[0] != longHeader {
+		return data[:data[0]]
+	}
+	return data[:binary.LittleEndian.Uint32(data[1:])]
 }
 
 func keyOf(record []byte) []byte {
@@ -46,20 +51,23 @@ func groupOf(record []byte) []byte {
 	return record[h.keyStart:h.groupEnd]
 }
 
-// appendRecord copies a record. Both it and dst have key.Slack.
-func appendRecord(dst, record []byte) []byte {
-	at := len(dst)
-	if len(record) > key.Slack || cap(dst)-at < 2*key.Slack {
-		return appendLongRecord(dst, record)
+// put copies a record to the start of out. Both have key.Slack, so a short one moves without a call.
+func put(out, record []byte) {
+	if len(record) > key.Slack {
+		copy(out, record)
+		return
 	}
-	out, from := dst[at:at+key.Slack], record[:key.Slack]
-	*(*[16]byte)(out) = [16]byte(from)
-	*(*[16]byte)(out[16:]) = [16]byte(from[16:])
-	return dst[:at+len(record)]
+	to, from := (*[key.Slack]byte)(out), (*[key.Slack]byte)(record[:key.Slack])
+	*(*[16]byte)(to[:]) = [16]byte(from[:])
+	*(*[16]byte)(to[16:]) = [16]byte(from[16:])
 }
 
-func appendLongRecord(dst, record []byte) []byte {
-	return append(append(dst, record...), make([]byte, key.Slack)...)[:len(dst)+len(record)]
+// withRoom returns data with capacity for size more bytes, and key.Slack.
+func withRoom(data []byte, size int) []byte {
+	if cap(data)-len(data) >= size+key.Slack {
+		return data
+	}
+	return memory.Grow(data, size+key.Slack)
 }
 
 // Layout says which columns of a batch go where in a record.
@@ -71,39 +79,45 @@ type Layout struct {
 	Value  []key.Field
 }
 
-// append encodes one row.
-func (l *Layout) append(dst []byte, columns []*column.Vector, row int) []byte {
-	start := len(dst)
-	dst = append(dst, 0, 0, 0)
-	if len(l.Group) > 0 {
-		dst = key.Append(dst, columns, l.Group, row)
+// encoder turns rows into records, a few at a time.
+type encoder struct {
+	rows               key.Rows
+	fields             []key.Field
+	groupEnds, keyEnds []uint32
+}
+
+// encode takes rows from from on, up to at most to, and returns where it stopped. Each record then
+// lies between a start and an end in e.rows.
+func (e *encoder) encode(l *Layout, columns []*column.Vector, from, to int) int {
+	rows := &e.rows
+	e.fields = append(append(append(e.fields[:0], l.Group...), l.Order...), l.Value...)
+	to = rows.Start(columns, from, to, e.fields, longHeaderSize+1)
+	for i := range rows.Ends {
+		rows.Ends[i] += longHeaderSize
 	}
-	groupEnd := len(dst) - start
+	rows.Append(l.Group)
+	e.groupEnds = append(e.groupEnds[:0], rows.Ends...)
 	if l.Tagged {
-		dst = append(dst, l.Tag)
+		rows.AppendByte(l.Tag)
 	}
-	if len(l.Order) > 0 {
-		dst = key.Append(dst, columns, l.Order, row)
+	rows.Append(l.Order)
+	e.keyEnds = append(e.keyEnds[:0], rows.Ends...)
+	rows.Append(l.Value)
+
+	data, starts := rows.Data, rows.Starts
+	ends, keyEnds, groupEnds := rows.Ends[:len(starts)], e.keyEnds[:len(starts)], e.groupEnds[:len(starts)]
+	for i, start := range starts {
+		if short := start + longHeaderSize - shortHeaderSize; ends[i]-short < longHeader {
+			h := (*[shortHeaderSize]byte)(data[short:])
+			h[0], h[1], h[2], starts[i] = byte(ends[i]-short), byte(keyEnds[i]-short), byte(groupEnds[i]-short), short
+			continue
+		}
+		data[start] = longHeader
+		for field, end := range [...]uint32{ends[i], keyEnds[i], groupEnds[i]} {
+			binary.LittleEndian.PutUint32(data[int(start)+1+4*field:], end-start)
+		}
 	}
-	keyEnd := len(dst) - start
-	if len(l.Value) > 0 {
-		dst = key.Append(dst, columns, l.Value, row)
-	}
-	size := len(dst) - start
-	if size < longHeader {
-		h := dst[start : start+shortHeaderSize]
-		h[0], h[1], h[2] = byte(size), byte(keyEnd), byte(groupEnd)
-		return dst
-	}
-	const extra = longHeaderSize - shortHeaderSize
-	dst = append(dst, make([]byte, extra)...)
-	record := dst[start:]
-	copy(record[longHeaderSize:], record[shortHeaderSize:])
-	record[0] = longHeader
-	for i, offset := range [...]int{size, keyEnd, groupEnd} {
-		binary.LittleEndian.PutUint32(record[1+4*i:], uint32(offset+extra))
-	}
-	return dst
+	return to
 }
 
 // Mark says how a record differs from the one before it.
@@ -139,10 +153,7 @@ func (c *Chunk) DecodeGroup(l *Layout, starts []uint32, columns []*column.Vector
 	}
 	c.offsets = column.Sized(c.offsets, len(starts))
 	for i, start := range starts {
-		c.offsets[i] = start + shortHeaderSize
-		if c.Data[start] == longHeader {
-			c.offsets[i] = start + longHeaderSize
-		}
+		c.offsets[i] = start + readHeader(c.Data[start:]).keyStart
 	}
 	c.decode(l.Group, columns)
 }
@@ -152,11 +163,7 @@ func (c *Chunk) DecodeRest(l *Layout, starts []uint32, columns []*column.Vector)
 	tagSize := uint32(column.BoolInt(l.Tagged))
 	c.offsets = column.Sized(c.offsets, len(starts))
 	for i, start := range starts {
-		groupEnd := uint32(c.Data[start+2])
-		if c.Data[start] == longHeader {
-			groupEnd = readLongHeader(c.Data[start:]).groupEnd
-		}
-		c.offsets[i] = start + groupEnd + tagSize
+		c.offsets[i] = start + readHeader(c.Data[start:]).groupEnd + tagSize
 	}
 	c.decode(l.Order, columns)
 	c.decode(l.Value, columns)

@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 
 	"mrspec/internal/spill"
@@ -46,15 +47,36 @@ func (w *runWriter) start(s *Shuffle) {
 	*w = runWriter{shuffle: s, run: &run{}, pending: w.pending[:0], ends: w.ends[:0]}
 }
 
-func (w *runWriter) add(record []byte) error {
-	if len(w.pending) >= w.blockFull {
-		if err := w.startBlock(record); err != nil {
-			return err
+// add takes the records in data that the entries point to.
+func (w *runWriter) add(data []byte, entries []uint64) error {
+	for group := range slices.Chunk(entries, 64) {
+		fetch(group, data)
+		size := 0
+		for _, e := range group {
+			size += len(firstRecord(data[e&offsetMask:]))
+		}
+		for w.pending = withRoom(w.pending, size); len(group) > 0; {
+			if len(w.pending) >= w.blockFull {
+				if err := w.startBlock(data[group[0]&offsetMask:]); err != nil {
+					return err
+				}
+			}
+			group = group[w.fillBlock(data, group):]
 		}
 	}
-	w.pending = appendRecord(w.pending, record)
-	w.rows++
 	return nil
+}
+
+// fillBlock returns how many of the entries it took.
+func (w *runWriter) fillBlock(data []byte, entries []uint64) (taken int) {
+	out, size := w.pending[:cap(w.pending)], len(w.pending)
+	for ; taken < len(entries) && size < w.blockFull; taken++ {
+		record := firstRecord(data[entries[taken]&offsetMask:])
+		put(out[size:], record)
+		size += len(record)
+	}
+	w.pending, w.rows = out[:size], w.rows+int64(taken)
+	return taken
 }
 
 func (w *runWriter) startBlock(first []byte) error {
@@ -91,54 +113,4 @@ func (w *runWriter) finish() (*run, error) {
 		w.run.largest = max(w.run.largest, block.Size())
 	}
 	return w.run, nil
-}
-
-// cursor reads the records of one run that lie in a range.
-type cursor struct {
-	data      []byte // what is left of the block
-	head      header // of the record at the start of data
-	run       *run
-	next, end int // blocks
-	below     []byte
-	// Two buffers take turns, so that the record before the current one stays readable.
-	buffers [2][]byte
-}
-
-// seek moves to the first record in the range, and returns how many the run has before it.
-func (c *cursor) seek(store *spill.Store, r *run, bounds Range) (int64, error) {
-	c.run, c.data, c.below = r, nil, bounds.Below
-	c.next, c.end = max(r.blocksBefore(bounds.From)-1, 0), len(r.blocks)
-	if bounds.Below != nil {
-		c.end = r.blocksBefore(bounds.Below)
-	}
-	before := r.fences[c.next].rowsBefore
-	if err := c.load(store); err != nil {
-		return 0, err
-	}
-	size, rows := recordsBelow(c.data, bounds.From)
-	if c.data = c.data[size:]; len(c.data) == 0 {
-		return before + rows, c.load(store)
-	}
-	return before + rows, nil
-}
-
-// load reads the next block. It leaves data empty at the end of the range.
-func (c *cursor) load(store *spill.Store) (err error) {
-	if c.next >= c.end {
-		return nil
-	}
-	c.data, err = store.Get(c.run.blocks[c.next], &c.buffers[c.next&1])
-	if c.next++; c.next == c.end && c.below != nil {
-		size, _ := recordsBelow(c.data, c.below)
-		c.data = c.data[:size]
-	}
-	return err
-}
-
-func recordsBelow(data, bound []byte) (size int, rows int64) {
-	for size < len(data) && bytes.Compare(keyOf(data[size:]), bound) < 0 {
-		size += int(readHeader(data[size:]).size)
-		rows++
-	}
-	return size, rows
 }

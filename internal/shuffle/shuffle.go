@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -107,14 +108,13 @@ func (s *Shuffle) merge(ctx context.Context, runs []*run) (*run, error) {
 	}
 	var writer runWriter
 	writer.start(s)
+	var entries []uint64
 	err := merger.Each(func(chunk *Chunk) error {
+		entries = entries[:0]
 		for _, start := range chunk.Starts {
-			record := chunk.Data[start:]
-			if err := writer.add(record[:readHeader(record).size]); err != nil {
-				return err
-			}
+			entries = append(entries, uint64(start))
 		}
-		return ctx.Err()
+		return cmp.Or(writer.add(chunk.Data, entries), ctx.Err())
 	})
 	if err != nil {
 		return nil, err

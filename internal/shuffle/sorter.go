@@ -2,7 +2,6 @@ package shuffle
 
 import (
 	"bytes"
-	"slices"
 
 	"mrspec/internal/column"
 	"mrspec/internal/key"
@@ -16,6 +15,7 @@ type Sorter struct {
 
 	data             []byte
 	entries, scratch []uint64
+	encoder          encoder
 	writer           runWriter
 	// When only the first rows of all are kept, no key from cutoff on can be among them.
 	cutoff []byte
@@ -30,24 +30,15 @@ func (s *Sorter) StartTask(task int) { s.task = task }
 // Add takes a copy of the first rows of the columns.
 func (s *Sorter) Add(l *Layout, columns []*column.Vector, rows int) error {
 	const bytesPerEntry = 16
-	s.entries = memory.Grow(s.entries, rows)
-	for row := range rows {
-		start := len(s.data)
-		if start > offsetMask || start+bytesPerEntry*len(s.entries) > s.shuffle.options.SortMemory {
+	for row := 0; row < rows; {
+		row = s.encoder.encode(l, columns, row, rows)
+		size := len(s.data) + len(s.encoder.rows.Data)
+		if size > offsetMask || size+bytesPerEntry*len(s.entries) > s.shuffle.options.SortMemory {
 			if err := s.Flush(); err != nil {
 				return err
 			}
-			start = 0
 		}
-		if cap(s.data)-start < 1024 {
-			s.data = memory.Grow(s.data, 1024)
-		}
-		s.data = l.append(s.data, columns, row)
-		if s.cutoff != nil && bytes.Compare(keyOf(s.data[start:]), s.cutoff) >= 0 {
-			s.data = s.data[:start]
-			continue
-		}
-		s.entries = append(s.entries, uint64(start))
+		s.take(&s.encoder.rows)
 	}
 	if keep := s.shuffle.options.Keep; keep > 0 && len(l.Group) == 0 && int64(len(s.entries))/8 > max(keep, column.BatchRows) {
 		return s.Flush() // to lower the cutoff
@@ -55,23 +46,32 @@ func (s *Sorter) Add(l *Layout, columns []*column.Vector, rows int) error {
 	return nil
 }
 
+func (s *Sorter) take(rows *key.Rows) {
+	size, data := len(s.data), withRoom(s.data, len(rows.Data))
+	data, entries := data[:cap(data)], memory.Grow(s.entries, len(rows.Starts))
+	for i, start := range rows.Starts {
+		record := rows.Data[start:rows.Ends[i]]
+		if s.cutoff == nil || bytes.Compare(keyOf(record), s.cutoff) < 0 {
+			put(data[size:], record)
+			entries, size = append(entries, uint64(size)), size+len(record)
+		}
+	}
+	s.data, s.entries = data[:size], entries
+}
+
 // Flush sorts what has been added into a run.
 func (s *Sorter) Flush() error {
 	if len(s.entries) == 0 {
 		return nil
 	}
-	s.data = slices.Grow(s.data, key.Slack)
 	s.scratch = memory.Grow(s.scratch[:0], len(s.entries))
 	sortEntries(s.entries, s.scratch[:len(s.entries)], s.data, 0)
 	if keep := s.shuffle.options.Keep; keep > 0 {
 		s.trim(keep)
 	}
 	s.writer.start(s.shuffle)
-	for _, e := range s.entries {
-		record := s.data[e&offsetMask:]
-		if err := s.writer.add(record[:readHeader(record).size]); err != nil {
-			return err
-		}
+	if err := s.writer.add(s.data, s.entries); err != nil {
+		return err
 	}
 	s.data, s.entries = s.data[:0], s.entries[:0]
 	run, err := s.writer.finish()

@@ -178,18 +178,18 @@ func (c *combiner) add(vectors []*column.Vector, rows int, position int64) error
 
 // isFutile reports whether so few rows meet their key again that sorting them all would be quicker.
 func (c *combiner) isFutile(full bool) bool {
-	const checkEvery = 1 << 17 // groups
+	const checkEvery = 1 << 15 // groups
 	switch {
 	case c.mode == CombineAlways:
 		return false
 	case full:
-		return 10*c.groups > 7*c.rows
-	case c.groups-c.lastSize < checkEvery:
+		return 2*c.groups > c.rows
+	case c.groups-c.lastSize < checkEvery || c.table.IsDirect():
 		return false
 	}
 	groups, rows := c.groups-c.lastSize, c.rows-c.lastRows
 	c.lastSize, c.lastRows = c.groups, c.rows
-	return c.groups >= 2*checkEvery && 100*groups > 95*rows
+	return c.groups >= 2*checkEvery && 10*groups > 9*rows
 }
 
 func (c *combiner) flush() error {
