@@ -75,6 +75,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newRunCommand(),
 		newCheckCommand(),
+		newInitCommand(),
 		newTestCommand(),
 		newExplainCommand(),
 		newSchemaCommand(),

@@ -52,15 +52,16 @@ func (c *compiler) source(m *job.Map, index int) (job.Name, bool) {
 func (c *compiler) compileStep(step *job.Step, index int) *table {
 	t := &table{}
 	var sides []side
+	var sources []string
 	for _, m := range step.Maps {
 		name, ok := c.source(m, index)
 		if !ok {
 			continue
 		}
 		from := c.table(name)
-		t.missing = cmp.Or(t.missing, from.missing)
+		t.missing, sources = cmp.Or(t.missing, from.missing), append(sources, name.Text)
 		for _, l := range m.Lookups {
-			t.missing = cmp.Or(t.missing, c.table(l.From).missing)
+			t.missing, sources = cmp.Or(t.missing, c.table(l.From).missing), append(sources, l.From.Text)
 		}
 		if m.Tag.Text != "" {
 			name = m.Tag
@@ -92,7 +93,7 @@ func (c *compiler) compileStep(step *job.Step, index int) *table {
 	}
 	t.rows = rows{node: r.node, fields: r.fields, open: r.open}
 	t.result = &plan.Table{
-		Name: c.step, Node: r.node, Columns: columnsOf(r.fields), Key: r.key,
+		Name: c.step, Node: r.node, Columns: columnsOf(r.fields), Key: r.key, From: sources,
 		Reduced: len(r.key) > 0 || step.Reduce != nil, Asserts: len(step.Assert) > 0 && t.missing == "",
 	}
 	return t

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"mrspec/internal/diag"
+	"mrspec/internal/explain"
+	"mrspec/internal/plan"
+)
+
+func newExplainCommand() *cobra.Command {
+	var flags jobFlags
+	var format string
+	command := &cobra.Command{
+		Use:     "explain JOB",
+		Short:   "Show a job's plan: the columns read, each step's stages and types, and the methods",
+		Example: "  mrspec explain job.yaml\n  mrspec explain job.yaml --format mermaid",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			render := map[string]func(*plan.Plan) string{"text": explain.Text, "mermaid": explain.Mermaid}[format]
+			if render == nil {
+				return diag.Errorf(diag.Pos{}, "--format must be text or mermaid, not %s", diag.Quote(format))
+			}
+			options, err := flags.options()
+			if err != nil {
+				return err
+			}
+			j, err := loadJob(args[0])
+			if err != nil {
+				return err
+			}
+			p, err := compileJob(command.Context(), j, options)
+			if err == nil {
+				_, err = fmt.Print(render(p))
+			}
+			return err
+		},
+	}
+	flags.register(command)
+	command.Flags().StringVar(&format, "format", "text", "the `format`: text, or mermaid for a diagram")
+	return command
+}

@@ -1,0 +1,189 @@
+package draft
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mrspec/internal/cell"
+	"mrspec/internal/column"
+	"mrspec/internal/plan"
+)
+
+// table samples a format that may have a header.
+func (r sampler) table(in plan.Input) (*sample, error) {
+	if in.Header != nil && !*in.Header {
+		return r.read(in)
+	}
+	s, err := r.probe().underTitles(in)
+	if err != nil {
+		return nil, err
+	}
+	if in.Format == "whitespace" && s.bad > 0 {
+		if fields := r.probe().greedyFields(in); fields != nil {
+			return r.readFields(in, fields)
+		}
+	}
+	if in.Header == nil && s.headerIsData() {
+		if headless := r.probe().withoutHeader(s); headless != nil {
+			s = headless
+		}
+	}
+	if s.whole || r.budget == probeBytes {
+		return s, nil
+	}
+	return r.read(s.in)
+}
+
+// underTitles skips titles of several cells. The input itself knows only those of one.
+func (r sampler) underTitles(in plan.Input) (*sample, error) {
+	first, err := r.read(in)
+	for s := first; err == nil; {
+		line := s.lineOfWiderRow()
+		if line == 0 {
+			if s.rows > 0 && s.hasTypes() || s.rows > in.Skip {
+				return s, nil
+			}
+			break
+		}
+		if line-1 <= int64(in.Skip) || line > titleRows {
+			break
+		}
+		in.Skip = int(line - 1)
+		if s, err = r.read(in); err != nil {
+			return first, nil //nolint:nilerr // that was no header
+		}
+	}
+	return first, err
+}
+
+// lineOfWiderRow returns the line of a row that shows the header to be a title, or 0.
+func (s *sample) lineOfWiderRow() int64 {
+	if s.bad > s.rows {
+		return s.firstBad.Line
+	}
+	named := 0
+	for i := range s.fields {
+		if s.headerCell(i) != "" {
+			named++
+		}
+	}
+	for row, line := range s.lines {
+		words := 0
+		for _, f := range s.fields {
+			if text := f.cells[row]; text != "" && !isValue(text) {
+				words++
+			}
+		}
+		if named < words && words == len(s.fields) && s.hasTypesBelow(row) {
+			return line
+		}
+	}
+	return 0
+}
+
+func (s *sample) hasTypesBelow(row int) bool {
+	return row+1 < s.rows && slices.ContainsFunc(s.fields, func(f *field) bool { return isValue(f.cells[row+1]) })
+}
+
+var repeatSuffix = lazyPattern(`_\d+$`)
+
+// headerCell undoes the naming of empty and repeated cells of the header.
+func (s *sample) headerCell(i int) string {
+	name := s.fields[i].Column.Name
+	if name == "column"+strconv.Itoa(i+1) {
+		return ""
+	}
+	if first := repeatSuffix().ReplaceAllString(name, ""); first != name && s.field(first) != nil {
+		return first
+	}
+	return name
+}
+
+// headerIsData reports whether the header looks like the rows: no word stands above a column of numbers or dates.
+func (s *sample) headerIsData() bool {
+	var values []string
+	recurs := false
+	for i, f := range s.fields {
+		switch name := s.headerCell(i); {
+		case isValue(name):
+			values = append(values, name)
+		case name != "" && !slices.Contains(nullSpellings, name) && holdsValues(f.cells):
+			return false
+		case name != "":
+			recurs = recurs || slices.Contains(f.cells, name)
+		}
+	}
+	return len(values) == 0 && recurs || len(values) > 0 && !arePeriods(values)
+}
+
+var period = lazyPattern(`^(19|20)\d\d(-\d\d-\d\d)?$`)
+
+// arePeriods reports whether names are rising years or days, as above the columns of a pivot table.
+func arePeriods(names []string) bool {
+	for i, name := range names {
+		if !period().MatchString(name) || i > 0 && name <= names[i-1] {
+			return false
+		}
+	}
+	return len(names) > 1 && (len(names[0]) == len("2024") || len(names) > 2)
+}
+
+// withoutHeader reads the header of s as its first row, skipping any title. It returns nil if it cannot.
+func (r sampler) withoutHeader(s *sample) *sample {
+	in := s.in
+	for in.Header = new(bool); in.Skip <= titleRows; in.Skip++ {
+		headless, err := r.read(in)
+		if err != nil || headless.rows == 0 {
+			continue
+		}
+		oneMore := s.rows == 0 && headless.rows == 1 || s.rows > 0 && headless.rows > 1 && headless.lines[1] == s.lines[0]
+		if oneMore && len(headless.fields) == len(s.fields) {
+			headless.notes = []string{"The first row looks like data, so the fields go by their order: rename them as you like."}
+			return headless
+		}
+	}
+	return nil
+}
+
+// greedyFields looks for the one column whose cells have several words, by the numbers or dates beside it.
+func (r sampler) greedyFields(in plan.Input) (best []plan.Field) {
+	s, err := r.read(in)
+	if err != nil || len(s.fields) > titleRows || slices.ContainsFunc(s.fields, func(f *field) bool { return isValue(f.Column.Name) }) {
+		return nil
+	}
+	most := 0
+	for greedy := range s.fields {
+		var fields []plan.Field
+		for i, f := range s.fields {
+			fields = append(fields, plan.Field{Column: f.Column, Greedy: i == greedy})
+		}
+		if tried, err := r.readFields(in, fields); err == nil && tried.bad == 0 {
+			if typed := len(slices.DeleteFunc(tried.fields, func(f *field) bool { return !holdsValues(f.cells) })); typed > 0 && typed >= most {
+				best, most = fields, typed
+			}
+		}
+	}
+	return best
+}
+
+// holdsValues reports whether there are numbers or dates in cells, and nothing else.
+func holdsValues(cells []string) bool {
+	found := false
+	for _, text := range cells[:min(len(cells), titleRows)] {
+		if text == "" || slices.Contains(nullSpellings, text) {
+			continue
+		}
+		if found = isValue(text); !found {
+			break
+		}
+	}
+	return found
+}
+
+var valueShape = lazyPattern(`^[-+]?[.,]?\d[-+\d.,/:TZ eE]*$`)
+
+// isValue reports whether text is written as numbers and dates are, unlike a column's name.
+func isValue(text string) bool {
+	return valueShape().MatchString(text) || strings.ContainsAny(text, "0123456789") && reads(column.TimestampType, cell.Options{}, []string{text})
+}

@@ -1,0 +1,140 @@
+package draft
+
+import (
+	"cmp"
+	"slices"
+
+	"mrspec/internal/plan"
+)
+
+const (
+	probeBytes = 32 << 10 // the sample by which one way to read a file is judged against another
+	titleRows  = 30       // how far down a header is looked for, if the title above it has several cells
+)
+
+// The input finds the first of these delimiters by itself, if there is a header.
+var (
+	usualDelimiters = []string{",", ";", "\t", "|"}
+	rareDelimiters  = []string{"\x01", "^", "~", ":"}
+)
+
+func (s *sample) hasHeader() bool { return s.in.Header == nil || *s.in.Header }
+
+// skip returns the lines that the job must skip. Declared columns find their header under any title.
+func (s *sample) skip() int {
+	if s.hasHeader() {
+		return 0
+	}
+	return s.in.Skip
+}
+
+// delimiter returns the delimiter, if the job must state it.
+func (s *sample) delimiter() string {
+	own := map[string]string{"csv": ",", "tsv": "\t"}[s.format]
+	if found := s.hasHeader() && len(s.fields) > 1 && slices.Contains(usualDelimiters, s.in.Delimiter); found || s.in.Delimiter == own {
+		return ""
+	}
+	return s.in.Delimiter
+}
+
+// isTable reports whether cutting the lines has worked: at most one row in tolerance is bad,
+// and there are more rows than lines above them.
+func (s *sample) isTable(tolerance int) bool {
+	return len(s.fields) > 1 && s.bad*tolerance <= s.rows+s.bad && (s.rows == 0 || s.rows+1 >= int(s.lines[0])-1 || s.hasTypes())
+}
+
+func (s *sample) hasTypes() bool {
+	return slices.ContainsFunc(s.fields, func(f *field) bool { return holdsValues(f.cells) })
+}
+
+func (r sampler) probe() sampler { return sampler{r.ctx, probeBytes} }
+
+func (r sampler) delimited(in plan.Input, format string) (*sample, error) {
+	if in.Delimiter == "" {
+		if s := r.probe().bestDelimiter(in, format); s != nil && s.isTable(2) {
+			in.Delimiter = s.in.Delimiter
+		}
+	}
+	return r.table(in)
+}
+
+// bestDelimiter returns the sample with the most cells in good rows, or nil if no delimiter cuts the file.
+func (r sampler) bestDelimiter(in plan.Input, format string) (best *sample) {
+	delimiters := slices.Concat(usualDelimiters, rareDelimiters)
+	if format == "tsv" {
+		delimiters = append([]string{"\t"}, delimiters...)
+	}
+	for _, in.Delimiter = range delimiters {
+		s, err := r.table(in)
+		if err != nil || len(s.fields) < 2 {
+			continue // what is wrong with the file itself shows when it is sampled
+		}
+		// A rare delimiter is as likely to be text, as the colons of a time are.
+		if slices.Contains(rareDelimiters, in.Delimiter) && (best != nil && best.isTable(2) || s.bad > 0 || in.Delimiter == ":" && !s.hasHeader()) {
+			continue
+		}
+		if best == nil || s.beats(best) {
+			best = s
+		}
+	}
+	return best
+}
+
+// beats prefers fewer bad rows, then a header, since decimal commas cut only the rows under it, and then more columns.
+func (s *sample) beats(other *sample) bool {
+	good := func(s *sample) int { return 10 * (s.rows + 1) / (s.rows + s.bad + 1) }
+	rank := func(s *sample) int {
+		if s.hasHeader() {
+			return 2
+		} else if s.in.Delimiter != "," {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(good(s)-good(other), rank(s)-rank(other), len(s.fields)-len(other.fields)) > 0
+}
+
+// unknownText samples a file whose name does not tell its format. What is no table is read as lines.
+func (r sampler) unknownText(in plan.Input) (*sample, error) {
+	as := func(format string) (*sample, error) {
+		in.Format = format
+		return r.files(in, nil)
+	}
+	if in.Delimiter != "" {
+		return as("csv")
+	}
+	if in.Format = "jsonl"; r.probe().holdsJSON(in) {
+		return as("jsonl")
+	}
+	const tolerance = 20
+	in.Format = "csv"
+	if s := r.probe().bestDelimiter(in, "tsv"); s != nil && s.rows > 0 && s.isTable(tolerance) {
+		if in.Delimiter = s.in.Delimiter; in.Delimiter == "\t" {
+			return as("tsv")
+		}
+		return as("csv")
+	}
+	in.Format = "whitespace"
+	if s, err := r.probe().table(in); err == nil && s.rows > 0 && s.isTable(tolerance) && (s.rows > 2 || s.hasTypes()) {
+		return as("whitespace")
+	}
+	in.Header = nil
+	return as("lines")
+}
+
+// workbook samples the first sheet that has rows, unless the input names one.
+func (r sampler) workbook(in plan.Input) (*sample, error) {
+	s, err := r.table(in)
+	if err != nil || in.Sheet != "" || in.SheetNumber > 0 {
+		return s, err
+	}
+	for in.SheetNumber = 2; len(s.fields) == 0; in.SheetNumber++ {
+		next, err := r.table(in)
+		if err != nil || in.SheetNumber > titleRows {
+			return s, r.ctx.Err() // there are no more sheets
+		}
+		s = next
+	}
+	s.notes = append(s.notes, `To read another sheet, set sheet to its name or number, or to "*" for all.`)
+	return s, nil
+}
