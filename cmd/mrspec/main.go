@@ -75,6 +75,9 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newRunCommand(),
 		newCheckCommand(),
+		newPreviewCommand(),
+		newDiffCommand(),
+		newTraceCommand(),
 		newInitCommand(),
 		newTestCommand(),
 		newExplainCommand(),

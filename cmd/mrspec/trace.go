@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"mrspec/internal/compile"
+	"mrspec/internal/rewrite"
+	"mrspec/internal/trace"
+)
+
+type traceFlags struct {
+	job          jobFlags
+	engine       engineFlags
+	where, step  string
+	lines, files count
+}
+
+func newTraceCommand() *cobra.Command {
+	f := traceFlags{lines: 10, files: 20}
+	command := &cobra.Command{
+		Use:   "trace JOB --where EXPR",
+		Short: "Show the input lines that result rows come from",
+		Example: `  mrspec trace job.yaml --where 'country == "NO"'
+  mrspec trace job.yaml --step sales --where 'amount < 0' --lines 100`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
+	}
+	f.job.register(command)
+	f.engine.register(command)
+	flags := command.Flags()
+	flags.StringVar(&f.where, "where", "", "trace the rows for which `EXPR` is true")
+	flags.StringVar(&f.step, "step", "", "the `step` whose rows to trace (default the last)")
+	flags.Var(&f.lines, "lines", "show `N` lines of each file, and count the rest")
+	flags.Var(&f.files, "files", "show `N` files of each input, and count the rest")
+	return command
+}
+
+func (f *traceFlags) run(ctx context.Context, path string) error {
+	compileOptions, err := f.job.options()
+	if err != nil {
+		return err
+	}
+	engine, err := f.engine.options()
+	if err != nil {
+		return err
+	}
+	j, err := loadJob(path)
+	if err != nil {
+		return err
+	}
+	p, err := compileJob(ctx, j, compileOptions)
+	if err != nil {
+		return err
+	}
+	step, err := rewrite.Step(p, f.step)
+	if err != nil {
+		return err
+	}
+	condition, err := compile.Condition(j, compileOptions, step, "--where", f.where)
+	if err != nil {
+		return err
+	}
+	result, err := trace.Run(ctx, p, step, condition, trace.Options{Lines: int(f.lines), Files: int(f.files), Engine: engine})
+	if err != nil {
+		return err
+	}
+	_, err = os.Stdout.Write(result.Append(nil, sampleStyle()))
+	return err
+}
