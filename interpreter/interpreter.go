@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"mrspec/internal/compile"
+	"mrspec/internal/explain"
 	"mrspec/internal/job"
 	"mrspec/internal/local"
 	"mrspec/internal/memory"
@@ -48,6 +49,9 @@ func Compile(ctx context.Context, j *spec.Job, options CompileOptions) (*Program
 
 // Warnings returns what is valid in the job but probably not meant.
 func (p *Program) Warnings() []string { return p.warnings }
+
+// Explain describes the plan for people. Its layout may change between releases.
+func (p *Program) Explain() string { return explain.Text(p.plan) }
 
 // RunOptions says how to run. Every zero value has a default, and none changes the result.
 type RunOptions struct {

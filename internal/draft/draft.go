@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"mrspec/internal/diag"
+	"mrspec/internal/input"
 	"mrspec/internal/plan"
 	"mrspec/internal/storage"
 )
@@ -57,9 +58,15 @@ func samplePath(ctx context.Context, path string, in plan.Input, budget int) (*s
 		return nil, diag.Errorf(diag.Pos{}, "init reads its files more than once, and %s is a stream; save its first lines in a file, and name that", diag.Quote(path))
 	}
 	s, err := sampler{ctx, budget}.files(in, files)
-	if err == nil && len(s.fields) == 0 {
-		err = fmt.Errorf("%s is empty, so it shows no columns", diag.Escape(path))
+	if err != nil {
+		return nil, err
 	}
+	if len(s.fields) == 0 {
+		return nil, fmt.Errorf("%s has no rows, so it shows no columns", diag.Escape(path))
+	}
+	// Only an input that states its format is told of options that do not fit it.
+	in.Format, in.Declared = s.format, true
+	_, err = input.Describe(ctx, &in)
 	return s, err
 }
 

@@ -16,6 +16,13 @@ func (r sampler) table(in plan.Input) (*sample, error) {
 		return r.read(in)
 	}
 	s, err := r.probe().underTitles(in)
+	if err != nil && in.Header == nil {
+		// Several files without a header seem to have different ones.
+		in.Header = new(bool)
+		if headless, failure := r.read(in); failure == nil && headless.bad == 0 && headless.hasTypes() {
+			return headless, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -62,12 +69,7 @@ func (s *sample) lineOfWiderRow() int64 {
 	if s.bad > s.rows {
 		return s.firstBad.Line
 	}
-	named := 0
-	for i := range s.fields {
-		if s.headerCell(i) != "" {
-			named++
-		}
-	}
+	named := len(slices.DeleteFunc(s.header(), func(name string) bool { return name == "" }))
 	for row, line := range s.lines {
 		words := 0
 		for _, f := range s.fields {
@@ -88,33 +90,35 @@ func (s *sample) hasTypesBelow(row int) bool {
 
 var repeatSuffix = lazyPattern(`_\d+$`)
 
-// headerCell undoes the naming of empty and repeated cells of the header.
-func (s *sample) headerCell(i int) string {
-	name := s.fields[i].Column.Name
-	if name == "column"+strconv.Itoa(i+1) {
-		return ""
+// header undoes the naming of empty and repeated cells of the header.
+func (s *sample) header() []string {
+	cells, fields := make([]string, len(s.fields)), s.fieldsByName()
+	for i, f := range s.fields {
+		if first := repeatSuffix().ReplaceAllString(f.Column.Name, ""); fields[first] != nil {
+			cells[i] = first
+		} else {
+			cells[i] = f.Column.Name
+		}
+		if cells[i] == "column"+strconv.Itoa(i+1) {
+			cells[i] = ""
+		}
 	}
-	if first := repeatSuffix().ReplaceAllString(name, ""); first != name && s.field(first) != nil {
-		return first
-	}
-	return name
+	return cells
 }
 
 // headerIsData reports whether the header looks like the rows: no word stands above a column of numbers or dates.
 func (s *sample) headerIsData() bool {
 	var values []string
-	recurs := false
-	for i, f := range s.fields {
-		switch name := s.headerCell(i); {
+	for i, name := range s.header() {
+		switch {
+		case s.rows > 0 && !holdsValues(s.fields[i].cells):
 		case isValue(name):
 			values = append(values, name)
-		case name != "" && !slices.Contains(nullSpellings, name) && holdsValues(f.cells):
+		case s.rows > 0 && name != "" && !slices.Contains(nullSpellings, name):
 			return false
-		case name != "":
-			recurs = recurs || slices.Contains(f.cells, name)
 		}
 	}
-	return len(values) == 0 && recurs || len(values) > 0 && !arePeriods(values)
+	return len(values) > 0 && !arePeriods(values)
 }
 
 var period = lazyPattern(`^(19|20)\d\d(-\d\d-\d\d)?$`)
@@ -139,7 +143,6 @@ func (r sampler) withoutHeader(s *sample) *sample {
 		}
 		oneMore := s.rows == 0 && headless.rows == 1 || s.rows > 0 && headless.rows > 1 && headless.lines[1] == s.lines[0]
 		if oneMore && len(headless.fields) == len(s.fields) {
-			headless.notes = []string{"The first row looks like data, so the fields go by their order: rename them as you like."}
 			return headless
 		}
 	}

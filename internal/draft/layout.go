@@ -115,7 +115,7 @@ func (r sampler) unknownText(in plan.Input) (*sample, error) {
 		return as("csv")
 	}
 	in.Format = "whitespace"
-	if s, err := r.probe().table(in); err == nil && s.rows > 0 && s.isTable(tolerance) && (s.rows > 2 || s.hasTypes()) {
+	if s, err := r.probe().table(in); err == nil && (s.bad == 0 && s.hasTypes() || s.rows > 2 && s.isTable(tolerance)) {
 		return as("whitespace")
 	}
 	in.Header = nil

@@ -34,6 +34,9 @@ func readsAsFloat(mark string, values []string) bool {
 // holdsNumbers reports whether the values are numbers and not codes.
 func (f *field) holdsNumbers(values []string) bool {
 	if !readsAsFloat(".", values) && !readsAsFloat(",", values) {
+		if odd := firstMisfit(column.FloatType, cell.Options{}, values); odd > 1 {
+			f.note = "starts with numbers, but " + diag.Quote(values[odd]) + " is none"
+		}
 		return false
 	}
 	for _, code := range codes {

@@ -3,7 +3,6 @@ package draft
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"mrspec/internal/column"
@@ -149,11 +148,12 @@ func (s *sample) add(b *column.Batch) (bytes int) {
 	return bytes
 }
 
-func (s *sample) field(name string) *field {
-	if i := slices.IndexFunc(s.fields, func(f *field) bool { return f.Column.Name == name }); i >= 0 {
-		return s.fields[i]
+func (s *sample) fieldsByName() map[string]*field {
+	fields := make(map[string]*field, len(s.fields))
+	for _, f := range s.fields {
+		fields[f.Column.Name] = f
 	}
-	return nil
+	return fields
 }
 
 // looksLike reports whether one input can read the files of both samples.
@@ -163,9 +163,9 @@ func (s *sample) looksLike(other *sample) bool {
 		s.hasHeader() != other.hasHeader() || s.skip() != other.skip() || s.delimiter() != other.delimiter() {
 		return false
 	}
-	shared := 0
+	shared, twins := 0, other.fieldsByName()
 	for _, f := range s.fields {
-		if twin := other.field(f.Column.Name); twin != nil && twin.At == f.At && twin.Greedy == f.Greedy {
+		if twin := twins[f.Column.Name]; twin != nil && twin.At == f.At && twin.Greedy == f.Greedy {
 			if twin.Column.Type != f.Column.Type && s.format == "parquet" {
 				return false
 			}
@@ -187,8 +187,9 @@ func (s *sample) merge(other *sample) {
 		s.firstBad = other.firstBad
 	}
 	s.rows, s.bad, s.whole = s.rows+other.rows, s.bad+other.bad, s.whole && other.whole
+	twins := s.fieldsByName()
 	for _, f := range other.fields {
-		if twin := s.field(f.Column.Name); twin != nil {
+		if twin := twins[f.Column.Name]; twin != nil {
 			twin.merge(f)
 		} else {
 			s.fields = append(s.fields, f)

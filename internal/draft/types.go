@@ -37,8 +37,8 @@ func (s *sample) declare() {
 // dropMargins leaves out the columns that have neither a name nor a value.
 func (s *sample) dropMargins() {
 	var kept []*field
-	for i, f := range s.fields {
-		if s.headerCell(i) != "" || slices.ContainsFunc(f.cells, func(text string) bool { return text != "" }) {
+	for i, name := range s.header() {
+		if f := s.fields[i]; name != "" || slices.ContainsFunc(f.cells, func(text string) bool { return text != "" }) {
 			kept = append(kept, f)
 		}
 	}

@@ -34,21 +34,17 @@ func (w *writer) option(key, value string) {
 }
 
 func jobText(inputs []*sample) string {
-	var names []string
-	claim := func(name string) string {
-		names = append(names, unique(name, func(name string) bool { return name == "params" || slices.Contains(names, name) }))
-		return names[len(names)-1]
-	}
+	taken := map[string]bool{"params": true}
 	w := &writer{}
 	w.line(0, "# Paths are relative to the job file: save it in the folder where mrspec init ran.")
 	w.line(0, "version: 1\n\ninputs:")
 	for _, s := range inputs {
-		s.in.Name = claim(s.in.Name)
+		s.in.Name = claim(s.in.Name, taken)
 		w.input(s)
 	}
 	w.line(0, "\nsteps:")
 	for i, s := range inputs {
-		w.step(claim(s.in.Name+"_rows"), s, i == len(inputs)-1)
+		w.step(claim(s.in.Name+"_rows", taken), s, i == len(inputs)-1)
 	}
 	w.line(0, "\n# Without outputs, the last step goes to standard output.")
 	w.line(0, "# outputs:\n#   result: {path: out/result.csv}")
@@ -78,7 +74,7 @@ func (w *writer) input(s *sample) {
 		w.line(2, "skip: %d", s.skip())
 	}
 	if !s.hasHeader() {
-		w.line(2, "header: false")
+		w.line(2, "header: false # the fields go by their order, so rename them as you like")
 	}
 	w.option("decimal_mark", in.DecimalMark)
 	if len(in.Nulls) > 0 {
@@ -201,11 +197,12 @@ func baseName(text string) string {
 	return string(runes[:min(len(runes), longest)])
 }
 
-// unique numbers a name if it is taken.
-func unique(name string, taken func(string) bool) string {
+// claim takes a name, with a number if it is taken already.
+func claim(name string, taken map[string]bool) string {
 	free := name
-	for n := 2; taken(free); n++ {
+	for n := 2; taken[free]; n++ {
 		free = name + "_" + strconv.Itoa(n)
 	}
+	taken[free] = true
 	return free
 }

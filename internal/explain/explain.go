@@ -55,7 +55,7 @@ func describe(compiled *plan.Plan) []part {
 		if p.unused {
 			p.stages = []stage{{name: "columns", what: typed(t.Columns)}}
 		} else {
-			p.stages = slices.Concat(stepStages(t, nodes), skippedSorts(t.Name, all, nodes), columnStages(used[t.Name], "not computed"))
+			p.stages = slices.Concat(stepStages(used[t.Name]), skippedSorts(t.Name, all, nodes), columnStages(used[t.Name], "not computed"))
 		}
 		parts = append(parts, p)
 	}

@@ -11,22 +11,26 @@ import (
 	"mrspec/internal/plan"
 )
 
-// stepStages describes the nodes of a step. They come branch by branch, so where there are several, each is named.
-func stepStages(t *plan.Table, nodes []*plan.Node) []stage {
-	var stages []stage
-	for _, node := range nodes {
-		if node.Step != t.Name {
-			continue
+// stepStages describes the nodes of an optimized step. They come branch by branch, so where there are several, each is named.
+func stepStages(t *plan.Table) (stages []stage) {
+	seen := map[*plan.Node]bool{}
+	var visit func(*plan.Node)
+	visit = func(node *plan.Node) {
+		if node.Step != t.Name && len(t.From) > 1 {
+			stages = append(stages, stage{name: "from", what: node.Step})
 		}
+		if node.Step != t.Name || seen[node] {
+			return
+		}
+		seen[node] = true
 		for _, input := range node.Inputs {
-			if input.Step != t.Name && len(t.From) > 1 {
-				stages = append(stages, stage{name: "from", what: input.Step})
-			}
+			visit(input)
 		}
 		if what, how := describeOp(node); what != "" {
 			stages = append(stages, stage{node.Stage, what, how})
 		}
 	}
+	visit(t.Node)
 	return stages
 }
 
@@ -54,7 +58,7 @@ func describeOp(node *plan.Node) (what, how string) {
 	switch op := node.Op.(type) {
 	case *plan.Compute:
 		computed := slices.DeleteFunc(slices.Clone(op.Assignments), func(a plan.Assignment) bool {
-			return a.Expr.Kind == plan.ColumnRef && a.Expr.Source == a.Column.Name || a.Expr.Source == ""
+			return a.Expr.Kind == plan.ColumnRef || a.Expr.Source == ""
 		})
 		return joined(computed, func(a plan.Assignment) string { return definition(a.Column.Name, a.Expr) }), ""
 	case *plan.Filter:

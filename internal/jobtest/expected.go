@@ -108,7 +108,8 @@ func (t *trial) readFile(ctx context.Context, fixture job.Fixture, columns plan.
 // compileFile compiles a job whose only input is the fixture's file, so that its path may use the test's params.
 func (t *trial) compileFile(ctx context.Context, fixture job.Fixture, fields []plan.Field) (*plan.Plan, error) {
 	in := plan.Input{Name: fixture.Name.Text, Pos: fixture.Path.Pos, Fields: fields, Declared: len(fields) > 0, DecimalMark: "."}
-	p, _, err := compile.Compile(ctx, &job.Job{Params: t.job.Params, Inputs: []*job.Input{{Input: in}}},
-		compile.Options{Given: &job.Test{Params: t.test.Params, Given: []job.Fixture{fixture}}})
+	j := *t.job
+	j.Inputs, j.Steps, j.Tests = []*job.Input{{Input: in}}, nil, nil
+	p, _, err := compile.Compile(ctx, &j, compile.Options{Given: &job.Test{Params: t.test.Params, Given: []job.Fixture{fixture}}})
 	return p, err
 }

@@ -1,0 +1,143 @@
+package draft
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/csv"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"mrspec/internal/plan"
+	"mrspec/interpreter"
+	"mrspec/spec"
+)
+
+func write(t *testing.T, name, content string) {
+	t.Helper()
+	data := []byte(content)
+	if strings.HasSuffix(name, ".gz") {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		_, _ = w.Write(data) // a buffer takes everything
+		_ = w.Close()
+		data = packed.Bytes()
+	}
+	if err := os.WriteFile(name, data, 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// draftAndRun returns the job for the paths, and what it prints.
+func draftAndRun(t *testing.T, paths ...string) (text, result string) {
+	t.Helper()
+	text, err := Job(t.Context(), paths, plan.Input{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	j, err := spec.Parse("job.yaml", []byte(text))
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	var out strings.Builder
+	program, err := interpreter.Compile(t.Context(), j, interpreter.CompileOptions{})
+	if err == nil {
+		_, err = program.Run(t.Context(), interpreter.RunOptions{Stdout: &out})
+	}
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	return text, out.String()
+}
+
+func TestJobReadsItsFile(t *testing.T) {
+	for _, c := range []struct{ name, content, inJob, result string }{
+		{"title.csv", "Shop\n\nzip;qty\n00501;7\n", "qty: int", "zip,qty\n00501,7\n"},
+		{"wide title.csv", "Report;2024\nBy;me\n\nid;sum;day\n1;1.234,50;03/05/2024\n2;7,5;13/05/2024\n", `format: "%d/%m/%Y"`,
+			"id,sum,day\n1,1234.50,2024-05-03\n2,7.50,2024-05-13\n"},
+		{"padded title.csv", "From,May,\nid,n,s\n1,2,x\n", "n: int", "id,n,s\n1,2,x\n"},
+		{"open day.csv", "day\n03/05/2024\n", "two readings", "day\n03/05/2024\n"},
+		{"open mark.csv", "id;n\n1;1.234\n", "two readings", "id,n\n1,1.234\n"},
+		{"settled mark.csv", "a;b\n1.234;0,5\n", `decimal_mark: ","`, "a,b\n1234,0.5\n"},
+		{"both marks.csv", "a,b\n1.234,\"0,5\"\n", "a: decimal(3)", "a,b\n1.234,0.5\n"},
+		{"headless.csv", "1,5;2,5;a\n3,5;4,25;b\n", `delimiter: ";"`, "column1,column2,column3\n1.5,2.50,a\n3.5,4.25,b\n"},
+		{"headless title.csv", "Title\n\n1,1,a\n2,3,b\n", "skip: 1", "column1,column2,column3\n1,1,a\n2,3,b\n"},
+		{"years.csv.gz", "land,2019,2020\nDE,NA,2\nFR,3,4\n", `nulls: ["NA"]`, "land,2019,2020\nDE,,2\nFR,3,4\n"},
+		{"namibia.csv", "land,n\nNA,1\nDE,2\n", "land: string", "land,n\nNA,1\nDE,2\n"},
+		{"times.csv", "12:30\n13:30\n", "column1: string", "column1\n12:30\n13:30\n"},
+		{"footer.csv", "n\n1\n2\ntotal\n", `"total" is none`, "n\n1\n2\ntotal\n"},
+		{"bad.csv", "a,b\n1,2\n3\n4,5\n", "on_error: skip", "a,b\n1,2\n4,5\n"},
+		{"codes.tsv", "a\tb\tc\td\n1234567890123456\t+4912345678\t192.168.100.200\t0.12345678901234567890123\n", "too many digits",
+			"a,b,c,d\n1234567890123456,+4912345678,192.168.100.200,0.12345678901234567890123\n"},
+		{"types.csv", "b,f,t,e\nyes,1e3,2024-01-01 00:00:00,\n", "t: timestamp", "b,f,t,e\ntrue,1000,2024-01-01T00:00:00Z,\n"},
+		{"a${b}[1] #.csv", "a\n1\n", "a: int", "a\n1\n"},
+		{"hive", "a\x01b\n1\x01x\n", `delimiter: "\x01"`, "a,b\n1,x\n"},
+		{"words.txt", "name id\nOld Mill 1\nNew Paper Mill 2\n", "greedy: true", "name,id\nOld Mill,1\nNew Paper Mill,2\n"},
+		{"numbers.txt", "5\n-3\n", "column1: int", "column1\n5\n-3\n"},
+		{"prose.txt", "To be, or not\nto be: that is\nthe question\n", "format: lines", "line\n\"To be, or not\"\nto be: that is\nthe question\n"},
+		{"nested.log", `{"user":{"id":"007"},"user_id":3,"m":[[1],[2.5]]}` + "\n" + `{"t":"2024-01-02"}`, "m: list(list(float))",
+			"user_id_2,user_id,m,t\n007,3,\"[[1],[2.5]]\",\n,,,2024-01-02\n"},
+		{"wrapped.json", `{"n":2,"data":{"a.b":[{"a":1},{"a":"x"}]}}`, "a: string", "a\n1\nx\n"},
+		{"one.json", `[{"a":1,"l":[{"b":1}]}]`, "jsonAt", "a,l\n1,\"[\"\"{\\\"\"b\\\"\":1}\"\"]\"\n"},
+		{"arrays.json", `[[1,"a"],[2,"b"]]`, `at: "[1]"`, "column1,column2\n1,a\n2,b\n"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			write(t, c.name, c.content)
+			if text, result := draftAndRun(t, c.name); !strings.Contains(text, c.inJob) || result != c.result {
+				t.Errorf("expected %q in the job, and the result %q; got %q from\n%s", c.inJob, c.result, result, text)
+			}
+		})
+	}
+}
+
+func TestFilesThatLookAlikeAreOneInput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "other.csv", "x\n1\n")
+	write(t, "a.csv", "id,n\n1,2\n")
+	write(t, "b.csv", "n;id\n2,5;007\n")
+	text, result := draftAndRun(t, "other.csv", "a.csv", "b.csv")
+	if want := "id,n\n1,2\n007,2.5\n"; result != want || !strings.Contains(text, "x: int") {
+		t.Errorf("expected %q, got %q from\n%s", want, result, text)
+	}
+}
+
+func TestSampleOfALongFileClaimsNoScale(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "long.csv", "x\n"+strings.Repeat("1.5\n1.25\n", 20_000)+"1.125\n")
+	s, err := samplePath(t.Context(), "long.csv", plan.Input{}, leastSampleBytes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.declare()
+	if text := jobText([]*sample{s}); s.rows > 20_000 || !strings.Contains(text, "x: float") || !strings.Contains(text, "a sample of") {
+		t.Errorf("after %d rows, got\n%s", s.rows, text)
+	}
+}
+
+func TestAnyColumnNameSurvives(t *testing.T) {
+	t.Chdir(t.TempDir())
+	pieces := append(strings.Split("a é 销 : # - ? * & ! | > ' \" % @ ` { } [ ] , \\ $ ~ << true null 007 \n \x1b \u2028 \u0085", " "), " ", strings.Repeat("long", 300))
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20 {
+		names := []string{"id"}
+		for len(names) < 10 {
+			name := strings.TrimSpace(fmt.Sprint(pieces[random.IntN(len(pieces))], pieces[random.IntN(len(pieces))]))
+			if name != "" && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+		var content strings.Builder
+		if err := csv.NewWriter(&content).WriteAll([][]string{names, slices.Repeat([]string{"1"}, len(names))}); err != nil {
+			t.Fatal(err)
+		}
+		write(t, "names.csv", content.String())
+		text, result := draftAndRun(t, "names.csv")
+		if got, err := csv.NewReader(strings.NewReader(result)).Read(); err != nil || !slices.Equal(got, names) {
+			t.Fatalf("expected %q, got %q (%v) from\n%s", names, got, err, text)
+		}
+	}
+}

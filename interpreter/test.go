@@ -1,0 +1,27 @@
+package interpreter
+
+import (
+	"context"
+
+	"mrspec/internal/job"
+	"mrspec/internal/jobtest"
+	"mrspec/internal/local"
+	"mrspec/spec"
+)
+
+// TestResult is the outcome of one of a job's tests.
+type TestResult struct {
+	Name    string
+	Failure string // a row diff or an error, for people; empty if the test passed
+}
+
+// Test runs a job's tests, which read no real input and write no output.
+// The error lists the mistakes in the job and its tests; a test that fails is none.
+func Test(ctx context.Context, j *spec.Job) ([]TestResult, error) {
+	outcomes, err := jobtest.Run(ctx, job.Unseal((*job.Sealed)(j)), local.Options{})
+	var results []TestResult
+	for _, outcome := range outcomes {
+		results = append(results, TestResult(outcome))
+	}
+	return results, err
+}
