@@ -16,6 +16,7 @@ import (
 const (
 	maxFileBytes    = 4 << 20
 	maxIncludeDepth = 32
+	maxSteps        = 1000 // each holds a batch of its rows
 )
 
 // Job is a parsed job file, with the files that it includes.
@@ -89,6 +90,9 @@ func (l *loader) load(name string, text []byte, depth int) *job.Job {
 	doc.Source, doc.Dir = p.source, p.dir
 	if depth == 0 && len(doc.Steps) == 0 && l.faults-l.confined == before {
 		p.failAt(root, "the job has no steps; the least is steps: {copy: {}}, which passes its input on")
+	}
+	if len(doc.Steps) > maxSteps {
+		p.fail(doc.Steps[maxSteps].Name.Pos, "a job may have at most %d steps; cut it into several jobs", maxSteps)
 	}
 	var params []*job.Param
 	var inputs []*job.Input

@@ -52,9 +52,7 @@ func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Orderin
 	groups.gone = nil
 	groups.lose(r.fields, "is gone after aggregate, which leaves only the key and its own entries")
 	groups.node = c.aggregateNode("aggregate", op, r.node)
-	for _, f := range c.compute(&groups, "aggregate", results) {
-		groups.gain(f)
-	}
+	groups.gain(c.compute(&groups, "aggregate", results)...)
 	*r = groups
 }
 

@@ -58,14 +58,16 @@ type rows struct {
 	open bool
 }
 
-// gain adds a field, which takes its name from any earlier one.
-func (r *rows) gain(f field) {
-	r.fields = append(collect(r.fields, func(earlier field) field {
-		if named(f.name)(earlier) {
-			earlier.shadowed = true
-		}
-		return earlier
-	}), f)
+// gain adds fields of distinct names, which take their names from any earlier ones.
+func (r *rows) gain(added ...field) {
+	taken := map[string]bool{}
+	for _, f := range added {
+		taken[f.name] = true
+	}
+	r.fields = slices.Concat(r.fields, added)
+	for i, earlier := range r.fields[:len(r.fields)-len(added)] {
+		r.fields[i].shadowed = earlier.shadowed || taken[earlier.name] && !earlier.qualified
+	}
 }
 
 // lose notes why fields are out of reach from now on.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"mrspec/internal/aggregate"
 	"mrspec/internal/check"
@@ -126,12 +127,15 @@ func (c *compiler) scope(in namespace, group groupHandler) *check.Scope {
 			c.noteUse(e, pos)
 			return e
 		},
-		Group:   group,
-		IsGroup: func(name string) bool { return aggregate.Is(name) || window.Is(name) },
-		GroupNames: collect(slices.Concat(aggregate.Docs(), window.Docs()),
-			func(f manual.Function) string { return f.Name }),
+		Group:      group,
+		IsGroup:    func(name string) bool { return aggregate.Is(name) || window.Is(name) },
+		GroupNames: groupNames(),
 	}
 }
+
+var groupNames = sync.OnceValue(func() []string {
+	return collect(slices.Concat(aggregate.Docs(), window.Docs()), func(f manual.Function) string { return f.Name })
+})
 
 // rowScope is the scope of expressions that see one row at a time.
 func (c *compiler) rowScope(in namespace) *check.Scope { return c.scope(in, c.refuseGroup) }

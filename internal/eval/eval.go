@@ -17,7 +17,11 @@ type Program struct {
 	root    *frame
 	outputs []*node
 	results []*column.Vector
+	rows    int // that Each runs at once
 }
+
+// maxValues bounds the rows times the parts of the expressions, since every part keeps a vector.
+const maxValues = 1 << 20
 
 // New returns a program for batches whose columns are layout.
 func New(exprs []*plan.Expr, layout plan.Columns) *Program {
@@ -26,6 +30,7 @@ func New(exprs []*plan.Expr, layout plan.Columns) *Program {
 	for _, e := range exprs {
 		p.outputs = append(p.outputs, c.compile(e, p.root))
 	}
+	p.rows = maxValues/(len(c.facts)+1) + 1
 	return p
 }
 
@@ -53,9 +58,16 @@ func (p *Program) Run(b *column.Batch) ([]*column.Vector, *column.RowError) {
 // and hands each part to use. It stops before a row that fails, and returns that failure, or else use's error.
 func (p *Program) Each(b *column.Batch, use func(part *column.Batch, results []*column.Vector) error) (*column.RowError, error) {
 	for done, rest := 0, b; ; rest = b.Slice(done, b.Len) {
+		if rest.Len > p.rows {
+			rest = rest.Slice(0, p.rows)
+		}
 		results, failure := p.Run(rest)
 		if failure == nil {
-			return nil, use(rest, results)
+			done += rest.Len
+			if err := use(rest, results); err != nil || done == b.Len {
+				return nil, err
+			}
+			continue
 		}
 		if failure.Row > 0 {
 			computed := column.Batch{Len: rest.Len, Columns: results}

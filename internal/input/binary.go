@@ -9,6 +9,7 @@ import (
 	"mrspec/internal/cell"
 	"mrspec/internal/column"
 	"mrspec/internal/diag"
+	"mrspec/internal/memory"
 	"mrspec/internal/plan"
 )
 
@@ -26,7 +27,7 @@ func (s *source) openBinary(open func(file io.ReaderAt, size int64) error) (*con
 	}
 	file, size := c.at, s.file.Size
 	if file == nil {
-		file, size, err = s.hold(c, maxHeldFile)
+		file, size, err = s.hold(c, min(maxHeldFile, memory.Process()))
 	}
 	if err == nil && size > 0 {
 		err = s.guard(func() error { return open(file, size) })

@@ -185,13 +185,13 @@ func (c *chunker) advance(d *Decoder, b *baton, pieces []piece, chunk []byte, fi
 		if first > 0 {
 			b.partial = len(b.tail) - (len(chunk) - last)
 		}
-		if len(b.tail) > maxRecord {
+		if len(b.tail) > c.text.limit {
 			b.err = c.tooLong(b)
 		}
 		return pieces
 	}
 	lineEnds := bytes.Count(b.tail, []byte{'\n'})
-	if b.tail = append(b.tail, chunk[first:taken]...); len(b.tail) > maxRecord {
+	if b.tail = append(b.tail, chunk[first:taken]...); len(b.tail) > c.text.limit {
 		b.err = c.tooLong(b)
 		return pieces
 	}
@@ -206,7 +206,7 @@ func (c *chunker) advance(d *Decoder, b *baton, pieces []piece, chunk []byte, fi
 }
 
 func (c *chunker) tooLong(b *baton) error {
-	return c.text.tooLong(b.line, bytes.IndexByte(b.tail[:maxRecord], '\n') >= 0)
+	return c.text.tooLong(b.line, bytes.IndexByte(b.tail[:c.text.limit], '\n') >= 0)
 }
 
 // finish appends the last record of a file that does not end with a line feed.

@@ -70,6 +70,11 @@ func (d *Decoder) readFile(src *source) error {
 	if err != nil {
 		return err
 	}
+	return d.readAll(splitter)
+}
+
+// readAll reads all splits of a file, and closes it.
+func (d *Decoder) readAll(splitter splitter) (err error) {
 	for err == nil {
 		split := splitter.next()
 		if split == nil {
@@ -97,7 +102,7 @@ func (d *Decoder) begin(src *source) *rows {
 func (d *Decoder) setUp(src *source) {
 	d.shape, d.cutter, d.columns = src.shape, nil, nil
 	d.batch.Columns = make([]*column.Vector, len(d.reader.want))
-	places := placesOf(d.reader.want)
+	places := d.reader.want.Places()
 	for _, field := range slices.Concat(src.fields, src.outside) {
 		place, wanted := places[field.Column.ID]
 		if !wanted {

@@ -112,7 +112,7 @@ func (f *delimitedFile) cutTop(start, end int) ([][]string, int, error) {
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil, 0, f.text.unclosedQuote(f.text.lineAt(start))
-		case err != nil && len(f.text.head) >= maxRecord:
+		case err != nil && len(f.text.head) >= f.text.limit:
 			return nil, 0, f.text.tooLong(f.text.lineAt(start), true)
 		case err != nil:
 			return nil, 0, err

@@ -97,7 +97,7 @@ type jsonSplitter struct {
 
 func newJSONSplitter(t *text) *jsonSplitter {
 	at, _ := arrayPath(t.src.in) // it has been checked
-	s := &jsonSplitter{text: t, stream: jsonrows.NewStream(t, t.line, at, maxRecord), turn: make(chan struct{})}
+	s := &jsonSplitter{text: t, stream: jsonrows.NewStream(t, t.line, at, t.limit), turn: make(chan struct{})}
 	close(s.turn)
 	return s
 }

@@ -27,7 +27,7 @@ func newShape(in *plan.Input, file storage.File, want plan.Columns) (*shape, err
 	if err != nil {
 		return nil, diag.Errorf(in.Pos, "%v", err)
 	}
-	s, wanted := &shape{format: format}, placesOf(want)
+	s, wanted := &shape{format: format}, want.Places()
 	for _, field := range in.Fields {
 		_, needed := wanted[field.Column.ID]
 		needed = needed || in.SkipBadRows && field.Declared
@@ -70,13 +70,4 @@ func folderValue(partitions []storage.Partition, f plan.Field) (storage.Partitio
 		}
 	}
 	return storage.Partition{}, false
-}
-
-// placesOf is Columns.Index for all columns at once, since there may be very many.
-func placesOf(columns plan.Columns) map[plan.ColumnID]int {
-	places := make(map[plan.ColumnID]int, len(columns))
-	for i, c := range columns {
-		places[c.ID] = i
-	}
-	return places
 }

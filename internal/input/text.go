@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"mrspec/internal/diag"
+	"mrspec/internal/memory"
 	"mrspec/internal/plan"
 )
 
@@ -22,10 +23,17 @@ const (
 	headSize  = 8 << 10  // how much of a file is read first
 )
 
+// recordLimit is maxRecord, or the quarter of a small memory that one row may take.
+func recordLimit() int {
+	const least = 8 << 20
+	return int(min(max(memory.Process()/4, least), maxRecord))
+}
+
 // text is a file's content as UTF-8 without a byte order mark. It is not validated: see invalid.
 type text struct {
 	*content
 	src     *source
+	limit   int  // for a record
 	decoded bool // from another encoding, whose invalid bytes have become U+FFFD
 
 	head   []byte // read, but not yet consumed
@@ -40,7 +48,7 @@ func (s *source) openText() (*text, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &text{content: c, src: s, line: 1}
+	t := &text{content: c, src: s, limit: recordLimit(), line: 1}
 	if err := t.start(); err != nil {
 		_ = c.close()
 		return nil, err
@@ -153,12 +161,12 @@ func (t *text) Read(p []byte) (int, error) {
 // At the end of the file it returns from and io.EOF. A last line without a line feed is given one.
 func (t *text) lineEnd(from int) (int, error) {
 	for searched := from; ; {
-		if i := bytes.IndexByte(t.head[searched:], '\n'); i >= 0 && searched+i < maxRecord {
+		if i := bytes.IndexByte(t.head[searched:], '\n'); i >= 0 && searched+i < t.limit {
 			return searched + i + 1, nil
 		}
 		searched = len(t.head)
 		switch {
-		case searched >= maxRecord:
+		case searched >= t.limit:
 			return from, t.tooLong(t.lineAt(from), false)
 		case t.fill():
 		case searched > from && t.ended():
@@ -175,7 +183,10 @@ func (t *text) lineAt(offset int) int64 {
 
 func (t *text) tooLong(line int64, quoted bool) error {
 	if quoted {
-		return t.src.errorAt(line, "a quote in this row is still open after %d MiB, the limit for a row; %s", maxRecord>>20, quoteAdvice)
+		return t.src.errorAt(line, "a quote in this row is still open after %d MiB, the limit for a row; %s", t.limit>>20, quoteAdvice)
+	}
+	if t.limit < maxRecord {
+		return t.src.errorAt(line, "this row is longer than the limit of %d MiB, a quarter of --memory; raise that for rows of up to %d MiB", t.limit>>20, maxRecord>>20)
 	}
 	return t.src.errorAt(line, "this row is longer than the limit of %d MiB", maxRecord>>20)
 }

@@ -1,6 +1,10 @@
 package memory
 
-import "github.com/KimMachineGun/automemlimit/memlimit"
+import (
+	"runtime/debug"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
 
 // Default returns half of what the machine, or the process's cgroup, allows.
 func Default() int64 {
@@ -14,3 +18,7 @@ func Default() int64 {
 	}
 	return int64(allowed / 2)
 }
+
+// Process returns the limit that the runtime is held to, by --memory or GOMEMLIMIT. Without one it is the largest int64.
+// It serves for refusing what cannot spill, before a run and its budget exist.
+func Process() int64 { return debug.SetMemoryLimit(-1) }

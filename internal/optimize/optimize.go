@@ -55,8 +55,9 @@ func (o *optimizer) demand(node *plan.Node, columns []plan.ColumnID, ordered boo
 		o.demands[node] = d
 	}
 	d.ordered = d.ordered || ordered
+	places := node.Columns.Places()
 	for _, id := range columns {
-		if node.Columns.Index(id) >= 0 {
+		if _, made := places[id]; made {
 			d.columns[id] = true
 		}
 	}
@@ -124,9 +125,10 @@ func pruneOp(node *plan.Node, d *demand) (plan.Op, bool) {
 
 func pruneUnion(op *plan.Union, d *demand) *plan.Union {
 	pruned := &plan.Union{Columns: d.of(op.Columns), Sources: make([][]plan.ColumnID, len(op.Sources))}
+	places := op.Columns.Indexes(pruned.Columns)
 	for i, sources := range op.Sources {
-		for _, c := range pruned.Columns {
-			pruned.Sources[i] = append(pruned.Sources[i], sources[op.Columns.Index(c.ID)])
+		for _, place := range places {
+			pruned.Sources[i] = append(pruned.Sources[i], sources[place])
 		}
 	}
 	return pruned

@@ -25,6 +25,28 @@ func (cs Columns) Index(id ColumnID) int {
 	return slices.IndexFunc(cs, func(c Column) bool { return c.ID == id })
 }
 
+// Places is Index for all columns at once, since there may be very many.
+func (cs Columns) Places() map[ColumnID]int {
+	places := make(map[ColumnID]int, len(cs))
+	for i, c := range slices.Backward(cs) {
+		places[c.ID] = i
+	}
+	return places
+}
+
+// Indexes returns the Index of each of the wanted columns.
+func (cs Columns) Indexes(wanted Columns) []int {
+	places, indexes := cs.Places(), make([]int, len(wanted))
+	for i, c := range wanted {
+		if place, found := places[c.ID]; found {
+			indexes[i] = place
+		} else {
+			indexes[i] = -1
+		}
+	}
+	return indexes
+}
+
 // Types returns the columns' types.
 func (cs Columns) Types() []column.Type {
 	types := make([]column.Type, len(cs))

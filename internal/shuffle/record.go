@@ -74,9 +74,22 @@ func withRoom(data []byte, size int) []byte {
 type Layout struct {
 	Group  []key.Field
 	Tagged bool
-	Tag    byte
+	Tag    int // below 1<<24
 	Order  []key.Field
 	Value  []key.Field
+}
+
+// longTag stands for itself and all higher tags, whose three bytes follow it, the highest first.
+const longTag = 0xff
+
+func (l *Layout) tagSize() int {
+	switch {
+	case !l.Tagged:
+		return 0
+	case l.Tag < longTag:
+		return 1
+	}
+	return 4
 }
 
 // encoder turns rows into records, a few at a time.
@@ -91,14 +104,15 @@ type encoder struct {
 func (e *encoder) encode(l *Layout, columns []*column.Vector, from, to int) int {
 	rows := &e.rows
 	e.fields = append(append(append(e.fields[:0], l.Group...), l.Order...), l.Value...)
-	to = rows.Start(columns, from, to, e.fields, longHeaderSize+1)
+	to = rows.Start(columns, from, to, e.fields, longHeaderSize+l.tagSize())
 	for i := range rows.Ends {
 		rows.Ends[i] += longHeaderSize
 	}
 	rows.Append(l.Group)
 	e.groupEnds = append(e.groupEnds[:0], rows.Ends...)
-	if l.Tagged {
-		rows.AppendByte(l.Tag)
+	tag := [...]byte{byte(min(l.Tag, longTag)), byte(l.Tag >> 16), byte(l.Tag >> 8), byte(l.Tag)}
+	for _, b := range tag[:l.tagSize()] {
+		rows.AppendByte(b)
 	}
 	rows.Append(l.Order)
 	e.keyEnds = append(e.keyEnds[:0], rows.Ends...)
@@ -142,8 +156,12 @@ type Chunk struct {
 }
 
 // Tag returns the tag of the record that begins at start.
-func (c *Chunk) Tag(start uint32) byte {
-	return c.Data[start+readHeader(c.Data[start:]).groupEnd]
+func (c *Chunk) Tag(start uint32) int {
+	at := start + readHeader(c.Data[start:]).groupEnd
+	if tag := c.Data[at]; tag < longTag {
+		return int(tag)
+	}
+	return int(binary.BigEndian.Uint32(c.Data[at:]) & (1<<24 - 1))
 }
 
 // DecodeGroup sets the group columns from the records that begin at starts.
@@ -160,7 +178,7 @@ func (c *Chunk) DecodeGroup(l *Layout, starts []uint32, columns []*column.Vector
 
 // DecodeRest sets the order and value columns from the records that begin at starts.
 func (c *Chunk) DecodeRest(l *Layout, starts []uint32, columns []*column.Vector) {
-	tagSize := uint32(column.BoolInt(l.Tagged))
+	tagSize := uint32(l.tagSize())
 	c.offsets = column.Sized(c.offsets, len(starts))
 	for i, start := range starts {
 		c.offsets[i] = start + readHeader(c.Data[start:]).groupEnd + tagSize

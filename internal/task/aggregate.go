@@ -56,7 +56,7 @@ func newAggregation(node *plan.Node, op *plan.Aggregate) *aggregation {
 		a.addOrder(first, plan.Ref(o.Column), o)
 	}
 	for tag, s := range a.streams {
-		s.layout.Tagged, s.layout.Tag = len(a.streams) > 1, byte(tag)
+		s.layout.Tagged, s.layout.Tag = len(a.streams) > 1, tag
 		for _, call := range s.calls {
 			for _, t := range s.valueTypes(call) {
 				s.layout.Value = append(s.layout.Value, key.Field{Column: len(s.types), Order: key.Unordered})
@@ -102,8 +102,9 @@ func (a *aggregation) addCall(s *stream, call *plan.AggregateCall) {
 }
 
 func (a *aggregation) streamOfCounts(value *plan.Expr) *stream {
+	place := a.place(value)
 	for _, s := range a.streams[1:] {
-		if s.keys[len(s.keys)-1] == a.place(value) {
+		if s.keys[len(s.keys)-1] == place {
 			return s
 		}
 	}

@@ -45,7 +45,7 @@ func NewIndex(node *plan.Node, rows int) *Index {
 	if len(keys) > 0 {
 		x.table = hashtable.New(keys.Types(), 64*rows+1<<16)
 	}
-	x.places = indexes(x.columns, keys)
+	x.places = x.columns.Indexes(keys)
 	return x
 }
 
@@ -123,7 +123,7 @@ func (p *prober) find(b *column.Batch) []uint32 {
 // NewProbe returns the work of the index's node on rows of its first input, which keep their order.
 func (x *Index) NewProbe(emit column.Emit) column.Emit {
 	keys, _ := joinKeys(x.node)
-	p := &prober{Index: x, places: indexes(x.node.Inputs[0].Columns, keys)}
+	p := &prober{Index: x, places: x.node.Inputs[0].Columns.Indexes(keys)}
 	if op, ok := x.node.Op.(*plan.Lookup); ok {
 		p.nullsMatch = op.NullsMatch
 		return p.lookUp(op, emit)

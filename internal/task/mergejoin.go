@@ -30,7 +30,7 @@ func newMergeJoin(node *plan.Node, op *plan.Join) *mergeJoin {
 		carried := func(id plan.ColumnID) bool { return j.columns[side].Index(id) >= 0 }
 		j.in[side], j.out[side] = rowLayout(node.Inputs[side].Columns, keys, nil, carried), rowLayout(j.columns[side], keys, nil, carried)
 		for _, layout := range []*shuffle.Layout{j.in[side], j.out[side]} {
-			layout.Tagged, layout.Tag = true, [2]byte{leftTag, rightTag}[side]
+			layout.Tagged, layout.Tag = true, [2]int{leftTag, rightTag}[side]
 		}
 	}
 	return j
@@ -53,7 +53,7 @@ func (j *mergeJoin) NewMapper(input int, sorter *shuffle.Sorter, _ Options) Mapp
 func (j *mergeJoin) NewReducer(options Options, emit column.Emit) Reducer {
 	r := &joinReducer{mergeJoin: j, pairs: newPairer(j.node, j.op, j.columns[0], j.columns[1], emit)}
 	r.left, r.right = column.NewBatch(j.columns[0].Types()), column.NewBatch(j.columns[1].Types())
-	r.leftKey = pick(nil, r.left.Columns, indexes(j.columns[0], j.op.LeftKey))
+	r.leftKey = pick(nil, r.left.Columns, j.columns[0].Indexes(j.op.LeftKey))
 	r.held = heldRows{store: options.Space.NewStore(), pageSize: options.Memory / 4, page: column.NewBatch(j.columns[1].Types()), read: column.NewBatch(j.columns[1].Types())}
 	r.pairs.left = r.left
 	return r

@@ -162,7 +162,7 @@ type pairGatherer struct {
 }
 
 func newPairGatherer(op *plan.Join, left, right, columns plan.Columns) *pairGatherer {
-	g := &pairGatherer{column.NewBatch(columns.Types()), indexes(left, columns), indexes(right, columns), op.Kind == plan.Right || op.Kind == plan.Full}
+	g := &pairGatherer{column.NewBatch(columns.Types()), left.Indexes(columns), right.Indexes(columns), op.Kind == plan.Right || op.Kind == plan.Full}
 	for i, c := range columns {
 		if k := op.Key.Index(c.ID); k >= 0 {
 			g.inLeft[i], g.inRight[i] = left.Index(op.LeftKey[k].ID), right.Index(op.RightKey[k].ID)

@@ -87,7 +87,7 @@ type gatherer struct {
 }
 
 func newGatherer(from, to plan.Columns) *gatherer {
-	return &gatherer{places: indexes(from, to), out: column.NewBatch(to.Types())}
+	return &gatherer{places: from.Indexes(to), out: column.NewBatch(to.Types())}
 }
 
 // gather leaves alone the columns that b does not have.
@@ -169,7 +169,7 @@ func assert(node *plan.Node, op *plan.Assert, emit column.Emit) column.Emit {
 		for row := range b.Len {
 			for i, holds := range results {
 				if holds.Ints[row] == 0 || holds.IsNull(row) {
-					shown := describeRow(op.Shown, pick(nil, b.Columns, indexes(input, op.Shown)), row)
+					shown := describeRow(op.Shown, pick(nil, b.Columns, input.Indexes(op.Shown)), row)
 					err := fmt.Errorf("assert %s does not hold for the row %s", diag.Escape(op.Conditions[i].Source), shown)
 					return located(node, b, &column.RowError{Row: row, Err: err})
 				}
@@ -183,8 +183,8 @@ func assert(node *plan.Node, op *plan.Assert, emit column.Emit) column.Emit {
 func UnionSource(node *plan.Node, input int) plan.Columns {
 	op := node.Op.(*plan.Union)
 	columns := slices.Clone(node.Columns)
-	for i, c := range columns {
-		columns[i].ID = op.Sources[input][op.Columns.Index(c.ID)]
+	for i, place := range op.Columns.Indexes(columns) {
+		columns[i].ID = op.Sources[input][place]
 	}
 	return columns
 }

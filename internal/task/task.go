@@ -123,15 +123,6 @@ func orderField(index int, o plan.Ordering) key.Field {
 	return key.Field{Column: index, Order: key.Ascending}
 }
 
-// indexes returns the place in layout of each of the columns, or -1.
-func indexes(layout, columns plan.Columns) []int {
-	places := make([]int, len(columns))
-	for i, c := range columns {
-		places[i] = layout.Index(c.ID)
-	}
-	return places
-}
-
 // pick sets to[i] to from[places[i]].
 func pick(to, from []*column.Vector, places []int) []*column.Vector {
 	to = to[:0]
@@ -143,7 +134,7 @@ func pick(to, from []*column.Vector, places []int) []*column.Vector {
 
 // Select passes on the wanted columns of batches that have the given layout.
 func Select(layout, wanted plan.Columns, emit column.Emit) column.Emit {
-	places := indexes(layout, wanted)
+	places := layout.Indexes(wanted)
 	var out column.Batch
 	return func(b *column.Batch) error {
 		out = column.Batch{Len: b.Len, Columns: pick(out.Columns, b.Columns, places), File: b.File, Lines: b.Lines}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mrspec/internal/column"
+	"mrspec/internal/memory"
 )
 
 // MaxUnpackedSize limits the bytes that one sheet may unpack to, and MaxHeldSize those of a part
@@ -16,6 +17,9 @@ const (
 	MaxUnpackedSize = 8 << 30
 	MaxHeldSize     = 1 << 30
 )
+
+// HeldLimit is MaxHeldSize, or all of a smaller memory.
+func HeldLimit() int64 { return min(MaxHeldSize, memory.Process()) }
 
 // Digits is how many digits of a number a spreadsheet shows and keeps when the cell is edited.
 const Digits = 15
@@ -118,5 +122,8 @@ func Damaged(format string, args ...any) error {
 
 // TooLarge returns the error for a part of a workbook that is past one of the limits on size.
 func TooLarge(part string, limit int64) error {
+	if limit < MaxHeldSize {
+		return fmt.Errorf("%s unpacks to more than the %d MiB of --memory; raise that, or save it as CSV", part, limit>>20)
+	}
 	return fmt.Errorf("%s unpacks to more than the limit of %d GiB; split the workbook, or save it as CSV", part, limit>>30)
 }

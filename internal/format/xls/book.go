@@ -50,8 +50,8 @@ func readStream(file io.ReaderAt, size int64) ([]byte, error) {
 			if entry.Size < 0 || entry.Size > size {
 				return nil, sheet.Damaged("it ends too early")
 			}
-			if entry.Size > sheet.MaxHeldSize {
-				return nil, sheet.TooLarge("the workbook", sheet.MaxHeldSize)
+			if entry.Size > sheet.HeldLimit() {
+				return nil, sheet.TooLarge("the workbook", sheet.HeldLimit())
 			}
 			stream := make([]byte, entry.Size)
 			if _, err := io.ReadFull(entry, stream); err != nil {

@@ -79,7 +79,7 @@ func (b *book) open(name string, limit int64) (io.Reader, error) {
 }
 
 func decodePart[T any](b *book, name string, content *T) error {
-	r, err := b.open(name, sheet.MaxHeldSize)
+	r, err := b.open(name, sheet.HeldLimit())
 	if err != nil {
 		return err
 	}
@@ -205,7 +205,7 @@ func (b *book) readStyles(part string) error {
 }
 
 func (b *book) readStrings(part string) error {
-	r, err := b.open(part, sheet.MaxHeldSize)
+	r, err := b.open(part, sheet.HeldLimit())
 	if err != nil {
 		return err
 	}

@@ -105,6 +105,7 @@ func TestRefusals(t *testing.T) {
 		"shared string 3, of 2":    withRows(t, `<row><c t="s"><v>2</v></c></row>`),
 		"outside the 16384":        withRows(t, `<row><c r="XFE1"><v>2</v></c></row>`),
 		"more than 4 MiB":          withRows(t, strings.Repeat(" ", maxToken)),
+		"more than 32 MiB":         withRows(t, "<row><c><is>"+strings.Repeat("<t>"+strings.Repeat("x", 1<<20)+"</t>", 33)+"</is></c></row>"),
 		"limit of 8 GiB":           claiming(t, sheetPart, sheet.MaxUnpackedSize+1),
 		"limit of 1 GiB":           claiming(t, "xl/SharedStrings.xml", sheet.MaxHeldSize+1),
 		"xlsb":                     archive(t, map[string]string{"_rels/.rels": strings.Replace(rootLinksPart, ".xml\"", ".bin\"", 1)}),

@@ -12,6 +12,9 @@ import (
 // maxToken limits the bytes of a tag or a run of text. A cell of 32,767 characters, all escaped, fits easily.
 const maxToken = 4 << 20
 
+// maxRowText limits the text that the tags of one row, or of one shared string, add up to.
+const maxRowText = 32 << 20
+
 // scanner walks the tags of a sheet or of the shared strings. These hold nearly all of a workbook's
 // bytes, and encoding/xml, which reads the other parts, allocates for each tag and attribute.
 type scanner struct {
@@ -156,6 +159,9 @@ func (s *scanner) appendContent(dst []byte, name string) []byte {
 			text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 		}
 		dst = append(appendUnescaped(dst, text), s.literal...)
+		if len(dst) > maxRowText {
+			s.fail("it has a row or a string with more than %d MiB of text", maxRowText>>20)
+		}
 	}
 	return dst[:start+len(decodeCodes(dst[start:]))]
 }
