@@ -92,6 +92,10 @@ func Open(ctx context.Context, in *plan.Input, want plan.Columns, options Option
 	if err != nil {
 		return nil, err
 	}
+	return openFiles(ctx, in, want, files, options)
+}
+
+func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []storage.File, options Options) (_ *Reader, err error) {
 	r := &Reader{in: in, want: want, files: files, splitSize: options.splitSize(), open: map[*openFile]int{}}
 	shapes, compressed := map[string]*shape{}, 0
 	for _, file := range files {

@@ -51,7 +51,7 @@ func Prepare(ctx context.Context, outputs []*plan.Output, inputs []storage.File,
 	var destinations []commit.Destination
 	for _, o := range outputs {
 		s := resolve(o, options.screen(), &mistakes)
-		set.writers[o] = &Writer{settings: s, ctx: ctx, spool: spool{dir: options.TempDir, budget: spoolBudget}, places: map[string]*place{}}
+		set.writers[o] = newWriter(ctx, s, options.TempDir)
 		destination := commit.Destination{Path: o.Path, PartitionBy: o.PartitionBy}
 		switch {
 		case o.ReplacePartitions:

@@ -2,7 +2,6 @@ package output
 
 import (
 	"context"
-	"fmt"
 
 	"mrspec/internal/storage/commit"
 )
@@ -23,6 +22,12 @@ type Writer struct {
 	places map[string]*place
 	order  []*place
 	spool  spool
+
+	share, shares int // if other writers have the rest of the files
+}
+
+func newWriter(ctx context.Context, s *settings, tempDir string) *Writer {
+	return &Writer{settings: s, ctx: ctx, spool: spool{dir: tempDir, budget: spoolBudget}, places: map[string]*place{}, shares: 1}
 }
 
 // place is where the rows of one file go for now.
@@ -65,7 +70,7 @@ func (w *Writer) place(name []byte) (p *place, err error) {
 		return p, nil
 	}
 	if len(w.places) == maxFiles {
-		return nil, fmt.Errorf("partition_by makes more than %d files; partition by a column with fewer values, such as a month", maxFiles)
+		return nil, errTooManyFiles()
 	}
 	p = &place{name: string(name)}
 	w.places[p.name], w.order = p, append(w.order, p)
@@ -80,7 +85,7 @@ func (w *Writer) place(name []byte) (p *place, err error) {
 func (w *Writer) Close() error {
 	defer w.spool.close()
 	if len(w.partitions) == 0 { // every part exists, however empty
-		for part := range max(w.Parts, 1) {
+		for part := w.share; part < max(w.Parts, 1); part += w.shares {
 			if _, err := w.place([]byte(w.partName(part))); err != nil {
 				return w.failure(err)
 			}

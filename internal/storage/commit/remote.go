@@ -20,7 +20,6 @@ import (
 type remote struct {
 	*Target
 	scratch *workspace.Workspace
-	uploads []*s3.Upload
 	stale   []string // old files that no new one replaces
 }
 
@@ -54,10 +53,10 @@ func (t *Target) remoteFiles() (names []string, err error) {
 	return names, t.checkPartitioning(names)
 }
 
-// upload hands every file to the server, which shows none of them yet.
-func (r *remote) upload() error {
+// sendAll hands every file to the server, which shows none of them yet. Adopted files are there already.
+func (r *remote) sendAll() error {
 	var mu sync.Mutex
-	err := each(r.ctx, r.files, func(name string) error {
+	return each(r.ctx, r.files[len(r.uploads):], func(name string) error {
 		upload, err := r.send(name)
 		if err == nil {
 			mu.Lock()
@@ -66,7 +65,11 @@ func (r *remote) upload() error {
 		}
 		return err
 	})
-	if err != nil {
+}
+
+// upload does all that no reader can see.
+func (r *remote) upload() error {
+	if err := r.sendAll(); err != nil {
 		return err
 	}
 	old, err := r.remoteFiles()

@@ -43,7 +43,8 @@ type Target struct {
 	files   []string        // by their relative names
 	folders map[string]bool // all subfolders; true for those that have files of their own
 	open    map[*writer]bool
-	failed  error // the first failure, after which there is nothing whole to commit
+	uploads []*s3.Upload // on S3, of the files that the server has
+	failed  error        // the first failure, after which there is nothing whole to commit
 	ended   bool
 }
 
@@ -145,19 +146,27 @@ func (t *Target) openFile(name string, flag int) (io.WriteCloser, error) {
 		return nil, fmt.Errorf("%s is not the name of a file in it", diag.Quote(name))
 	}
 	if flag&os.O_CREATE != 0 {
-		if dir := path.Dir(name); dir != "." {
-			if err := t.makeFolder(dir); err != nil {
-				return nil, storage.Failure("make the subfolder", diag.Shorten(dir), err)
-			}
-			t.folders[dir] = true
+		if err := t.addFile(name); err != nil {
+			return nil, err
 		}
-		t.files = append(t.files, name)
 	}
 	file, err := disk.Open(t.staged(name), os.O_WRONLY|flag)
 	if err != nil {
 		return nil, err
 	}
 	return &stagedFile{File: file, durable: !t.onS3()}, nil
+}
+
+// addFile lists a new file, and makes its folders.
+func (t *Target) addFile(name string) error {
+	if dir := path.Dir(name); dir != "." {
+		if err := t.makeFolder(dir); err != nil {
+			return storage.Failure("make the subfolder", diag.Shorten(dir), err)
+		}
+		t.folders[dir] = true
+	}
+	t.files = append(t.files, name)
+	return nil
 }
 
 // makeFolder fails for two names that the file system takes for one, where their rows would mix.
