@@ -74,6 +74,7 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(),
+		newSparkTaskCommand(),
 		newCheckCommand(),
 		newPreviewCommand(),
 		newDiffCommand(),
@@ -88,5 +89,6 @@ func newRoot() *cobra.Command {
 		newTrashCommand(),
 	)
 	makeInterruptible(root)
+	addCompletion(root)
 	return root
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +23,7 @@ import (
 type runFlags struct {
 	job               jobFlags
 	engine            engineFlags
+	cluster           clusterFlags
 	outputs           []string
 	format            string
 	quiet             bool
@@ -44,6 +44,7 @@ func newRunCommand() *cobra.Command {
 	}
 	f.job.register(command)
 	f.engine.register(command)
+	f.cluster.register(command)
 	flags := command.Flags()
 	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write an output elsewhere, as `[output=]PATH`")
 	flags.StringVar(&f.format, "format", "", "the `format` of standard output and of -o")
@@ -74,7 +75,7 @@ func (f *runFlags) runJob(ctx context.Context, r *recorder) error {
 		return err
 	}
 	options, err := f.engine.options()
-	if err != nil {
+	if err = cmp.Or(err, f.cluster.check()); err != nil {
 		return err
 	}
 	j, err := await(ctx, func() (*job.Job, error) { return loadJob(r.Job) })
@@ -94,7 +95,7 @@ func (f *runFlags) runJob(ctx context.Context, r *recorder) error {
 	if err != nil {
 		return err
 	}
-	stats, err := f.runPlan(ctx, p, options, r.trashPeriod)
+	stats, err := f.runPlan(ctx, p, options, r)
 	r.noteStats(stats)
 	if err == nil || closedPipe(err) {
 		reportSkipped(stats)
@@ -103,13 +104,13 @@ func (f *runFlags) runJob(ctx context.Context, r *recorder) error {
 }
 
 // runPlan returns soon after a signal, with the outputs either committed or cleaned up.
-func (f *runFlags) runPlan(ctx context.Context, p *plan.Plan, options local.Options, trashPeriod time.Duration) (*local.Stats, error) {
+func (f *runFlags) runPlan(ctx context.Context, p *plan.Plan, options local.Options, r *recorder) (*local.Stats, error) {
 	var bar progressBar
 	var brake commit.Brake
 	options.Progress = &bar.Progress
 	options.Output = output.Options{
 		Stdout: os.Stdout, Terminal: isTerminal(os.Stdout), Color: hasColor(os.Stdout),
-		TrashPeriod: trashPeriod, TempDir: options.TempDir, Notify: bar.notify, Brake: &brake,
+		TrashPeriod: r.trashPeriod, TempDir: options.TempDir, Notify: bar.notify, Brake: &brake,
 	}
 	if !f.quiet && watched() && os.Getenv("TERM") != "dumb" {
 		bar.start()
@@ -118,7 +119,7 @@ func (f *runFlags) runPlan(ctx context.Context, p *plan.Plan, options local.Opti
 			options.Output.Stdout = screen{os.Stdout, &bar}
 		}
 	}
-	stats, err := await(ctx, func() (*local.Stats, error) { return local.Run(ctx, p, options) })
+	stats, err := await(ctx, func() (*local.Stats, error) { return f.runOnEngine(ctx, r.Job, p, options) })
 	if ctx.Err() != nil && brake.Pull() {
 		err = nil
 	}

@@ -11,9 +11,10 @@ type Progress struct{ Read, Total atomic.Int64 }
 
 // Stats is what a run did, as far as it got.
 type Stats struct {
-	Inputs       []InputStats
-	Steps        []StepStats
-	SpilledBytes int64
+	Inputs        []InputStats
+	Steps         []StepStats
+	SpilledBytes  int64
+	ShuffledBytes int64 // of sorted records, between the tasks of a cluster
 }
 
 // InputStats describes one input that was read.
@@ -40,7 +41,7 @@ func (r *Run[S]) rowsOf(node *plan.Node) (rows int64) {
 	return rows
 }
 
-// Stats returns all but SpilledBytes, which the engine knows.
+// Stats returns all but the bytes spilled and shuffled, which the engine knows.
 func (r *Run[S]) Stats() *Stats {
 	stats := &Stats{}
 	for _, t := range r.plan.Inputs {

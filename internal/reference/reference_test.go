@@ -20,6 +20,9 @@ import (
 	"mrspec/internal/job"
 	"mrspec/internal/local"
 	"mrspec/internal/output"
+	"mrspec/internal/plan"
+	"mrspec/internal/spark"
+	"mrspec/internal/spark/sparktest"
 	"mrspec/spec"
 )
 
@@ -42,22 +45,33 @@ func TestEngineGivesTheReferenceBytes(t *testing.T) {
 				}
 			}
 			for _, options := range g.settings() {
-				if err := g.check(t.Context(), dir, options, saved); err != nil {
-					t.Fatalf("%v\nwith workers %d, split size %d, memory %d, join %v, combine %v\n%s",
-						err, options.Workers, options.SplitSize, options.Memory, options.Join, options.Combine, g.describe())
+				if err := g.check(t.Context(), dir, local.Run, options, saved); err != nil {
+					t.Fatalf("%v\nwith %+v\n%s", err, options, g.describe())
 				}
+			}
+			onCluster := func(ctx context.Context, p *plan.Plan, options local.Options) (*local.Stats, error) {
+				return spark.Run(ctx, sparktest.New(seed), p, options)
+			}
+			// A shuffle has a stream for each pair of tasks, so these take more at a time.
+			options := pick(g, g.settings()[1:]...)
+			options.SplitSize = int64(16 + g.size()/pick(g, 2, 5, 12))
+			if err := g.check(t.Context(), dir, onCluster, options, saved); err != nil {
+				t.Fatalf("%v\non a cluster, with %+v\n%s", err, options, g.describe())
 			}
 		})
 	}
 }
 
-// settings returns an easy way to run the job, and ways that force each method, with tiny splits and little memory.
-func (g *generator) settings() []local.Options {
-	size := 0
+func (g *generator) size() (size int) {
 	for _, text := range g.files {
 		size += len(text)
 	}
-	tiny := int64(1 + size/1000)
+	return size
+}
+
+// settings returns an easy way to run the job, and ways that force each method, with tiny splits and little memory.
+func (g *generator) settings() []local.Options {
+	tiny := int64(1 + g.size()/1000)
 	settings := []local.Options{
 		{Workers: 1, SplitSize: 4 << 20, Memory: 256 << 20, Join: local.JoinAuto, Combine: local.CombineAuto},
 		{Join: local.JoinAuto, Combine: local.CombineAuto},
@@ -74,19 +88,21 @@ func (g *generator) settings() []local.Options {
 	return settings
 }
 
+type engine func(context.Context, *plan.Plan, local.Options) (*local.Stats, error)
+
 // check runs the job, and compares each of its outputs with what the evaluator gave.
-func (g *generator) check(ctx context.Context, dir string, options local.Options, saved []*table) error {
+func (g *generator) check(ctx context.Context, dir string, run engine, options local.Options, saved []*table) error {
 	parsed, err := spec.Parse(filepath.Join(dir, "job.yaml"), []byte(g.yaml.String()))
 	if err != nil {
 		return err
 	}
-	plan, _, err := compile.Compile(ctx, job.Unseal((*job.Sealed)(parsed)), compile.Options{})
+	p, _, err := compile.Compile(ctx, job.Unseal((*job.Sealed)(parsed)), compile.Options{})
 	if err != nil {
 		return err
 	}
 	var stdout strings.Builder
 	options.TempDir, options.Output = dir, output.Options{Stdout: &stdout}
-	if _, err := local.Run(ctx, plan, options); err != nil {
+	if _, err := run(ctx, p, options); err != nil {
 		return err
 	}
 	for _, want := range saved {
