@@ -1,0 +1,124 @@
+//go:build unix
+
+package main
+
+import (
+	"io"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"mrspec/internal/history"
+	"mrspec/internal/storage/disk/disktest"
+	"mrspec/internal/storage/workspace"
+)
+
+func TestSignalsAtSeededMoments(t *testing.T) {
+	before := withOldOutputs(20_000)
+	run := func(dir string) *process {
+		return newProcess(t, dir, "run", "job.yaml", "--temp-dir", ".").start(t)
+	}
+	// Moments count from when the outputs are staged, by which time the signals have their handlers.
+	staged := func(dir string) *process {
+		p := run(dir)
+		waitFor(t, func() bool { return len(workspace.Find(dir, "")) > 0 })
+		return p
+	}
+	dir := disktest.New(t, before)
+	p, started := staged(dir), time.Now()
+	p.expect(t, 0, "")
+	length, after := time.Since(started), disktest.Read(t, dir)
+
+	random := rand.New(rand.NewPCG(6, 6))
+	for i := range 18 {
+		dir := disktest.New(t, before)
+		p, signal := staged(dir), []os.Signal{os.Kill, os.Interrupt, syscall.SIGTERM}[i%3]
+		time.Sleep(time.Duration(random.Float64() * 1.2 * float64(length)))
+		_ = p.Process.Signal(signal) // the run may be over
+		_ = p.Wait()
+		got, status := disktest.Read(t, dir), p.ProcessState.ExitCode()
+		if signal != os.Kill {
+			want := map[int]disktest.Tree{0: after, exitInterrupted: before}[status]
+			if !maps.Equal(got, want) || len(leftovers(dir)) > 0 {
+				t.Fatalf("%v: status %d does not match the outputs, or these were left: %v\n%s", signal, status, leftovers(dir), &p.stderr)
+			}
+			continue
+		}
+		for _, output := range []string{"sorted.csv", "parts/"} {
+			if mine := under(got, output); !maps.Equal(mine, under(before, output)) && !maps.Equal(mine, under(after, output)) {
+				t.Fatalf("kill %d left %s neither old nor new", i, output)
+			}
+		}
+		if run(dir).expect(t, 0, ""); !maps.Equal(disktest.Read(t, dir), after) || len(leftovers(dir)) > 0 {
+			t.Fatalf("the run after kill %d gave other outputs, or left %v", i, leftovers(dir))
+		}
+	}
+}
+
+func under(tree disktest.Tree, prefix string) disktest.Tree {
+	tree = maps.Clone(tree)
+	maps.DeleteFunc(tree, func(name, _ string) bool { return !strings.HasPrefix(name, prefix) })
+	return tree
+}
+
+func waitFor(t *testing.T, condition func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !condition(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("gave up waiting")
+		}
+	}
+}
+
+func TestASignalEndsARunThatIsBlocked(t *testing.T) {
+	const job = `{version: 1, inputs: {t: {path: t.txt, format: lines}}, steps: {s: {}}, outputs: {file: {path: out.csv}, pipe: {path: "-"}}}`
+	lines := numbered(100_000, "%d\n", "")
+	// Once it has taken more than a pipe holds, the process is known to be reading.
+	feed := func(text string) func(*testing.T, *process) {
+		return func(t *testing.T, p *process) {
+			stdin, err := p.StdinPipe()
+			disktest.Must(t, err)
+			p.start(t)
+			_, err = io.WriteString(stdin, text)
+			disktest.Must(t, err)
+		}
+	}
+	for name, test := range map[string]struct {
+		args  []string
+		block func(*testing.T, *process)
+	}{
+		"on the job file":   {[]string{"/dev/stdin"}, feed(lines)},
+		"on a header":       {[]string{"csv.yaml"}, feed(strings.Repeat("x", 1<<20))},
+		"on standard input": {[]string{"job.yaml", "-i", "t=-"}, feed(lines)},
+		"on standard output": {[]string{"job.yaml"}, func(t *testing.T, p *process) {
+			p.Stdout = nil
+			stdout, err := p.StdoutPipe()
+			disktest.Must(t, err)
+			p.start(t)
+			_, err = stdout.Read(make([]byte, 1))
+			disktest.Must(t, err)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := disktest.New(t, disktest.Tree{
+				"job.yaml": job, "csv.yaml": `{version: 1, inputs: {t: {path: "-", format: csv}}, steps: {s: {}}}`,
+				"t.txt": lines, "out.csv": "old\n",
+			})
+			p := newProcess(t, dir, append([]string{"run", "--report", "report.json"}, test.args...)...)
+			test.block(t, p)
+			disktest.Must(t, p.Process.Signal(os.Interrupt))
+			p.expect(t, exitInterrupted, "interrupted")
+			if got := disktest.Read(t, dir)["out.csv"]; got != "old\n" || len(leftovers(dir)) > 0 {
+				t.Errorf("the output is %.20q, and these were left: %v", got, leftovers(dir))
+			}
+			if r, err := history.Read(filepath.Join(dir, "report.json")); err != nil || r.Outcome != history.Interrupted {
+				t.Errorf("the report is %+v, %v", r, err)
+			}
+		})
+	}
+}
