@@ -97,7 +97,8 @@ func (f *engineFlags) options() (local.Options, error) {
 			return local.Options{}, diag.Errorf(diag.Pos{}, "--temp-dir %s is not a folder", diag.Quote(f.tempDir))
 		}
 	}
-	debug.SetMemoryLimit(limit)
+	const programText = 20 << 20 // which the collector does not count
+	debug.SetMemoryLimit(limit - programText)
 	return local.Options{
 		Workers: local.WorkersWithin(limit, int(f.workers)), Memory: limit, SplitSize: int64(f.splitSize), TempDir: f.tempDir,
 	}, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"runtime/trace"
 	"sync"
 
 	"mrspec/internal/column"
@@ -63,6 +64,7 @@ func (w *worker) work(newSink func(*worker) sink) {
 			w.fail(-1, fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack()))
 		}
 	}()
+	defer trace.StartRegion(w.engine.ctx, "parallel").End()
 	w.sink = newSink(w)
 	for {
 		r, err := w.claim()
@@ -89,6 +91,7 @@ func (w *worker) work(newSink func(*worker) sink) {
 func (w *worker) claim() (reader, error) {
 	w.claims.Lock()
 	defer w.claims.Unlock()
+	defer trace.StartRegion(w.engine.ctx, "serial").End()
 	w.task = w.nextTask
 	for ; w.segment < len(w.readers) && !w.failed(); w.segment++ {
 		if w.readers[w.segment] == nil {

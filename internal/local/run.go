@@ -32,12 +32,13 @@ const (
 	CombineNever  = task.CombineNever
 )
 
-// MinMemory is the least that a worker needs, with its share of the runtime.
-const MinMemory = 32 << 20
+// MinMemory is the least that holds the program and some work.
+const MinMemory = 64 << 20
 
 // WorkersWithin returns how many of the wanted workers fit in the memory. Zero wants one for each core.
 func WorkersWithin(memory int64, wanted int) int {
-	return int(max(min(int64(cmp.Or(wanted, runtime.GOMAXPROCS(0))), memory/MinMemory), 1))
+	const perWorker = 48 << 20
+	return int(max(min(int64(cmp.Or(wanted, runtime.GOMAXPROCS(0))), memory/perWorker), 1))
 }
 
 // engine is one run.

@@ -1,8 +1,10 @@
 package local
 
 import (
+	"context"
 	"errors"
 	"math"
+	"runtime/trace"
 	"sync"
 	"sync/atomic"
 )
@@ -139,5 +141,6 @@ func (s *sequencer) advance() {
 func (s *sequencer) deliver(c chunk) error {
 	s.mu.Unlock()
 	defer s.mu.Lock()
+	defer trace.StartRegion(context.Background(), "serial").End()
 	return c.deliver(c.data)
 }

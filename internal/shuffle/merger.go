@@ -1,35 +1,46 @@
 package shuffle
 
 import (
+	"encoding/binary"
 	"math"
 
 	"mrspec/internal/column"
 	"mrspec/internal/key"
 )
 
-// The merger is a tree of losers with offset-value coding. A node is one number that says where a key first
-// differs from the last key that beat it, what its six bytes there are, and which run it is from. Nodes then
-// compare as their keys do, and a shared prefix is never read twice.
+// The merger is a tree of losers with offset-value coding. A node is one number that says, from its high bits down,
+// where a key first differs from the last key that beat it, what its six bytes there are, whether it goes on
+// after them, and which run it is from. Nodes then compare as their keys do, and a shared prefix is never read twice.
 const (
-	maxFanIn  = 256
-	runBits   = 8
-	runMask   = 1<<runBits - 1
-	wordBytes = 6
-	lastWord  = 253 // differences further in than this share one code
-	duplicate = 0
-	exhausted = math.MaxUint64 &^ runMask
+	maxFanIn   = 256
+	runMask    = maxFanIn - 1
+	goesOn     = 1 << 8
+	valueShift = 9
+	wordShift  = 57
+	wordBytes  = 6
+	lastWord   = 125 // differences further in than this share one code
+	exhausted  = math.MaxUint64 &^ runMask
 )
 
 // code describes a key that agrees with a smaller one in its first shared bytes.
 func code(k []byte, shared int) uint64 {
-	if shared == len(k) {
-		return duplicate
+	word := min(uint(shared)/wordBytes, lastWord)
+	start := int(word) * wordBytes
+	node := uint64(lastWord+1-word)<<wordShift | keyBytes(k, start)>>16<<valueShift | uint64(start+wordBytes-len(k))>>63*goesOn
+	if word == lastWord {
+		node = 1<<wordShift | goesOn
 	}
-	word := uint(shared) / wordBytes
-	if word >= lastWord {
-		return 1 << 56
+	return node & uint64((shared-len(k))>>63) // a duplicate, which shares all, is 0
+}
+
+// shortCode is code for a key of one word, such as most ints, that follows previous.
+func shortCode(k, previous []byte) uint64 {
+	keep := ^(^uint64(0) >> (8 * len(k) & 63))
+	word := binary.BigEndian.Uint64(k[:8]) & keep
+	if word == binary.BigEndian.Uint64(previous[:8])&keep {
+		return 0
 	}
-	return uint64(lastWord+1-word)<<56 | keyBytes(k, int(word)*wordBytes)>>16<<runBits
+	return (lastWord+1)<<wordShift | word>>16<<valueShift
 }
 
 // Merger reads ranges of a sealed shuffle, for one worker.
@@ -90,11 +101,14 @@ func (m *Merger) build(node int) uint64 {
 // settle decides between two nodes with the same code, and codes the loser against the winner.
 func (m *Merger) settle(a, b uint64) (winner, loser uint64) {
 	winner, loser = min(a, b), max(a, b)
-	if a <= runMask || a >= exhausted {
+	if a&goesOn == 0 {
+		return winner, loser & runMask
+	}
+	if a >= exhausted {
 		return winner, loser
 	}
 	first, second := keyOf(m.cursors[winner&runMask].record()), keyOf(m.cursors[loser&runMask].record())
-	shared := int(lastWord+1-a>>56) * wordBytes
+	shared := int(lastWord+1-a>>wordShift) * wordBytes
 	shared += key.CommonPrefix(first[shared:], second[shared:])
 	if shared < len(first) && second[shared] < first[shared] {
 		winner, loser, second = loser, winner, first
@@ -191,11 +205,16 @@ func (m *Merger) replay(node uint64) uint64 {
 	tree := m.tree
 	for i := (uint(len(tree)) + uint(node&runMask)) >> 1; i > 0; i >>= 1 {
 		other := tree[i]
-		if other^node <= runMask {
+		differ := (other ^ node) &^ runMask
+		if differ|^node&goesOn == 0 {
 			node, tree[i] = m.settle(node, other)
 			continue
 		}
-		node, tree[i] = min(node, other), max(node, other)
+		loser := max(node, other)
+		if differ == 0 {
+			loser &= runMask
+		}
+		node, tree[i] = min(node, other), loser
 	}
 	return node
 }
