@@ -9,6 +9,7 @@ import (
 	"mrspec/internal/column"
 	"mrspec/internal/diag"
 	"mrspec/internal/format/line"
+	"mrspec/internal/pattern"
 	"mrspec/internal/plan"
 )
 
@@ -58,12 +59,12 @@ func regexFormat() *format {
 
 // groupNames returns the names of the pattern's groups, each once.
 func groupNames(in *plan.Input) ([]string, error) {
-	pattern, err := regexp.Compile(in.Pattern)
+	re, err := regexp.Compile(in.Pattern)
 	if err != nil {
 		return nil, fmt.Errorf("pattern is not a regular expression in Go's (RE2) syntax: %s", diag.Escape(err.Error()))
 	}
 	var names []string
-	for _, name := range pattern.SubexpNames() {
+	for _, name := range re.SubexpNames() {
 		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -75,18 +76,18 @@ func groupNames(in *plan.Input) ([]string, error) {
 }
 
 func newRegexCutter(in *plan.Input, parts []int) lineCutter {
-	pattern := regexp.MustCompile(in.Pattern) // it has been checked
+	re, _ := pattern.Compile(in.Pattern, pattern.Memory) // it has been checked
 	names, _ := groupNames(in)
 	groups := make([][]int, len(parts))
 	for i, part := range parts {
-		for group, name := range pattern.SubexpNames() {
+		for group, name := range re.Regexp.SubexpNames() {
 			if name == names[part] {
 				groups[i] = append(groups[i], group)
 			}
 		}
 	}
 	return func(lines *column.Vector, out *rows) {
-		line.Match(out.cells, lines, pattern, groups, func(row int) {
+		line.Match(out.cells, lines, re, groups, func(row int) {
 			out.faults = append(out.faults, fault{row: row, reason: "the line does not match pattern"})
 		})
 	}

@@ -65,7 +65,7 @@ func TestMatcherAgreesWithRegexp(t *testing.T) {
 			pick("", "a", "ab", "é", "[0-9]", `\d`, `\D`, `\s`, "[^a]", "[aé]", "[k1]", ".", "(a)", "a|b", `\x{FFFD}`, `\x{D800}`, `[^\x00-\x{10FFFF}]`) +
 			pick("", "", "+", "*", "?", "+?", "{2}", "{0}", "{1,2}", "{2,}") + pick("", "$")
 		re, err := regexp.Compile(pattern)
-		matches, ourErr := newMatcher(pattern)
+		matches, ourErr := newMatcher(pattern, 1<<16)
 		if (err == nil) != (ourErr == nil) {
 			t.Fatalf("%q: %v, but regexp says %v", pattern, ourErr, err)
 		}

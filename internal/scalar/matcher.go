@@ -12,8 +12,8 @@ import (
 // matcher reports whether a pattern matches anywhere in text.
 type matcher func(text []byte) bool
 
-func newMatcher(pattern string) (matcher, error) {
-	re, err := compilePattern(pattern)
+func newMatcher(pattern string, memory int) (matcher, error) {
+	re, err := compilePattern(pattern, memory)
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +24,7 @@ func newMatcher(pattern string) (matcher, error) {
 }
 
 // simpleMatcher uses a bytes function or a table for a pattern that is a literal or one repeated class,
-// with or without anchors, which is many times faster than regexp. For any other it returns nil.
+// with or without anchors, which is faster than an automaton. For any other it returns nil.
 func simpleMatcher(pattern string) matcher {
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {

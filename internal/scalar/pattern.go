@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strconv"
 	"strings"
 
 	"mrspec/internal/column"
 	"mrspec/internal/diag"
+	"mrspec/internal/pattern"
 )
 
 func patternFunctions() []function {
@@ -32,8 +34,21 @@ func patternFunctions() []function {
 	}}
 }
 
-func compilePattern(pattern string) (*regexp.Regexp, error) {
-	re, err := regexp.Compile(pattern)
+// patternMemory is small where each row may bring another pattern, since many of them are kept.
+func (s *site) patternMemory() int {
+	if _, constant := s.literal(1); constant {
+		return pattern.Memory
+	}
+	return pattern.Memory / 64
+}
+
+func (s *site) pattern() setting[*pattern.Pattern] {
+	memory := s.patternMemory()
+	return settingOf(s, 1, "", func(text string) (*pattern.Pattern, error) { return compilePattern(text, memory) })
+}
+
+func compilePattern(text string, memory int) (*pattern.Pattern, error) {
+	re, err := pattern.Compile(text, memory)
 	if bad := new(syntax.Error); errors.As(err, &bad) {
 		return nil, fmt.Errorf("bad pattern: %s at %s", bad.Code, diag.Quote(bad.Expr))
 	}
@@ -41,9 +56,10 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 }
 
 func prepareMatches(s *site) kernel {
-	matcherOf := settingOf(s, 1, "", newMatcher)
-	if pattern, constant := s.literal(1); constant {
-		s.Cheap = simpleMatcher(column.Text(pattern, 0)) != nil
+	memory := s.patternMemory()
+	matcherOf := settingOf(s, 1, "", func(text string) (matcher, error) { return newMatcher(text, memory) })
+	if text, constant := s.literal(1); constant {
+		s.Cheap = simpleMatcher(column.Text(text, 0)) != nil
 		matches, _ := matcherOf(nil, 0)
 		return func(c *Call) {
 			for i := range c.Out.Ints {
@@ -67,8 +83,8 @@ func eachRowWith[T any](of setting[T], compute func(c *Call, row int, setting T)
 	}
 }
 
-func withPattern(compute func(*Call, int, *regexp.Regexp)) func(*site) kernel {
-	return func(s *site) kernel { return eachRowWith(settingOf(s, 1, "", compilePattern), compute) }
+func withPattern(compute func(*Call, int, *pattern.Pattern)) func(*site) kernel {
+	return func(s *site) kernel { return eachRowWith(s.pattern(), compute) }
 }
 
 // wanted returns the first group of a match, or all of it if there is no group. Both are -1 if the group took no part.
@@ -79,9 +95,9 @@ func wanted(match []int) (from, to int) {
 	return match[0], match[1]
 }
 
-func extract(c *Call, row int, re *regexp.Regexp) {
+func extract(c *Call, row int, re *pattern.Pattern) {
 	c.borrow(c.Args[0])
-	if match := re.FindSubmatchIndex(c.Args[0].Bytes(row)); match != nil {
+	if match := re.Find(c.Args[0].Bytes(row)); match != nil {
 		if from, to := wanted(match); from >= 0 {
 			c.Out.Spans[row] = within(c.Args[0].Spans[row], from, to)
 			return
@@ -91,13 +107,13 @@ func extract(c *Call, row int, re *regexp.Regexp) {
 }
 
 // allMatches finds the matches in a row, unless listing them would take more memory than a result may.
-func (c *Call) allMatches(row int, re *regexp.Regexp) ([][]int, bool) {
-	most := MaxBytes / (16 * (re.NumSubexp() + 2))
-	matches := re.FindAllSubmatchIndex(c.Args[0].Bytes(row), most)
-	return matches, len(matches) < most || c.afford(row, MaxBytes+1)
+func (c *Call) allMatches(row int, re *pattern.Pattern) ([]int, bool) {
+	most := MaxBytes / (8 * (re.Slots() + 2))
+	matches := re.FindAll(c.Args[0].Bytes(row), most)
+	return matches, len(matches) < most*re.Slots() || c.afford(row, MaxBytes+1)
 }
 
-func extractAll(c *Call, row int, re *regexp.Regexp) {
+func extractAll(c *Call, row int, re *pattern.Pattern) {
 	matches, ok := c.allMatches(row, re)
 	if !ok {
 		return
@@ -105,7 +121,7 @@ func extractAll(c *Call, row int, re *regexp.Regexp) {
 	parts := c.Out.Elems
 	parts.BorrowData(c.Args[0].Data)
 	start := parts.Len()
-	for _, match := range matches {
+	for match := range slices.Chunk(matches, re.Slots()) {
 		if from, to := wanted(match); from >= 0 {
 			part := within(c.Args[0].Spans[row], from, to)
 			parts.AppendSpan(int(part.Start), int(part.End))
@@ -117,11 +133,11 @@ func extractAll(c *Call, row int, re *regexp.Regexp) {
 }
 
 func prepareReplaceRegex(s *site) kernel {
-	patternOf := settingOf(s, 1, "", compilePattern)
+	patternOf := s.pattern()
 	_, constantPattern := s.literal(1)
 	if template, constant := s.literal(2); constant && constantPattern && s.misuse == nil {
 		re, _ := patternOf(nil, 0)
-		s.checkTemplate(re, column.Text(template, 0))
+		s.checkTemplate(re.Regexp, column.Text(template, 0))
 	}
 	return eachRowWith(patternOf, replaceMatches)
 }
@@ -141,19 +157,19 @@ func (s *site) checkTemplate(re *regexp.Regexp, template string) {
 	}
 }
 
-func replaceMatches(c *Call, row int, re *regexp.Regexp) {
+func replaceMatches(c *Call, row int, re *pattern.Pattern) {
 	matches, ok := c.allMatches(row, re)
 	if !ok {
 		return
 	}
 	s, template := c.Args[0].Bytes(row), c.Args[2].Bytes(row)
 	data, done, groups := c.Out.Data, 0, int64(bytes.Count(template, []byte("$")))
-	for _, match := range matches {
+	for match := range slices.Chunk(matches, re.Slots()) {
 		if len(data) > MaxBytes || times(groups, match[1]-match[0]) > 2*MaxBytes {
 			c.afford(row, MaxBytes+1)
 			return
 		}
-		data, done = re.Expand(append(data, s[done:match[0]]...), template, s, match), match[1]
+		data, done = re.Regexp.Expand(append(data, s[done:match[0]]...), template, s, match), match[1]
 	}
 	c.keepText(row, append(data, s[done:]...))
 }

@@ -3,11 +3,11 @@ package line
 
 import (
 	"bytes"
-	"regexp"
 	"unicode/utf8"
 
 	"mrspec/internal/column"
 	"mrspec/internal/format/scan"
+	"mrspec/internal/pattern"
 )
 
 // Finder finds lines, with the buffers for one worker.
@@ -95,12 +95,12 @@ func trim(text []byte, start, end uint32) column.Span {
 
 // Match sets out[i] to the first of the pattern's groups[i] that takes part in each line's match.
 // It calls unmatched for the lines that have none.
-func Match(out []*column.Vector, lines *column.Vector, pattern *regexp.Regexp, groups [][]int, unmatched func(row int)) {
+func Match(out []*column.Vector, lines *column.Vector, re *pattern.Pattern, groups [][]int, unmatched func(row int)) {
 	for _, cells := range out {
 		clear(cellsOf(cells, lines))
 	}
 	for row, s := range lines.Spans {
-		match := pattern.FindSubmatchIndex(lines.Bytes(row))
+		match := re.Find(lines.Bytes(row))
 		if match == nil {
 			unmatched(row)
 			continue
