@@ -11,10 +11,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"mrspec/internal/diag"
+	"mrspec/internal/format/gunzip"
 	"mrspec/internal/plan"
 	"mrspec/internal/storage"
 )
@@ -143,11 +143,7 @@ func (f *inflater) Read(p []byte) (n int, err error) {
 func (f *inflater) start() (io.Reader, error) {
 	switch f.compression {
 	case ".gz":
-		r, err := gzip.NewReader(f.stored)
-		if err != nil {
-			return nil, err
-		}
-		return r, nil
+		return gunzip.NewReader(f.stored), nil
 	case ".zst":
 		return zstd.NewReader(f.stored, zstd.WithDecoderConcurrency(1))
 	default:
