@@ -29,12 +29,26 @@ func newFunctionsCommand() *cobra.Command {
 				if i == 0 || f.Kind != functions[i-1].Kind {
 					entries = append(entries, sectionTitle(f.Kind))
 				}
-				entries = append(entries, fmt.Sprintf("  %s\n      %s\n      %s  →  %s\n", f.Signature, f.Doc, f.Example, f.Result))
+				entries = append(entries, fmt.Sprintf("  %s\n      %s\n      %s  →  %s\n", f.Signature, wrapped(f.Doc, "\n      "), f.Example, f.Result))
 			}
 			_, err = fmt.Print(strings.Join(entries, "\n"))
 			return err
 		},
 	}
+}
+
+// wrapped breaks text between words, so that it fits a screen of 80 columns after an indent.
+func wrapped(text, lineBreak string) string {
+	const width = 72
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, lineBreak)
 }
 
 func sectionTitle(kind string) string {

@@ -20,7 +20,7 @@ import (
 
 // The size of the sample, which the paths share.
 const (
-	sampleBytes      = 16 << 20
+	sampleBytes      = 4 << 20
 	leastSampleBytes = 64 << 10
 )
 

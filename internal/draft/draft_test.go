@@ -67,6 +67,8 @@ func TestJobReadsItsFile(t *testing.T) {
 		{"headless title.csv", "Title\n\n1,1,a\n2,3,b\n", "skip: 1", "column1,column2,column3\n1,1,a\n2,3,b\n"},
 		{"years.csv.gz", "land,2019,2020\nDE,NA,2\nFR,3,4\n", `nulls: ["NA"]`, "land,2019,2020\nDE,,2\nFR,3,4\n"},
 		{"namibia.csv", "land,n\nNA,1\nDE,2\n", "land: string", "land,n\nNA,1\nDE,2\n"},
+		{"answers.csv", "who,1,2\nAda,up,down\n", `"2": string`, "who,1,2\nAda,up,down\n"},
+		{"mixed.csv", "1,2\nx,y\n", "header: false", "column1,column2\n1,2\nx,y\n"},
 		{"times.csv", "12:30\n13:30\n", "column1: string", "column1\n12:30\n13:30\n"},
 		{"footer.csv", "n\n1\n2\ntotal\n", `"total" is none`, "n\n1\n2\ntotal\n"},
 		{"bad.csv", "a,b\n1,2\n3\n4,5\n", "on_error: skip", "a,b\n1,2\n4,5\n"},

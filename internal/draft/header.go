@@ -109,9 +109,11 @@ func (s *sample) header() []string {
 // headerIsData reports whether the header looks like the rows: no word stands above a column of numbers or dates.
 func (s *sample) headerIsData() bool {
 	var values []string
-	for i, name := range s.header() {
+	header := s.header()
+	hasWords := slices.ContainsFunc(header, func(name string) bool { return name != "" && !isValue(name) })
+	for i, name := range header {
 		switch {
-		case s.rows > 0 && !holdsValues(s.fields[i].cells):
+		case hasWords && s.rows > 0 && !holdsValues(s.fields[i].cells): // a number can name a column of text
 		case isValue(name):
 			values = append(values, name)
 		case s.rows > 0 && name != "" && !slices.Contains(nullSpellings, name):

@@ -106,7 +106,7 @@ func (s *sample) extent() string {
 	if s.whole {
 		return "as seen in the input's " + rows
 	}
-	return "as seen in a sample of " + rows + "; a later row that does not fit stops the job"
+	return "as seen in a sample of " + rows + "; a later row that does not fit is a bad row"
 }
 
 func (w *writer) field(f *field) {
@@ -165,7 +165,7 @@ func (w *writer) step(name string, s *sample, last bool) {
 }
 
 var (
-	plainScalar = lazyPattern(`^[\pL_]([\pL\pN_./ -]*[\pL\pN_./])?$`)
+	plainScalar = lazyPattern(`^(\.{0,2}/|[\pL_])([\pL\pN_./ -]*[\pL\pN_./])?$`)
 	notWord     = lazyPattern(`[^\pL\pN_]+`)
 )
 
