@@ -74,14 +74,9 @@ func TestJobsInDocs(t *testing.T) {
 			return
 		}
 		t.Parallel()
-		root := t.TempDir()
-		for _, folder := range []string{"examples", "testdata"} {
-			if err := os.CopyFS(filepath.Join(root, folder), os.DirFS(filepath.Join(repoRoot, folder))); err != nil {
-				t.Fatal(err)
-			}
-		}
+		dir := copyOfExamples(t)
 		for _, job := range jobs {
-			t.Run(fmt.Sprint("line", job.line), func(t *testing.T) { job.check(t, filepath.Join(root, "examples")) })
+			t.Run(fmt.Sprint("line", job.line), func(t *testing.T) { job.check(t, dir) })
 		}
 	})
 }

@@ -2,34 +2,34 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 )
 
-// TestExamples tests and runs every example, in a copy so that none writes into the checkout.
-func TestExamples(t *testing.T) {
+// copyOfExamples returns a copy of the examples' folder, beside their data, so that no job writes into the checkout.
+func copyOfExamples(t *testing.T) string {
 	root := t.TempDir()
 	for _, folder := range []string{"examples", "testdata"} {
-		if err := os.CopyFS(filepath.Join(root, folder), os.DirFS(filepath.Join("../..", folder))); err != nil {
+		if err := os.CopyFS(filepath.Join(root, folder), os.DirFS(filepath.Join(repoRoot, folder))); err != nil {
 			t.Fatal(err)
 		}
 	}
-	jobs, err := filepath.Glob(filepath.Join(root, "examples", "*.yaml"))
+	return filepath.Join(root, "examples")
+}
+
+func TestExamplesRunAndPassTheirTests(t *testing.T) {
+	dir := copyOfExamples(t)
+	jobs, err := filepath.Glob(filepath.Join(dir, "*.yaml"))
 	if err != nil || len(jobs) == 0 {
 		t.Fatal("found no examples", err)
 	}
 	for _, job := range jobs {
 		t.Run(filepath.Base(job), func(t *testing.T) {
-			for verb, expected := range map[string]string{"test": " passed, 0 failed", "run": ""} {
-				command := exec.CommandContext(t.Context(), "mrspec", verb, job) // TestMain puts it on the path
-				command.Env = append(os.Environ(), "XDG_STATE_HOME="+t.TempDir(), "GORACE=atexit_sleep_ms=0")
-				out, err := command.CombinedOutput()
-				if err != nil || !strings.Contains(string(out), expected) || strings.Contains(string(out), "warning:") {
-					t.Errorf("mrspec %s: %v\n%s", verb, err, out)
-				}
+			if report := outputOf(t, dir, "test", job); !strings.HasSuffix(report, " passed, 0 failed\n") {
+				t.Errorf("expected tests that pass, got\n%s", report)
 			}
+			outputOf(t, dir, "run", job)
 		})
 	}
 }
