@@ -130,7 +130,8 @@ func (m *Merger) Each(visit func(*Chunk) error) error {
 }
 
 func (m *Merger) fill() error {
-	const usualRows, usualBytes = column.BatchRows, 128 << 10
+	const usualBytes = 128 << 10
+	usualRows := min(column.BatchRows, m.shuffle.options.RangeSize/16+1)
 	chunk, tree, keep := &m.chunk, m.tree, m.shuffle.options.Keep
 	if keep == 0 {
 		keep = math.MaxInt64
