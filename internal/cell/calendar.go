@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	_ "time/tzdata" // zones work on a machine without zone files
 
 	"mrspec/internal/column"
 	"mrspec/internal/diag"
@@ -34,7 +33,7 @@ func Zone(name string) (*time.Location, error) {
 	if offset, ok := in.offset(); ok && len(in.rest) == 0 {
 		return time.FixedZone(name, offset), nil
 	}
-	zone, err := time.LoadLocation(name)
+	zone, err := loadZone(name)
 	if err != nil {
 		return nil, fmt.Errorf(`unknown zone %s; give a name such as "Europe/Oslo" or "UTC", or an offset such as "+08:00"`, diag.Quote(name))
 	}
