@@ -105,6 +105,10 @@ func (p *parser) explainSyntax() {
 		hint = "save the job file as UTF-8 text"
 	case strings.Contains(indent, "\t") && !strings.Contains(problem, "','"):
 		hint, pos.Column, pos.Width = "indent with spaces, not tabs", 1, len(indent)
+	case strings.HasPrefix(value, "```"):
+		hint = "remove the lines of backticks, which belong to Markdown"
+	case strings.HasPrefix(line[len(indent):], "\u00a0") || strings.Contains(line, ":\u00a0") || index > 0 && strings.Contains(lines[index-1], ":\u00a0"):
+		hint = "a no-break space (U+00A0) on this line or the one above is no space to YAML; type the spaces again"
 	case strings.Contains(problem, "escape") || strings.Contains(problem, "hexdecimal"):
 		hint = `a backslash starts an escape inside "double quotes", so use 'single quotes'`
 	case strings.Contains(problem, "unknown anchor"):
