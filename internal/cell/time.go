@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -11,6 +12,7 @@ var (
 	errDate      = errors.New(`expected a date such as 2024-03-05; for another spelling give a format, such as "%d/%m/%Y"`)
 	errTimestamp = errors.New(`expected a timestamp such as 2024-03-05 14:30:00; for another spelling give a format, such as "%d/%m/%Y %H:%M"`)
 	errDayOrder  = errors.New(`the order of day, month and year is open; give a format, such as "%d/%m/%Y" or "%m/%d/%Y"`)
+	errDayNumber = errors.New("expected a date, not a spreadsheet's day number; give the cells a date format there, and save again")
 	errNoSuchDay = errors.New("expected a day that the calendar has, in the years 1 to 9999")
 	errTimeOfDay = errors.New("expected a date without a time of day; read it as a timestamp, of which date() gives the day")
 	errTooFine   = errors.New(`a timestamp holds microseconds; to drop finer digits give a format with %N, such as "%Y-%m-%dT%H:%M:%S.%N%z"`)
@@ -137,6 +139,10 @@ func (s *scanner) date() (year, month, day int, err error) {
 	case 1, 2:
 		month, year, err = s.monthAndYear()
 		return year, month, first, err
+	case 5:
+		if allDigits(bytes.TrimLeft(s.rest, ".,")) {
+			return 0, 0, 0, errDayNumber
+		}
 	}
 	return 0, 0, 0, errSpelling
 }

@@ -28,30 +28,19 @@ func (c *compiler) givenInput(ctx context.Context, in *plan.Input, fixture *job.
 		return c.givenFile(ctx, in, fixture)
 	}
 	in.Content = []byte{}
-	t := c.standIn(ctx, in)
+	t := c.fileTable(ctx, in)
 	if fixture == nil {
 		t.missing = in.Name
 		c.guessing = c.guessing || t.open
 	} else if t.result != nil {
-		t = c.givenRows(fixture.Rows, in.Fields, t.open, emptyIsNull(in), in.DecimalMark)
+		t = c.givenRows(fixture.Rows, in.Fields, t.open, input.EmptyIsNull(in), in.DecimalMark)
 	}
 	return t
-}
-
-// standIn returns the table of an input that is not read. Only some formats have columns without a file.
-func (c *compiler) standIn(ctx context.Context, in *plan.Input) *table {
-	if !in.Declared && slices.Contains([]string{"lines", "keyvalue", "regex"}, in.Format) {
-		return c.fileTable(ctx, in)
-	}
-	return c.scanTable(in, &input.Description{Fields: in.Fields, Empty: !in.Declared || in.Rest})
 }
 
 func (c *compiler) givenFile(ctx context.Context, in *plan.Input, fixture *job.Fixture) *table {
 	if fixture.Kind == job.ContentFixture {
 		in.Content = append([]byte{}, fixture.Content...)
-		if len(in.Paths) == 0 && in.Format == "" {
-			in.Format = "csv"
-		}
 		return c.fileTable(ctx, in)
 	}
 	path, ok := c.fillPath(fixture.Path, matchLiterally)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -81,6 +80,9 @@ func (c *compiler) compileInput(ctx context.Context, spec *job.Input) *table {
 func (c *compiler) fileTable(ctx context.Context, in *plan.Input) *table {
 	description, err := input.Describe(ctx, in)
 	if err == nil {
+		if description.Warning != "" {
+			c.warnings.Addf(in.Pos, "%s", description.Warning)
+		}
 		return c.scanTable(in, description)
 	}
 	if errors.As(err, new(diag.List)) {
@@ -100,7 +102,7 @@ func (c *compiler) declaredTable(in *plan.Input) *table {
 }
 
 func (c *compiler) scanTable(in *plan.Input, description *input.Description) *table {
-	neverEmpty := emptyIsNull(in)
+	neverEmpty := input.EmptyIsNull(in)
 	in.Fields = withMeta(description.Fields)
 	for i, f := range in.Fields {
 		in.Fields[i].Column = c.plan.NewColumn(f.Column.Name, f.Column.Type)
@@ -114,17 +116,6 @@ func (c *compiler) scanTable(in *plan.Input, description *input.Description) *ta
 	t := c.sourceTable(&plan.Scan{Input: in}, in.Fields)
 	t.open = description.Empty
 	return t
-}
-
-// emptyIsNull reports whether the input's format has untyped cells, of which an empty one is null.
-func emptyIsNull(in *plan.Input) bool {
-	format := in.Format
-	if format == "" && len(in.Paths) > 0 {
-		format = strings.ToLower(path.Base(in.Paths[0].Text))
-	}
-	return !slices.ContainsFunc(strings.Split(format, "."), func(part string) bool {
-		return slices.Contains([]string{"lines", "json", "jsonl", "ndjson", "parquet"}, part)
-	})
 }
 
 // withMeta adds the meta columns, but for those whose name the file itself has.

@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"fmt"
+	"unicode"
 
 	"mrspec/internal/cell"
 	"mrspec/internal/column"
@@ -67,7 +68,22 @@ func (c *converter) convert(cells *column.Vector, r *rows, keepEmpty bool) (*col
 
 // cellFault words the failure of a cell.Parser.
 func cellFault(row int, field plan.Field, text []byte, err error) fault {
-	return fault{row, field.Column.Name, "cannot read " + diag.Quote(string(text)) + ": " + err.Error()}
+	return fault{row, field.Column.Name, "cannot read " + diag.Quote(string(text)) + ": " + err.Error() + cellAdvice(field.Column.Type, text)}
+}
+
+// cellAdvice returns the fix for a cell that is not even near its type.
+func cellAdvice(t column.Type, text []byte) string {
+	const spelling = "0123456789+-−.,eE'’ \t\u00a0\u2009\u202f"
+	switch {
+	case t.Kind == column.String || t.Kind == column.List:
+		return ""
+	case !bytes.ContainsFunc(text, unicode.IsDigit) || text[0] == '#': // as in #DIV/0!
+		return "; list it under nulls if it means no value, or drop such rows with on_error: skip"
+	case t.IsNumber() && (len(bytes.Trim(text, spelling)) > 0 || bytes.HasSuffix(text, []byte("-"))):
+		return "; a number has ASCII digits, any sign in front, and no unit or brackets, so declare a string and convert it in a step"
+	default:
+		return ""
+	}
 }
 
 func markEmpty(cells *column.Vector) {
@@ -88,7 +104,7 @@ func markNulls(cells *column.Vector, nulls []string) {
 
 // isNull reports whether text is one of nulls, with or without spaces around it.
 func isNull(text []byte, nulls []string) bool {
-	trimmed := bytes.Trim(text, " ")
+	trimmed := bytes.Trim(text, " \t")
 	for _, null := range nulls {
 		if string(trimmed) == null || string(text) == null {
 			return true

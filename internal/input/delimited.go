@@ -62,6 +62,7 @@ type delimitedFile struct {
 	dialect delimited.Dialect
 	width   delimited.Width
 	cells   []int
+	advice  string // for a row of another width
 }
 
 func (f *delimitedFile) newTop(t *text) (*textTop, error) {
@@ -102,6 +103,9 @@ func (f *delimitedFile) announcedDelimiter() string {
 
 // cutTop cuts a row in every way. It is as long as the way that finds most cells in its first line says.
 func (f *delimitedFile) cutTop(start, end int) ([][]string, int, error) {
+	if len(bytes.TrimRight(f.text.head[start:end], "\r\n")) == 0 {
+		return make([][]string, len(f.delimiters)), end, nil // no cell, unlike a line of ""
+	}
 	readings := f.readings(f.text.head[start:end])
 	f.top.Delimiter = f.delimiters[widest(readings)]
 	if !f.top.Summarize(f.text.head[start:end], false).Quoted {
@@ -151,7 +155,7 @@ func (f *delimitedFile) open(src *source) (splitter, error) {
 		return noRows{t.text}, nil
 	}
 	f.dialect = delimited.Dialect{Delimiter: f.delimiters[t.found.reading], Quote: f.top.Quote, Comment: src.in.Comment}
-	f.width, f.cells = delimitedWidth(t), t.found.cells
+	f.width, f.cells, f.advice = delimitedWidth(t), t.found.cells, t.headerAdvice()
 	t.consumeHeader(t.found)
 	return t.text.chunks(f.dialect, f.decode), nil
 }
@@ -217,5 +221,9 @@ func (f *delimitedFile) fault(bad delimited.Fault) fault {
 	if bad.Cells == 1 && len(f.delimiters) == 1 {
 		result.reason += " (is the delimiter " + diag.Quote(f.dialect.Delimiter) + "?)"
 	}
+	if f.width.Filled == 1 {
+		result.reason += "; if the file has one column, set a delimiter that it does not hold"
+	}
+	result.reason += f.advice
 	return result
 }

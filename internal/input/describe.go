@@ -17,6 +17,7 @@ type Description struct {
 	Fields     []plan.Field    // in order, without IDs; with the meta columns added, they are the input's Fields
 	NumberLike map[string]bool // by name: the undeclared columns whose first cells all look like numbers
 	Empty      bool            // no file has a header or row to take columns from, so any name could be one
+	Warning    string          // set if rows that may be data are dropped as a title
 }
 
 // Describe checks an input, whose Fields are the declared ones, and finds its columns.
@@ -42,7 +43,11 @@ func Describe(ctx context.Context, in *plan.Input) (*Description, error) {
 	case errors.As(err, &mistakes) || err != nil && needsFile:
 		return nil, err
 	case !needsFile: // other failures are left to the run, which may never open that file
-		return &Description{Fields: slices.Clone(in.Fields)}, nil
+		d := &Description{Fields: slices.Clone(in.Fields)}
+		if found != nil {
+			d.Warning = found.warning
+		}
+		return d, nil
 	default:
 		return describe(in, found, files), nil
 	}
@@ -69,7 +74,7 @@ func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, need
 
 // describe lists the file's columns, then the declared ones that it does not show, then the folders'.
 func describe(in *plan.Input, found *survey, files []storage.File) *Description {
-	d := &Description{NumberLike: map[string]bool{}, Empty: len(found.fields) == 0}
+	d := &Description{NumberLike: map[string]bool{}, Empty: len(found.fields) == 0, Warning: found.warning}
 	var folders []storage.Partition
 	for _, file := range files {
 		for _, p := range file.Partitions {

@@ -32,6 +32,8 @@ type format struct {
 	newCutter func(src *source) lineCutter
 }
 
+func (f *format) takes(option string) bool { return slices.Contains(f.options, option) }
+
 // formats is a function because the formats' code refers back to it.
 func formats() []*format {
 	return []*format{
@@ -55,18 +57,30 @@ type splitter interface {
 type survey struct {
 	fields []plan.Field // every column in file order, a declared one as in src.fields
 	sample [][]string   // a few rows, with a cell for each of fields; may be short or missing
+
+	warning string
 }
 
 // formatOf returns the format that a file of this name is read in.
 func formatOf(in *plan.Input, name string) (*format, error) {
-	all := formats()
-	extension := strings.ToLower(path.Ext(strings.TrimSuffix(strings.ToLower(name), compressionOf(name))))
+	f, err := storedFormat(in, name)
+	if err == nil && f.binary && in.Content != nil {
+		return formats()[0], nil
+	}
+	return f, err
+}
+
+// extensionOf returns a name's extension under that of its compression, in lower case.
+func extensionOf(name string) string {
+	return path.Ext(strings.TrimSuffix(strings.ToLower(name), compressionOf(name)))
+}
+
+// storedFormat returns the format of the job's own file of this name, whatever a test gives in its place.
+func storedFormat(in *plan.Input, name string) (*format, error) {
+	extension := extensionOf(name)
 	var names []string
-	for _, f := range all {
+	for _, f := range formats() {
 		if f.name == in.Format || in.Format == "" && slices.Contains(f.extensions, extension) {
-			if f.binary && in.Content != nil {
-				return all[0], nil
-			}
 			return f, nil
 		}
 		names = append(names, f.name)

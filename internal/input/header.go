@@ -28,6 +28,8 @@ type table struct {
 	named   int      // how many columns there are up to the last that has a name in the header
 	cells   []int    // for each of the source's fields, its cell in a row, from 0
 	stored  []int    // the same for the source's stored fields; -1 if the file lacks one that is not needed
+	guessed bool     // no declared column vouches for the header
+	doubt   string   // a warning, if the title may be data
 }
 
 func hasHeader(in *plan.Input) bool { return in.Header == nil || *in.Header }
@@ -40,7 +42,11 @@ func (s *source) findTable(top topRows) (*table, error) {
 	}
 	t := &table{header: -1}
 	if hasHeader(s.in) {
-		t.header, t.reading = s.findHeader(top, first)
+		declared := s.declaredNames()
+		t.header, t.reading = findHeader(top, first, declared)
+		if t.guessed = len(declared) == 0; t.guessed {
+			t.doubt = titled{top, first, t.header, t.reading}.doubt()
+		}
 		first = t.header
 	}
 	cells := top(first)[t.reading]
@@ -83,15 +89,19 @@ func widest(readings [][]string) int {
 	return best
 }
 
-// findHeader returns the first row that holds all declared columns. If none is declared by name it is
-// the first row under the titles; if no row holds all, the one that comes nearest, to be named in the error.
-func (s *source) findHeader(top topRows, first int) (row, reading int) {
-	var declared []string
+// declaredNames returns the names that the header must hold.
+func (s *source) declaredNames() (names []string) {
 	for _, f := range s.stored {
 		if f.Declared && f.Number == 0 {
-			declared = append(declared, headerName(f))
+			names = append(names, headerName(f))
 		}
 	}
+	return names
+}
+
+// findHeader returns the first row that holds all declared columns. If none is declared by name it is
+// the first row under the titles; if no row holds all, the one that comes nearest, to be named in the error.
+func findHeader(top topRows, first int, declared []string) (row, reading int) {
 	most := 0
 	for i := first; len(declared) > 0 && i < max(headerRows, first+1) && top(i) != nil; i++ {
 		for j, cells := range top(i) {
@@ -119,25 +129,6 @@ func (s *source) findHeader(top topRows, first int) (row, reading int) {
 	return row, reading
 }
 
-// skipTitles returns the first row with more than its first cell filled, if a table starts there.
-// A lone wide row among narrow ones is a bad row of a table of one column, and the rows above it are data.
-func skipTitles(top topRows, first int) int {
-	for row := first; row >= 0; row = nextFilled(top, row+1, headerRows) {
-		reading := widest(top(row))
-		if filledWidth(top(row)[reading]) < 2 {
-			continue
-		}
-		if row == first {
-			return row
-		}
-		next := nextFilled(top, row+1, -1)
-		if next < 0 && reading == 0 || next >= 0 && len(top(next)[reading]) > 1 {
-			return row
-		}
-	}
-	return first
-}
-
 func headerName(f plan.Field) string { return cmp.Or(f.Header, f.Column.Name) }
 
 // fieldError is a field that a file does not have. It is a mistake in the job if the first file shows it.
@@ -150,7 +141,7 @@ func (s *source) placeFields(t *table) error {
 	index := indexNames(t.names)
 	for i, f := range s.stored {
 		needed := len(t.cells) < len(s.fields) && s.fields[len(t.cells)].Column == f.Column
-		place, err := t.place(index, f, i)
+		place, err := t.place(s.format, index, f, i)
 		if err != nil && (needed || f.Declared) {
 			return fieldError{s.errorf("%w", err), f}
 		}
@@ -165,7 +156,7 @@ func (s *source) placeFields(t *table) error {
 	return nil
 }
 
-func (t *table) place(index nameIndex, f plan.Field, position int) (int, error) {
+func (t *table) place(format *format, index nameIndex, f plan.Field, position int) (int, error) {
 	switch {
 	case t.header < 0 && f.Number == 0:
 		return position, nil
@@ -187,9 +178,23 @@ func (t *table) place(index nameIndex, f plan.Field, position int) (int, error) 
 		return -1, fmt.Errorf("there is no column %s, which the input's first file has; the columns found are %s",
 			diag.Quote(name), diag.Choices(t.names))
 	default:
-		return -1, fmt.Errorf("there is no column %s; the columns found are %s (give the field a column, or set header: false if the file has no header)",
-			diag.Quote(name), diag.Choices(t.names))
+		return -1, fmt.Errorf("there is no column %s; the columns found are %s (%s)",
+			diag.Quote(name), diag.Choices(t.names), t.missingColumnAdvice(format))
 	}
+}
+
+func (t *table) missingColumnAdvice(f *format) string {
+	advice := "give the field a column"
+	if f.takes("sheet") {
+		advice += ", or choose another sheet"
+	}
+	if f.takes("delimiter") && len(t.names) == 1 {
+		advice = "the header is one cell, so check delimiter and quote; " + advice
+	}
+	if f.takes("header") {
+		advice += ", or set header: false if the file has no header"
+	}
+	return advice
 }
 
 // refuseNewColumns keeps a job that takes whole rows from losing the columns that only a later file has.
@@ -232,6 +237,9 @@ func (s *source) listColumns(t *table, top topRows) *survey {
 		width = max(width, min(t.stored[i]+1, maxColumns))
 	}
 	result := &survey{}
+	if t.doubt != "" {
+		result.warning = diag.Escape(s.file.Path) + ": " + t.doubt
+	}
 	var places []int
 	for place := range width {
 		fields := declared[place]

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // columnNames gives each cell of a header a name of its own.
@@ -11,7 +13,7 @@ func columnNames(cells []string) []string {
 	names := make([]string, len(cells))
 	owner := make(map[string]int, len(cells)) // a name belongs to the first cell that holds it
 	for i, text := range slices.Backward(cells) {
-		names[i] = validText(strings.TrimSpace(text))
+		names[i] = validText(strings.TrimSpace(strings.TrimLeft(text, "\uFEFF")))
 		owner[names[i]] = i
 	}
 	suffix := map[string]int{}
@@ -29,7 +31,13 @@ func columnNames(cells []string) []string {
 	return names
 }
 
-// nameIndex finds columns by name in any letter case.
+// foldName drops what a reader takes no notice of: letter case, the kind of space or line break
+// between words, and whether an accent is a character of its own.
+func foldName(name string) string {
+	return norm.NFC.String(strings.ToLower(strings.Join(strings.Fields(name), " ")))
+}
+
+// nameIndex finds columns by their folded names.
 type nameIndex struct {
 	names  []string
 	folded map[string][]int
@@ -38,16 +46,16 @@ type nameIndex struct {
 func indexNames(names []string) nameIndex {
 	index := nameIndex{names, make(map[string][]int, len(names))}
 	for i, name := range names {
-		key := strings.ToLower(name)
+		key := foldName(name)
 		index.folded[key] = append(index.folded[key], i)
 	}
 	return index
 }
 
-// find returns the column of exactly this name, or else all that differ from it only in case.
+// find returns the column of exactly this name, or else all that fold to the same.
 func (x nameIndex) find(name string) []int {
 	name = strings.TrimSpace(name)
-	matches := x.folded[strings.ToLower(name)]
+	matches := x.folded[foldName(name)]
 	if i := slices.IndexFunc(matches, func(c int) bool { return x.names[c] == name }); i >= 0 {
 		return matches[i : i+1]
 	}

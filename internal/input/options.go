@@ -80,7 +80,7 @@ func usedFormats(in *plan.Input, files []storage.File, mistakes *diag.List) []*f
 // checkFit reports the options that none of the formats has a use for.
 func checkFit(in *plan.Input, used []*format, mistakes *diag.List) {
 	check := func(pos diag.Pos, option string, set bool) {
-		takes := func(f *format) bool { return slices.Contains(f.options, option) }
+		takes := func(f *format) bool { return f.takes(option) }
 		if !set || slices.ContainsFunc(used, takes) {
 			return
 		}

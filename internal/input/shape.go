@@ -1,9 +1,7 @@
 package input
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"mrspec/internal/diag"
 	"mrspec/internal/plan"
@@ -14,7 +12,7 @@ import (
 func shapeKey(in *plan.Input, file storage.File) string {
 	var key string
 	if in.Format == "" {
-		key = path.Ext(strings.TrimSuffix(strings.ToLower(file.Name), compressionOf(file.Name)))
+		key = extensionOf(file.Name)
 	}
 	for _, p := range file.Partitions {
 		key += "/" + p.Column

@@ -143,6 +143,21 @@ func (t textTable) width() (cells int, more bool) {
 	return max(cells, 1), more && src.in.Declared && !src.in.Rest
 }
 
+// headerAdvice is for rows of the wrong width. If one stands right under the header, or under a blank row
+// near it, a title may have been taken for the header.
+func (t textTable) headerAdvice() string {
+	header, follows := t.found.header, true
+	for row := header + 1; t.found.guessed && row <= header+sampleRows && t.row(row) != nil; row++ {
+		cells := t.row(row)[t.found.reading]
+		blank := filledWidth(cells) == 0
+		if follows && !blank && len(cells) != len(t.found.names) {
+			return fmt.Sprintf("; if line %d is not the header, set skip or declare fields", t.text.lineAt(t.rows[header].start))
+		}
+		follows = blank
+	}
+	return ""
+}
+
 // wrongWidth words the fault of a row with the wrong number of cells.
 func wrongWidth(row, found, expected int, more bool, advice string) fault {
 	atLeast := ""

@@ -59,11 +59,13 @@ func openWhitespace(src *source) (splitter, error) {
 	if i := slices.IndexFunc(src.stored, isGreedy); i >= 0 {
 		layout.Greedy = t.found.stored[i]
 	}
+	advice := t.headerAdvice()
 	t.consumeHeader(t.found)
 	return t.text.lineChunks(func(d *Decoder, r *rows) {
 		d.words.Cut(d.lines, layout, func(row, words int) {
-			r.faults = append(r.faults, wrongWidth(row, words, layout.Cells, layout.More || layout.Greedy >= 0,
-				" (a field that holds spaces needs greedy: true)"))
+			bad := wrongWidth(row, words, layout.Cells, layout.More || layout.Greedy >= 0, " (a field that holds spaces needs greedy: true)")
+			bad.reason += advice
+			r.faults = append(r.faults, bad)
 		})
 		for i, cell := range cells {
 			d.words.Column(r.cells[i], cell)

@@ -47,7 +47,7 @@ func TestWorkbookTables(t *testing.T) {
 	for _, c := range []binaryCase{
 		{name: "a title", content: titled, want: "Qty,name,column3\n\"1\",null,null\n\"2\",\"b\",\"note\""},
 		{name: "declared", content: titled, fields: "name:string qty:int", use: "name qty _line", want: "name,qty,_line\nnull,1,4\n\"b\",2,6"},
-		{name: "a missing column", content: titled, fields: "price:int", want: `there is no column "price"; the columns found are Qty, name`},
+		{name: "a missing column", content: titled, fields: "price:int", want: `there is no column "price"; the columns found are Qty, name, column3 (give the field a column, or choose another sheet`},
 		{name: "an indented table", content: workbookOf(t, sheetRows{{nil, "Sales"}, {nil, "a", "b"}, {nil, 1, 2}}), want: "column1,a,b\nnull,\"1\",\"2\""},
 		{name: "skip and comment", content: workbookOf(t, sheetRows{{"x", "y"}, {"a"}, {"# no"}, {1}}), in: plan.Input{Skip: 1, Comment: "#"}, want: "a\n\"1\""},
 		{name: "no header", content: workbookOf(t, sheetRows{{1}, {2, 3}}), in: headerless, want: "column1,column2\n\"1\",null\n\"2\",\"3\""},
@@ -118,7 +118,7 @@ func TestWorkbookSheets(t *testing.T) {
 		{name: "by number", in: plan.Input{SheetNumber: 2}, want: "a,_sheet"},
 		{name: "by name", in: plan.Input{Sheet: "sheet3", SkipBadRows: true}, want: "a,_sheet\n4,\"Sheet3\"\nbad 4 5\tx"},
 		{name: "all", in: plan.Input{Sheet: "*", SkipBadRows: true}, want: "a,_sheet\n1,\"Sheet1\"\n4,\"Sheet3\"\nbad 4 5\tx"},
-		{name: "a bad row's sheet", in: plan.Input{Sheet: "*"}, want: `expected an int (sheet "Sheet3")`},
+		{name: "a bad row's sheet", in: plan.Input{Sheet: "*"}, want: `on_error: skip (sheet "Sheet3")`},
 		{name: "a wrong name", in: plan.Input{Sheet: "Shet1"}, want: `there is no sheet "Shet1"; did you mean "Sheet1"?`},
 		{name: "a wrong number", in: plan.Input{SheetNumber: 4}, want: "the sheets are Sheet1, Sheet2, Sheet3"},
 		{name: "a sheet without the column", in: plan.Input{Sheet: "*"}, fields: "title:string", want: `t.xlsx, sheet "Sheet1": there is no column`},

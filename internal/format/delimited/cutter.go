@@ -30,13 +30,14 @@ type Cutter struct {
 	text []byte
 	// separators has the offset of every delimiter and record end, after a -1 for the start of text.
 	// Cell c of row r lies between the separators first(r)+c and first(r)+c+1.
-	separators []uint32
-	count      int      // of rows
-	stride     int      // if all rows have this many cells and nothing stands between them; else 0
-	rows       []uint32 // the first separator of each row, if there is no stride
-	recordEnds []uint32
-	strays     []uint32
-	shortest   int // no cell before this many can end a line
+	separators  []uint32
+	count       int      // of rows
+	stride      int      // if all rows have this many cells and nothing stands between them; else 0
+	rows        []uint32 // the first separator of each row, if there is no stride
+	recordEnds  []uint32
+	strays      []uint32
+	wrapOffsets []uint32
+	shortest    int // no cell before this many can end a line
 
 	hasCR, hasEscape bool
 }
@@ -50,17 +51,37 @@ func (c *Cutter) Cut(lines []byte, width Width, most int, line *int64, numbers *
 	if records == 0 {
 		return 0, 0
 	}
-	multiline := len(c.opening) > 0 && bytes.Count(lines, []byte{'\n'}) > records
-	if c.stride = c.findStride(width, records); c.stride == 0 || multiline {
-		return c.cutRecords(width, min(records, most), multiline, line, numbers)
+	c.stride, records = c.findStride(width, records), min(records, most)
+	if c.stride == 0 {
+		used = c.cutRecords(width, records, *line, numbers)
+	} else {
+		starts, first := column.Sized(*numbers, records), *line
+		for i := range starts {
+			starts[i] = first + int64(i)
+		}
+		c.count, *numbers, used = records, starts, int(c.separators[records*c.stride])+1
 	}
-	c.count = min(records, most)
-	starts, first := column.Sized(*numbers, c.count), *line
-	for i := range starts {
-		starts[i] = first + int64(i)
+	*line += int64(records + c.addWraps(*numbers, used))
+	return used, records
+}
+
+// addWraps moves each row's number on by the quoted line feeds before it, and returns how many the used bytes have.
+func (c *Cutter) addWraps(numbers []int64, used int) int {
+	if scan.Count(c.wraps) == 0 {
+		return 0
 	}
-	*numbers, *line = starts, first+int64(c.count)
-	return int(c.separators[c.count*c.stride]) + 1, c.count
+	c.wrapOffsets = append(scan.AppendOffsets(c.wrapOffsets[:0], c.wraps), math.MaxUint32)
+	wraps, passed := c.wrapOffsets, 0
+	for row := range numbers {
+		for start := c.separators[c.first(row)] + 1; wraps[passed] < start; {
+			passed++
+		}
+		numbers[row] += int64(passed)
+	}
+	for wraps[passed] < uint32(used) {
+		passed++
+	}
+	return passed
 }
 
 // findStride returns how many cells each record has, if all are good rows with the same number, and else 0.
@@ -82,11 +103,11 @@ func (c *Cutter) findStride(width Width, records int) int {
 }
 
 // cutRecords is Cut for any text: it looks at each record on its own.
-func (c *Cutter) cutRecords(width Width, records int, multiline bool, line *int64, numbers *[]int64) (used, _ int) {
+func (c *Cutter) cutRecords(width Width, records int, line int64, numbers *[]int64) (used int) {
 	c.recordEnds = scan.AppendOffsets(c.recordEnds[:0], c.ends)
 	rows, starts := column.Sized(c.rows, records), column.Sized(*numbers, records)
 	text, separators, doubtful, usual := c.text, c.separators, c.doubtfulStarts(), width.Min
-	n, at, start, number := 0, 0, uint32(0), *line
+	n, at, start, number := 0, 0, uint32(0), line
 	for _, end := range c.recordEnds[:records] {
 		rows[n], starts[n] = uint32(at), number
 		next := at + usual
@@ -104,13 +125,10 @@ func (c *Cutter) cutRecords(width Width, records int, multiline bool, line *int6
 				n++
 			}
 		}
-		if multiline {
-			number += int64(bytes.Count(text[start:end], []byte{'\n'}))
-		}
 		at, start, number = next, end+1, number+1
 	}
-	c.stride, c.count, c.rows, *numbers, *line = 0, n, rows[:n], starts[:n], number
-	return int(start), records
+	c.count, c.rows, *numbers = n, rows[:n], starts[:n]
+	return int(start)
 }
 
 // index finds the separators and the stray quotes of lines.
@@ -139,7 +157,7 @@ func (c *Cutter) index(lines []byte) {
 // endsCell reports whether nothing but padding comes before the next separator.
 func (c *Cutter) endsCell(text []byte) bool {
 	for ; text[0] != '\n' && !hasPrefix(text, c.Delimiter); text = text[1:] {
-		if text[0] != ' ' && text[0] != '\r' {
+		if text[0] != ' ' && text[0] != '\t' && text[0] != '\r' {
 			return false
 		}
 	}
