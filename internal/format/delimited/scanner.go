@@ -27,6 +27,7 @@ type Scanner struct {
 	// and of the quotes that open and close.
 	ends, delimiters, opening, closing []uint64
 	comments                           []uint64
+	wraps                              []uint64 // the line feeds inside quotes
 }
 
 // Summary says where the records end in some lines.
@@ -84,13 +85,13 @@ func bounds(masks []uint64) (first, last int) {
 func (s *Scanner) mark(lines []byte, quoted bool) bool {
 	s.ends = scan.Masks(s.ends, lines, '\n')
 	s.markDelimiters(lines)
-	s.opening, s.closing = s.opening[:0], s.closing[:0]
+	s.opening, s.closing, s.wraps = s.opening[:0], s.closing[:0], s.wraps[:0]
 	if s.Quote == 0 || !quoted && bytes.IndexByte(lines, s.Quote) < 0 {
 		return false
 	}
 	s.markComments(lines)
 	s.opening = scan.Masks(s.opening, lines, s.Quote)
-	s.closing = column.Sized(s.closing, len(s.opening))
+	s.closing, s.wraps = column.Sized(s.closing, len(s.opening)), column.Sized(s.wraps, len(s.opening))
 
 	// Between blocks, inside is all ones within quotes, and mayOpen is 1 if a quote could open at the next byte.
 	inside, mayOpen := -uint64(column.BoolInt(quoted)), uint64(1)
@@ -101,7 +102,7 @@ func (s *Scanner) mark(lines []byte, quoted bool) bool {
 			quotes = s.dropTextQuotes(lines, i, inside, mayOpen)
 			within = prefixXOR(quotes) ^ inside
 		}
-		s.ends[i] &^= within
+		s.ends[i], s.wraps[i] = s.ends[i]&^within, s.ends[i]&within
 		s.delimiters[i] &^= within
 		s.opening[i], s.closing[i] = quotes&within, quotes&^within
 		inside, mayOpen = uint64(int64(within)>>63), (separators|quotes)>>63
