@@ -7,7 +7,6 @@ package input
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -28,10 +27,6 @@ const (
 type Options struct {
 	SplitSize int64 // 0 for the default
 	Memory    int64 // what one worker may hold; 0 for no limit
-
-	// LongSplits lets a compressed file of any size be one split when there are enough of them to
-	// keep all cores busy, so that they inflate in parallel. Set it unless a split's rows are held in memory.
-	LongSplits bool
 }
 
 // BadRow is a row that cannot be read.
@@ -67,12 +62,12 @@ func failedSplit(err error) *Split {
 
 // Reader hands out the splits of an input.
 type Reader struct {
-	in         *plan.Input
-	want       plan.Columns
-	files      []storage.File
-	sources    []*source
-	splitSize  int64
-	longSplits bool
+	in        *plan.Input
+	want      plan.Columns
+	files     []storage.File
+	sources   []*source
+	splitSize int64
+	longest   int64 // a compressed file of up to this size is one split
 
 	begun   int       // how many of sources Next has started on
 	current *openFile // the file that Next is cutting
@@ -97,7 +92,7 @@ func Open(ctx context.Context, in *plan.Input, want plan.Columns, options Option
 
 func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []storage.File, options Options) (_ *Reader, err error) {
 	r := &Reader{in: in, want: want, files: files, splitSize: options.splitSize(), open: map[*openFile]int{}}
-	shapes, compressed := map[string]*shape{}, 0
+	shapes := map[string]*shape{}
 	for _, file := range files {
 		key := shapeKey(in, file)
 		if shapes[key] == nil {
@@ -107,11 +102,7 @@ func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []s
 		}
 		file.Path, file.Name = validText(file.Path), validText(file.Name)
 		r.sources = append(r.sources, &source{ctx: ctx, in: in, file: file, shape: shapes[key], splitSize: r.splitSize})
-		if compressionOf(file.Name) != "" {
-			compressed++
-		}
 	}
-	r.longSplits = options.LongSplits && compressed >= runtime.GOMAXPROCS(0)
 	return r, nil
 }
 
@@ -175,9 +166,20 @@ func (r *Reader) Next() (*Split, error) {
 	}
 }
 
+// AllowLongSplits lets one worker read all of a compressed file that is not much more than its share of
+// the input, so that several inflate at once. It suits a caller that does not hold rows until their turn.
+// It must not be called during Next.
+func (r *Reader) AllowLongSplits(workers int) {
+	var total int64
+	for _, file := range r.files {
+		total += file.Size
+	}
+	r.longest = (total + total/4) / int64(workers)
+}
+
 // readsWhole reports whether one worker reads all of a file.
 func (r *Reader) readsWhole(src *source) bool {
-	return !src.file.Stream && (src.file.Size <= r.splitSize || r.longSplits && compressionOf(src.file.Name) != "")
+	return !src.file.Stream && (src.file.Size <= r.splitSize || src.file.Size <= r.longest && compressionOf(src.file.Name) != "")
 }
 
 // group makes one split of as many whole files as are worth the split size.

@@ -71,7 +71,7 @@ func TestManyBatches(t *testing.T) {
 	}
 	for _, content := range []files{csvFile(text.String()), {"t.csv.gz": gzipped(text.String())}} {
 		in, columns := mustComplete(t, inputOver(t, declare(plain, "n int,s"), content))
-		for _, options := range []input.Options{{}, {SplitSize: 50_000}, {SplitSize: 50_000, LongSplits: true}} {
+		for _, options := range []input.Options{{}, {SplitSize: 50_000}} {
 			compare(t, transcript(t, in, columns, options), want)
 		}
 	}

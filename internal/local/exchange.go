@@ -26,7 +26,8 @@ func (e *engine) Exchange(node *plan.Node, inputs ...*stream) (*stream, error) {
 					}
 					return mapper.EndTask()
 				},
-				finish: mapper.Finish,
+				finish:   mapper.Finish,
+				anyOrder: true,
 			}
 		})
 		if err != nil {

@@ -19,6 +19,8 @@ type sink struct {
 	// endTask is called even if the task failed: a limit may have been met before that.
 	endTask func(failed bool) error
 	finish  func() error
+	// anyOrder says that a task need not wait for earlier ones, however many rows it has.
+	anyOrder bool
 }
 
 // pipeline is the shared state of the workers that drain one stream.

@@ -14,6 +14,9 @@ func (e *engine) Scan(in *flow.Input, splits *input.Reader, countsBad bool) (sou
 	skipped := &skippedRows{in: in, row: flow.NewRejects()}
 	return func(w *worker, emit column.Emit) reader {
 		r := &splitReader{splits: splits, decoder: splits.NewDecoder(), emit: emit, progress: e.options.Progress}
+		if w.sink.anyOrder {
+			splits.AllowLongSplits(e.options.Workers)
+		}
 		if countsBad {
 			r.bad, r.badSink = flow.NewRejects(), w.orderedSink(packRows, skipped.take, true)
 		}
