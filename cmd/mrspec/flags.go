@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -97,8 +96,7 @@ func (f *engineFlags) options() (local.Options, error) {
 			return local.Options{}, diag.Errorf(diag.Pos{}, "--temp-dir %s is not a folder", diag.Quote(f.tempDir))
 		}
 	}
-	const programText = 20 << 20 // which the collector does not count
-	debug.SetMemoryLimit(limit - programText)
+	memory.HoldProcess(limit)
 	return local.Options{
 		Workers: local.WorkersWithin(limit, int(f.workers)), Memory: limit, SplitSize: int64(f.splitSize), TempDir: f.tempDir,
 	}, nil

@@ -18,8 +18,8 @@ func TestLimits(t *testing.T) {
 		status          int
 		want            string // in the result, or else in the message
 	}{
-		{"a row within a quarter of the memory", computing("len(k)"), "k\n" + strings.Repeat("x", 7<<20), 0, "7340032"},
-		{"a row past it", computing("len(k)"), "k\n" + strings.Repeat("x", 9<<20), 1, "8 MiB, a quarter of --memory"},
+		{"a row within a quarter of the memory", computing("len(k)"), "k\n" + strings.Repeat("x", 15<<20), 0, "15728640"},
+		{"a row past it", computing("len(k)"), "k\n" + strings.Repeat("x", 17<<20), 1, "16 MiB, a quarter of --memory"},
 		{"many columns", job("s: {sort: c7}"), wide, 0, wide},
 		{"too many columns", job("s: {}"), strings.Repeat("c,", 100_000) + "c\n", 1, "the limit is 100000"},
 		{"too many blank rows", job("s: {}"), strings.Repeat("\n", 100_001) + numbers, 1, "100000"},
@@ -35,6 +35,10 @@ func TestLimits(t *testing.T) {
 			job("s: {map: {value: {x: '" + numbered(900, "(int(n) - %[1]d + %[1]d)", " + ") + "'}}}"),
 			"n\n" + numbered(2000, "%d", "\n"), 0, "x\n0\n900\n" + multiples(900, 2, 2000),
 		},
+		{
+			"a long collected list", job("s: {reduce: {aggregate: {x: 'len(collect(repeat(n, 400)))'}}}"),
+			"n\n" + numbered(20_000, "%05d", "\n"), 1, "a quarter of --memory",
+		},
 		{"repeat", computing("repeat(k, 1000000000000)"), numbers, 1, "at most 64 MiB"},
 		{"a range", computing("1..10000000000"), numbers, 1, "at most 64 MiB"},
 		{"a range that is only tested", computing("int(n) in 1..10000000000"), numbers, 0, "true"},
@@ -45,7 +49,7 @@ func TestLimits(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			dir := disktest.New(t, disktest.Tree{"job.yaml": test.job, "t.csv": test.data})
-			p := newProcess(t, dir, "run", "job.yaml", "--memory", "32MiB").start(t)
+			p := newProcess(t, dir, "run", "job.yaml", "--memory", "64MiB").start(t)
 			if test.status != 0 {
 				if p.expect(t, test.status, test.want); p.stderr.Len() > 1000 {
 					t.Errorf("the message has %d bytes", p.stderr.Len())

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"math"
 	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -19,6 +20,12 @@ func Default() int64 {
 	return int64(allowed / 2)
 }
 
-// Process returns the limit that the runtime is held to, by --memory or GOMEMLIMIT. Without one it is the largest int64.
+// programText is the part of a process that the garbage collector does not count.
+const programText = 20 << 20
+
+// HoldProcess holds the whole process to a limit.
+func HoldProcess(limit int64) { debug.SetMemoryLimit(limit - programText) }
+
+// Process returns the limit of HoldProcess, which is huge if there is none.
 // It serves for refusing what cannot spill, before a run and its budget exist.
-func Process() int64 { return debug.SetMemoryLimit(-1) }
+func Process() int64 { return min(debug.SetMemoryLimit(-1), math.MaxInt64-programText) + programText }

@@ -19,7 +19,11 @@ type sortExchange struct {
 
 func newSort(node *plan.Node, op *plan.Sort) *sortExchange {
 	input, read := node.Inputs[0].Columns, op.Reads()
-	carried := func(id plan.ColumnID) bool { return node.Columns.Index(id) >= 0 || slices.Contains(read, id) }
+	emitted := node.Columns.Places()
+	carried := func(id plan.ColumnID) bool {
+		_, isEmitted := emitted[id]
+		return isEmitted || slices.Contains(read, id)
+	}
 	columns := slices.DeleteFunc(slices.Clone(input), func(c plan.Column) bool { return !carried(c.ID) })
 	return &sortExchange{node, op, columns, rowLayout(input, op.Key, op.Order, carried), rowLayout(columns, op.Key, op.Order, carried)}
 }

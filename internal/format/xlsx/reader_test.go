@@ -17,6 +17,7 @@ import (
 
 	"mrspec/internal/format/sheet"
 	"mrspec/internal/format/sheet/sheettest"
+	"mrspec/internal/memory"
 )
 
 func must(t *testing.T, err error) {
@@ -115,6 +116,15 @@ func TestRefusals(t *testing.T) {
 		if _, err := dump(content, 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestSharedStringsMustFitInMemory(t *testing.T) {
+	content := claiming(t, "xl/SharedStrings.xml", 513<<20)
+	defer memory.HoldProcess(memory.Process())
+	memory.HoldProcess(512 << 20)
+	if _, err := dump(content, 0); err == nil || !strings.Contains(err.Error(), "512 MiB of --memory") {
+		t.Errorf("got %v", err)
 	}
 }
 
