@@ -45,8 +45,8 @@ func Run(ctx context.Context, older, newer *plan.Plan, options Options) ([]*Comp
 	if err != nil {
 		return nil, err
 	}
-	comparable := slices.DeleteFunc(slices.Clone(comparisons), func(c *Comparison) bool { return slices.Contains(c.tables[:], nil) })
-	for _, c := range comparable {
+	paired := slices.DeleteFunc(slices.Clone(comparisons), func(c *Comparison) bool { return slices.Contains(c.tables[:], nil) })
+	for _, c := range paired {
 		if err := c.chooseColumns(options.Key); err != nil {
 			return nil, err
 		}
@@ -54,7 +54,7 @@ func Run(ctx context.Context, older, newer *plan.Plan, options Options) ([]*Comp
 			return nil, err
 		}
 	}
-	for _, c := range comparable {
+	for _, c := range paired {
 		if err := c.compare(ctx, rewrite.NewBuilder(older, newer), options); err != nil {
 			return nil, err
 		}

@@ -64,7 +64,7 @@ func versionOf(sign int64) int {
 
 // stack returns the old rows and then the new ones, with a sign of -1 and 1. A column whose type has changed becomes text.
 func (c *Comparison) stack(b *rewrite.Builder) (both *plan.Node, columns plan.Columns, sign plan.Column) {
-	parts := []rewrite.Part{{Node: c.tables[before].Node}, {Node: c.tables[after].Node}}
+	parts := []rewrite.Part{{Node: asOld(c.tables[before].Node)}, {Node: c.tables[after].Node}}
 	for _, name := range c.columns {
 		var values [2]*plan.Expr
 		for version, t := range c.tables {
@@ -81,6 +81,15 @@ func (c *Comparison) stack(b *rewrite.Builder) (both *plan.Node, columns plan.Co
 	parts[before].Exprs, parts[after].Exprs = append(parts[before].Exprs, rewrite.Int(-1)), append(parts[after].Exprs, rewrite.Int(1))
 	sign = b.Column("sign", column.IntType)
 	return b.Union(slices.Concat(columns, plan.Columns{sign}), parts...), columns, sign
+}
+
+// asOld returns a copy of a node that checks no assert, which the change may be meant to mend, and whose failures say whose they are.
+func asOld(root *plan.Node) *plan.Node {
+	root = rewrite.WithoutAsserts(root)[root]
+	for _, node := range plan.Walk(root) {
+		node.Step += " of the old version"
+	}
+	return root
 }
 
 // matcher pairs up, key by key, the rows that only one version has. It counts them all and holds few.

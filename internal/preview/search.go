@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	enoughRows    = 10       // to come out of a filter
-	enoughMatches = headRows // of a join or a lookup, where a missing one would look like no match
-	maxRoutes     = 8        // to one node
+	enoughRows = 10 // to come out of a stage
+	maxRoutes  = 8  // to one node
 )
 
 // route streams all of one input up to some node, without a shuffle. The other inputs take part with their samples.
@@ -21,37 +20,51 @@ type route struct {
 	node    *plan.Node
 	sample  *sample
 	carried plan.Columns // the input's row
+	side    int          // which input of the last node it comes through
 }
 
 // search adds rows to the samples that get through the filters and meet in the joins, as far as time allows.
 func (v *previewer) search(ctx context.Context, nodes []*plan.Node, deadline time.Time) {
 	for _, node := range nodes {
-		enough := enoughRows
-		switch node.Op.(type) {
-		case *plan.Filter, *plan.Explode:
-		case *plan.Join, *plan.Lookup:
-			enough = enoughMatches
-		default:
-			continue
-		}
 		if time.Now().After(deadline) {
 			return
 		}
-		if enough == enoughRows && v.result(ctx, node).Len >= enough {
-			continue
-		}
-		for _, r := range v.routes(ctx, node) {
-			// No search takes all the time that is left, since it may be in vain.
-			limited, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
-			found := v.collect(limited, r.node, r.carried, enough, maxBytes)
-			cancel()
-			if r.sample.add(found.Batch) {
-				clear(v.results)
+		switch node.Op.(type) {
+		case *plan.Filter, *plan.Explode:
+			if v.result(ctx, node).Len < enoughRows {
+				v.searchFor(ctx, node, deadline)
 			}
-			if found.Len >= enoughRows {
-				break
-			}
+		case *plan.Join, *plan.Lookup:
+			v.searchFor(ctx, node, deadline)
 		}
+	}
+}
+
+func (v *previewer) searchFor(ctx context.Context, node *plan.Node, deadline time.Time) {
+	for _, r := range v.routes(ctx, node) {
+		// No route takes all the time that is left, since it may be in vain.
+		limited, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
+		found := v.collect(limited, r.node, r.carried, rowsWanted(node, r.side), maxBytes)
+		cancel()
+		if r.sample.add(found.Batch) {
+			clear(v.results)
+		}
+		if found.Len >= enoughRows {
+			return
+		}
+	}
+}
+
+// rowsWanted says how many rows to look for on one side of a node. Where a match that is not found would look like none, that is many.
+func rowsWanted(node *plan.Node, side int) int {
+	join, joins := node.Op.(*plan.Join)
+	switch {
+	case len(node.Inputs) == 1:
+		return enoughRows
+	case side == 0 || joins && (join.Kind == plan.Inner || join.Kind == plan.Semi):
+		return headRows
+	default:
+		return maxRows
 	}
 }
 
@@ -59,7 +72,7 @@ func (v *previewer) search(ctx context.Context, nodes []*plan.Node, deadline tim
 func (v *previewer) routes(ctx context.Context, node *plan.Node) []route {
 	if s := v.inputs[node]; s != nil && s.more {
 		carrying, carried := v.Add(s.numbered, rewrite.Refs(s.numbered.Columns)...)
-		return []route{{carrying, s, carried}}
+		return []route{{node: carrying, sample: s, carried: carried}}
 	}
 	switch op := node.Op.(type) {
 	case *plan.Aggregate:
@@ -75,7 +88,7 @@ func (v *previewer) routes(ctx context.Context, node *plan.Node) []route {
 			continue
 		}
 		for _, r := range v.routes(ctx, input) {
-			r.node = v.extend(ctx, r, node, side)
+			r.node, r.side = v.extend(ctx, r, node, side), side
 			routes = append(routes, r)
 		}
 	}

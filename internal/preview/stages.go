@@ -111,7 +111,7 @@ func (p *Preview) add(title string, node *plan.Node, columns plan.Columns, r row
 // Append appends the first rows of each stage, as text for people.
 func (p *Preview) Append(dst []byte, rows int, style table.Options) []byte {
 	if slices.ContainsFunc(p.stages, func(s stage) bool { return !s.whole }) {
-		dst = append(dst, "This is a sample: counts, aggregates, order and matches are those of the sample only.\n"...)
+		dst = append(dst, "This is a sample. Counts, aggregates and matches are those of the sample.\n"...)
 	} else {
 		dst = append(dst, "The inputs are small, so the sample is all of their rows.\n"...)
 	}

@@ -29,3 +29,20 @@ func SafeColumns(scan *plan.Node) plan.Columns {
 	}
 	return columns
 }
+
+// WithoutAsserts copies root and the nodes that it reads, but for the asserts, and maps each to its copy.
+func WithoutAsserts(root *plan.Node) map[*plan.Node]*plan.Node {
+	copies := map[*plan.Node]*plan.Node{}
+	for _, node := range plan.Walk(root) {
+		var inputs []*plan.Node
+		for _, input := range node.Inputs {
+			inputs = append(inputs, copies[input])
+		}
+		if _, asserts := node.Op.(*plan.Assert); asserts {
+			copies[node] = inputs[0]
+		} else {
+			copies[node] = Over(node, nil, inputs...)
+		}
+	}
+	return copies
+}

@@ -130,7 +130,7 @@ func True() *plan.Expr {
 	return plan.Constant(&column.Vector{Type: column.BoolType, Ints: []int64{1}})
 }
 
-// Compare returns a comparison, such as ">=", of two expressions of one type.
+// Compare returns a condition, such as ">=" or "&&", on two expressions of one type.
 func Compare(left *plan.Expr, operator string, right *plan.Expr) *plan.Expr {
 	return &plan.Expr{Kind: plan.Call, Name: operator, Type: column.BoolType, Args: []*plan.Expr{left, right}}
 }

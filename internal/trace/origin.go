@@ -49,7 +49,7 @@ func (l *lineage) newOrigin(ctx context.Context, node *plan.Node, used *plan.Tab
 	})
 	placed, cells := node, used.Columns
 	if scan, ok := used.Node.Op.(*plan.Scan); ok {
-		in := *scan.Input // has the prefilter, which the optimizer will not find in a scan with more readers
+		in := *scan.Input // has the prefilter, which the optimizer will not find once the rows are numbered
 		for _, c := range place {
 			in.Fields = append(slices.Clip(in.Fields), plan.Field{Column: c, Meta: true})
 		}
@@ -137,12 +137,13 @@ func (o *origin) readLines(ctx context.Context, f *File) error {
 	name.AppendString(f.Path)
 	in := &plan.Input{
 		Name: o.Name, Paths: o.text.Paths, Format: "lines", Encoding: o.text.Encoding, SkipBadRows: true, MaxErrors: -1,
-		Fields:    []plan.Field{{Column: text}, {Column: path, Meta: true}, {Column: number, Meta: true}},
-		Prefilter: rewrite.Compare(plan.Ref(path), "==", plan.Constant(name)),
+		Fields: []plan.Field{{Column: text}, {Column: path, Meta: true}, {Column: number, Meta: true}},
 	}
-	columns := plan.Columns{number, text}
 	unread := f.Lines
-	err := b.Rows(ctx, &plan.Node{Op: &plan.Scan{Input: in}, Columns: columns}, columns, o.options.Engine, func(rows *column.Batch) error {
+	inFile := rewrite.Compare(plan.Ref(path), "==", plan.Constant(name)) // no other file is opened
+	wanted := rewrite.Compare(inFile, "&&", rewrite.Compare(plan.Ref(number), ">=", rewrite.Int(unread[0].Number)))
+	lines := rewrite.Filter(&plan.Node{Op: &plan.Scan{Input: in}, Columns: plan.Columns{path, number, text}}, wanted)
+	err := b.Rows(ctx, lines, plan.Columns{number, text}, o.options.Engine, func(rows *column.Batch) error {
 		numbers := rows.Columns[0].Ints
 		for ; len(unread) > 0 && unread[0].Number <= numbers[rows.Len-1]; unread = unread[1:] {
 			if row, found := slices.BinarySearch(numbers, unread[0].Number); found {

@@ -51,7 +51,7 @@ type Line struct {
 // Run traces the rows of a step for which the condition is true. It checks no assert, since a row that breaks one is worth tracing.
 func Run(ctx context.Context, p *plan.Plan, step *plan.Table, condition *plan.Expr, options Options) (*Result, error) {
 	l := &lineage{Builder: rewrite.NewBuilder(p), copies: map[*plan.Node]traced{}}
-	nodes := withoutAsserts(step.Node)
+	nodes := rewrite.WithoutAsserts(step.Node)
 	result := &Result{Step: step, Sample: column.NewBatch(step.Columns.Types())}
 	var origins []*origin
 	for _, used := range optimize.Plan(&plan.Plan{Inputs: p.Inputs, Outputs: []*plan.Output{{Table: step}}}).Inputs {
@@ -84,23 +84,6 @@ func Run(ctx context.Context, p *plan.Plan, step *plan.Table, condition *plan.Ex
 		}
 	}
 	return result, nil
-}
-
-// withoutAsserts copies the nodes that root reads, and maps each to its copy.
-func withoutAsserts(root *plan.Node) map[*plan.Node]*plan.Node {
-	copies := map[*plan.Node]*plan.Node{}
-	for _, node := range plan.Walk(root) {
-		var inputs []*plan.Node
-		for _, input := range node.Inputs {
-			inputs = append(inputs, copies[input])
-		}
-		if _, asserts := node.Op.(*plan.Assert); asserts {
-			copies[node] = inputs[0]
-		} else {
-			copies[node] = rewrite.Over(node, nil, inputs...)
-		}
-	}
-	return copies
 }
 
 // requested returns the names of the requested rows of an input, in input order. Repeats follow each other.
