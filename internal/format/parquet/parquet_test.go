@@ -174,3 +174,25 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestBytesDoNotDependOnBatches(t *testing.T) {
+	types := []column.Type{column.IntType, column.StringType, column.ListOf(column.StringType)}
+	rows, random := column.NewBatch(types), rand.New(rand.NewPCG(3, 4))
+	for ; rows.Len < groupRows+5000; rows.Len++ {
+		for _, v := range rows.Columns {
+			appendRandom(v, random)
+		}
+	}
+	write := func(batchRows int) []byte {
+		var content bytes.Buffer
+		w := NewWriter(&content, []string{"a", "b", "c"}, types)
+		for from := 0; from < rows.Len; from += batchRows {
+			must(t, w.Write(rows.Slice(from, min(from+batchRows, rows.Len))))
+		}
+		must(t, w.Close())
+		return content.Bytes()
+	}
+	if !bytes.Equal(write(column.BatchRows), write(777)) {
+		t.Error("the same rows in other batches give another file")
+	}
+}
