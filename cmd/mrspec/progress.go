@@ -124,6 +124,9 @@ func printSummary(r *history.Run) {
 	if read > 0 {
 		line += ", read " + humanize.IBytes(uint64(read))
 	}
+	if r.ShuffledBytes > 0 {
+		line += ", shuffled " + humanize.IBytes(uint64(r.ShuffledBytes))
+	}
 	if r.SpilledBytes > 0 {
 		line += ", spilled " + humanize.IBytes(uint64(r.SpilledBytes))
 	}

@@ -74,7 +74,7 @@ func (r *recorder) notePlan(ctx context.Context, p *plan.Plan) (err error) {
 }
 
 func (r *recorder) noteStats(stats *local.Stats) {
-	r.SpilledBytes = stats.SpilledBytes
+	r.SpilledBytes, r.ShuffledBytes = stats.SpilledBytes, stats.ShuffledBytes
 	for _, in := range stats.Inputs {
 		r.Inputs = append(r.Inputs, history.Input{Name: in.Name, Paths: in.Paths, Files: in.Files, Bytes: in.Bytes, Rows: in.Rows, Skipped: in.Skipped})
 	}

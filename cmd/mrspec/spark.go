@@ -59,8 +59,13 @@ func (f *runFlags) runOnEngine(ctx context.Context, path string, p *plan.Plan, o
 		return nil, err
 	}
 	defer session.Close()
-	if !f.quiet && watched() {
+	if !f.quiet {
 		session.Started = func(log string) { options.Output.Notify("starting Spark; its log is " + diag.Escape(log)) }
+	}
+	if options.TempDir != "" { // executors have another working directory
+		if options.TempDir, err = filepath.Abs(options.TempDir); err != nil {
+			return nil, err
+		}
 	}
 	options.Memory = int64(f.engine.memory) // this machine's size says nothing of the executors'
 	return spark.Run(ctx, session, p, options)

@@ -30,22 +30,23 @@ const (
 
 // Run is the record of one run, as far as it got.
 type Run struct {
-	Version      int               `json:"version"`
-	ID           string            `json:"id"`
-	Job          string            `json:"job"`
-	Name         string            `json:"name,omitempty"`
-	Hash         string            `json:"job_sha256,omitempty"`
-	Folder       string            `json:"working_directory"`
-	Started      time.Time         `json:"started"`
-	Seconds      float64           `json:"seconds"`
-	Outcome      Outcome           `json:"outcome"`
-	Error        string            `json:"error,omitempty"`
-	Params       map[string]string `json:"params"`
-	Inputs       []Input           `json:"inputs"`
-	Steps        []Step            `json:"steps"`
-	Outputs      []string          `json:"outputs"`
-	SpilledBytes int64             `json:"spilled_bytes"`
-	Abridged     bool              `json:"abridged,omitempty"` // texts and lists were cut short
+	Version       int               `json:"version"`
+	ID            string            `json:"id"`
+	Job           string            `json:"job"`
+	Name          string            `json:"name,omitempty"`
+	Hash          string            `json:"job_sha256,omitempty"`
+	Folder        string            `json:"working_directory"`
+	Started       time.Time         `json:"started"`
+	Seconds       float64           `json:"seconds"`
+	Outcome       Outcome           `json:"outcome"`
+	Error         string            `json:"error,omitempty"`
+	Params        map[string]string `json:"params"`
+	Inputs        []Input           `json:"inputs"`
+	Steps         []Step            `json:"steps"`
+	Outputs       []string          `json:"outputs"`
+	SpilledBytes  int64             `json:"spilled_bytes"`
+	ShuffledBytes int64             `json:"shuffled_bytes,omitempty"` // on a cluster
+	Abridged      bool              `json:"abridged,omitempty"`       // texts and lists were cut short
 }
 
 // Input counts what was read of an input.

@@ -93,10 +93,17 @@ def serve(connection, program, *arguments):
     def send(**reply):
         connection.sendall(json.dumps(reply).encode() + b"\n")
 
-    with SparkContext() as context:
+    requests = connection.makefile("rb")
+    try:
+        context = SparkContext()
         context.addFile(program)
+    except Exception as error:
+        requests.readline()
+        send(error=summary(error))
+        raise
+    with context:
         command, datasets = [os.path.basename(program), *arguments], {}
-        for line in connection.makefile("rb"):
+        for line in requests:
             progress, future = context.accumulator(0), Future()
             Thread(target=settle, args=(future, context, datasets, command, json.loads(line), progress), daemon=True).start()
             while not wait([future], 0.25).done:
