@@ -23,7 +23,7 @@ import (
 const writeBackStep = 4 << 20
 
 // ErrReaderGone ends a job whose only output is a pipe that nothing reads any more.
-var ErrReaderGone = errors.New("the pipe was closed")
+var ErrReaderGone = fmt.Errorf("its reader has left: %w", syscall.EPIPE)
 
 var errEnded = errors.New("the job has ended")
 
