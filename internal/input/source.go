@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bufio"
 	"bytes"
 	"compress/bzip2"
 	"context"
@@ -11,10 +12,10 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"mrspec/internal/diag"
-	"mrspec/internal/format/gunzip"
 	"mrspec/internal/plan"
 	"mrspec/internal/storage"
 )
@@ -143,7 +144,11 @@ func (f *inflater) Read(p []byte) (n int, err error) {
 func (f *inflater) start() (io.Reader, error) {
 	switch f.compression {
 	case ".gz":
-		return gunzip.NewReader(f.stored), nil
+		r, err := gzip.NewReader(bufio.NewReaderSize(f.stored, 128<<10))
+		if err != nil {
+			return nil, err
+		}
+		return r, nil
 	case ".zst":
 		return zstd.NewReader(f.stored, zstd.WithDecoderConcurrency(1))
 	default:
