@@ -38,7 +38,7 @@ type Entry struct {
 
 // divisible is a splitter that can be entered in the middle. Both methods come before the first next.
 type divisible interface {
-	outline(Part) (Outline, error)
+	outline(Part) Outline
 	narrow(Part)
 }
 
@@ -89,9 +89,9 @@ func OutlinePart(ctx context.Context, in *plan.Input, want plan.Columns, piece P
 	}
 	var outline Outline
 	if d, ok := s.(divisible); ok {
-		outline, err = d.outline(*piece.Part)
+		outline = d.outline(*piece.Part)
 	}
-	if cmp.Or(err, s.close()) != nil {
+	if s.close() != nil {
 		return Outline{}
 	}
 	return outline

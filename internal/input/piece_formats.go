@@ -8,14 +8,14 @@ import (
 )
 
 // outline takes the lines that start in the part, and follows the quotes through them from both states.
-func (c *chunker) outline(part Part) (Outline, error) {
+func (c *chunker) outline(part Part) Outline {
 	const window = 8 << 20
 	if c.at == nil {
-		return Outline{}, nil
+		return Outline{}
 	}
-	at, err := c.lineStart(part.From)
-	if err != nil {
-		return Outline{}, err
+	at, ok := c.lineStart(part.From)
+	if !ok {
+		return Outline{}
 	}
 	o := Outline{Cuttable: true, Entries: [2]Entry{{Found: true, Start: at}, {EndsQuoted: true}}}
 	if part.From == 0 {
@@ -24,13 +24,13 @@ func (c *chunker) outline(part Part) (Outline, error) {
 	scanner := delimited.Scanner{Dialect: c.dialect}
 	var buffer []byte
 	for at < min(part.To, c.size) {
-		end, err := c.lineStart(min(at+window, part.To))
-		if err != nil {
-			return Outline{}, err
+		end, ok := c.lineStart(min(at+window, part.To))
+		if !ok {
+			return Outline{}
 		}
 		buffer = column.Sized(buffer, int(end-at))
-		if n, err := c.at.ReadAt(buffer, at); n < len(buffer) {
-			return Outline{}, err
+		if n, _ := c.at.ReadAt(buffer, at); n < len(buffer) {
+			return Outline{}
 		}
 		lines := buffer[:bytes.LastIndexByte(buffer, '\n')+1]
 		for i := range o.Entries {
@@ -42,30 +42,31 @@ func (c *chunker) outline(part Part) (Outline, error) {
 		}
 		at, o.Lines = end, o.Lines+countLines(lines)
 	}
-	return o, nil
+	return o
 }
 
 func countLines(text []byte) int64 { return int64(bytes.Count(text, []byte{'\n'})) }
 
 // lineStart returns the first offset from this one on at which a line of data starts, or else the file's size.
-func (c *chunker) lineStart(offset int64) (int64, error) {
+// It fails if the file cannot be read, or the line is too long.
+func (c *chunker) lineStart(offset int64) (int64, bool) {
 	if offset <= c.offset {
-		return c.offset, nil
+		return c.offset, true
 	}
 	var buffer []byte
 	for at := offset - 1; at < c.size; at += int64(len(buffer)) {
 		if at-offset > maxRecord {
-			return 0, c.text.tooLong(0, false)
+			return 0, false
 		}
 		buffer = column.Sized(buffer, int(min(max(2*int64(len(buffer)), headSize), c.size-at)))
-		if n, err := c.at.ReadAt(buffer, at); n < len(buffer) {
-			return 0, err
+		if n, _ := c.at.ReadAt(buffer, at); n < len(buffer) {
+			return 0, false
 		}
 		if i := bytes.IndexByte(buffer, '\n'); i >= 0 {
-			return at + int64(i) + 1, nil
+			return at + int64(i) + 1, true
 		}
 	}
-	return c.size, nil
+	return c.size, true
 }
 
 func (c *chunker) narrow(part Part) {
@@ -78,8 +79,8 @@ func (c *chunker) narrow(part Part) {
 }
 
 // outline has nothing to find out: the footer lists the row groups.
-func (p *parquetFile) outline(part Part) (Outline, error) {
-	return Outline{Cuttable: true, Entries: [2]Entry{{Found: true, Start: part.From}}}, nil
+func (p *parquetFile) outline(part Part) Outline {
+	return Outline{Cuttable: true, Entries: [2]Entry{{Found: true, Start: part.From}}}
 }
 
 // narrow keeps the row groups that start in the part.

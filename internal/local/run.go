@@ -13,7 +13,9 @@ import (
 	"mrspec/internal/task"
 )
 
-// What all engines take and give.
+// These are the same for all engines.
+//
+//nolint:revive // documented in flow
 type (
 	Options    = flow.Options
 	Progress   = flow.Progress
