@@ -2,7 +2,6 @@ package input
 
 import (
 	"context"
-	"path"
 	"slices"
 
 	"mrspec/internal/column"
@@ -14,26 +13,19 @@ import (
 // list returns the files of an input that may have a row for which its prefilter is true.
 func list(ctx context.Context, in *plan.Input) ([]storage.File, error) {
 	if in.Content != nil {
-		name := in.Name
-		if len(in.Paths) > 0 {
-			name = in.Paths[0].Text
-		}
-		return []storage.File{{Path: name, Name: path.Base(name), Size: int64(len(in.Content))}}, nil
+		return []storage.File{givenFile(in)}, nil
 	}
 	if in.Prefilter == nil {
 		return storage.List(ctx, in.Paths)
 	}
-	terms := conjuncts(in, in.Prefilter)
-	ruledOut := func(file storage.File) bool {
-		return slices.ContainsFunc(terms, func(t *term) bool { return t.rulesOut(file) })
-	}
+	ruledOut := newRule(in, in.Prefilter, map[*plan.Expr]bool{})
 	files, err := storage.ListWhere(ctx, in.Paths, func(folders []storage.Partition) bool {
 		return !ruledOut(storage.File{Partitions: folders})
 	})
 	return slices.DeleteFunc(files, ruledOut), err
 }
 
-// term is one of the conditions that a prefilter joins by &&.
+// term is one of the conditions that a prefilter joins by && and ||.
 type term struct {
 	condition *plan.Expr
 	layout    plan.Columns
@@ -41,24 +33,34 @@ type term struct {
 	program   *eval.Program // made on first use, since most terms read a file's own columns
 }
 
-func conjuncts(in *plan.Input, e *plan.Expr) []*term {
-	if e.Kind == plan.Call && e.Name == "&&" {
-		var terms []*term
-		for _, arg := range e.Args {
-			terms = append(terms, conjuncts(in, arg)...)
+// rule reports whether a file or folder is sure to have no row for which a condition is true.
+type rule func(storage.File) bool
+
+func rulesOutNothing(storage.File) bool { return false }
+
+// newRule opens each && and || once, as lets that use each other can share one any number of times.
+func newRule(in *plan.Input, e *plan.Expr, opened map[*plan.Expr]bool) rule {
+	if e.Kind == plan.Call && (e.Name == "&&" || e.Name == "||") {
+		if opened[e] {
+			return rulesOutNothing
 		}
-		return terms
+		opened[e] = true
+		left, right := newRule(in, e.Args[0], opened), newRule(in, e.Args[1], opened)
+		if e.Name == "&&" {
+			return func(file storage.File) bool { return left(file) || right(file) }
+		}
+		return func(file storage.File) bool { return left(file) && right(file) }
 	}
 	t := &term{condition: e}
 	for _, id := range plan.Reads(e) {
 		i := slices.IndexFunc(in.Fields, func(f plan.Field) bool { return f.Column.ID == id })
 		if i < 0 {
-			return nil
+			return rulesOutNothing
 		}
 		t.layout = append(t.layout, in.Fields[i].Column)
 		t.columns = append(t.columns, newConverter(in, in.Fields[i], len(t.columns)))
 	}
-	return []*term{t}
+	return t.rulesOut
 }
 
 // rulesOut reports whether the term is false or null for every row of a file, or of a folder, which has no name.

@@ -34,6 +34,7 @@ func Plan(p *plan.Plan) *plan.Plan {
 		result.Outputs = append(result.Outputs, &copied)
 	}
 	pushDown(result)
+	setPrefilters(result)
 	return result
 }
 

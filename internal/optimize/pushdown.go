@@ -7,7 +7,7 @@ import (
 	"mrspec/internal/plan"
 )
 
-// pushDown tells scans and sorts which of their rows their only reader would drop.
+// pushDown tells sorts which of their rows their only reader would drop.
 func pushDown(p *plan.Plan) {
 	readers := p.Readers()
 	for node := range readers {
@@ -15,9 +15,6 @@ func pushDown(p *plan.Plan) {
 		case *plan.Limit:
 			keepFirst(soleSort(node, readers), op.Rows)
 		case *plan.Filter:
-			if scan, ok := node.Inputs[0].Op.(*plan.Scan); ok && readers[node.Inputs[0]] == 1 {
-				scan.Input.Prefilter = op.Condition
-			}
 			if sort := soleSort(node, readers); sort != nil {
 				keepFirst(sort, lastRowNumber(op.Condition, node.Inputs[0], sort))
 			}

@@ -41,7 +41,7 @@ type Input struct {
 	Rejects     *Output
 
 	// Prefilter, if set, is true for every row that the job keeps. A file whose
-	// column=value folders make it false need not be opened.
+	// column=value folders make it false need not be opened. It may read columns that later operations add.
 	Prefilter *Expr
 }
 
