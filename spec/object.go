@@ -2,6 +2,7 @@ package spec
 
 import (
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -15,6 +16,8 @@ type object[T any] struct {
 	required []string
 	// nested lists, for some of the keys, those that go under it, to tell a user who put one a level too high.
 	nested map[string][]string
+	// sql says what to write in place of SQL's clauses, which are spelled without spaces.
+	sql map[string]string
 	// finish sets defaults, and checks the rules between keys.
 	finish func(p *parser, t *T, has written)
 }
@@ -96,6 +99,9 @@ func (o object[T]) advise(unknown string) string {
 	}
 	if homes != "" {
 		return homes
+	}
+	if instead := o.sql[strings.ToLower(strings.NewReplacer("_", "", " ", "").Replace(unknown))]; instead != "" {
+		return "; " + instead
 	}
 	return diag.Suggest(unknown, o.names())
 }

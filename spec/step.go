@@ -13,6 +13,15 @@ var steps = named("steps", part(stepObject.shape(), func(s *job.Step) *bool { re
 	return s
 })
 
+var sqlClauses = map[string]string{
+	"select":      "write value under map, or select under reduce",
+	"on":          "give each map a key, and put any further condition in reduce's match",
+	"groupby":     "write key under map",
+	"partitionby": "write key under map",
+	"having":      "write where under reduce",
+	"orderby":     "write the step's sort for the whole result, or reduce's order for the rows of each key",
+}
+
 var stepObject = object[job.Step]{what: "a step", keys: []key[job.Step]{
 	field("map", nonEmpty(list(optional(mapObject.shape()))), func(s *job.Step) *[]*job.Map { return &s.Maps },
 		"What to do with each row. Several maps are a union, or the sides of a join."),
@@ -22,7 +31,7 @@ var stepObject = object[job.Step]{what: "a step", keys: []key[job.Step]{
 	field("limit", optional(whole[int64](0)), func(s *job.Step) **int64 { return &s.Limit }, "Keeps the first rows of the result."),
 	field("assert", list(expression), func(s *job.Step) *[]*job.Expr { return &s.Assert }, "Conditions that every result row must meet, or the job fails."),
 	field("drop", list(name), func(s *job.Step) *[]job.Name { return &s.Drop }, "Columns to leave out of the result."),
-}, nested: map[string][]string{"map": mapObject.names(), "reduce": reduceObject.names()}}
+}, nested: map[string][]string{"map": mapObject.names(), "reduce": reduceObject.names()}, sql: sqlClauses}
 
 var mapObject = object[job.Map]{what: "a map", keys: []key[job.Map]{
 	field("from", name, func(m *job.Map) *job.Name { return &m.From }, "An input or an earlier step. Default: the step before, or the only input."),
@@ -33,12 +42,12 @@ var mapObject = object[job.Map]{what: "a map", keys: []key[job.Map]{
 	field("where", expression, func(m *job.Map) **job.Expr { return &m.Where }, "Keeps the rows for which it is true."),
 	field("key", columns, func(m *job.Map) *[]job.Column { return &m.Key }, "The columns to shuffle by: a name, a mapping from names to expressions, or a list of those."),
 	field("value", columns, func(m *job.Map) *[]job.Column { return &m.Value }, `The columns to carry. Default, and "*" in a list: the row's columns but for the key's.`),
-}, finish: func(_ *parser, m *job.Map, has written) { m.Pos = has[""] }}
+}, sql: sqlClauses, finish: func(_ *parser, m *job.Map, has written) { m.Pos = has[""] }}
 
 var lookups = named("lookups", object[job.Lookup]{what: "a lookup", required: []string{"from"}, keys: []key[job.Lookup]{
 	field("from", name, func(l *job.Lookup) *job.Name { return &l.From }, "The input or earlier step to look in."),
-	field("key", assignments, func(l *job.Lookup) *[]job.Column { return &l.Key },
-		"Columns of from, each with the expression over this row that it must equal. Without it, from must have one row."),
+	field("key", columns, func(l *job.Lookup) *[]job.Column { return &l.Key },
+		"Columns of from, each with the expression over this row that it must equal; a bare name serves both sides. Without it, from must have one row."),
 }}.shape(), func(n job.Name, l job.Lookup) job.Lookup {
 	l.Name = n
 	return l
@@ -55,7 +64,7 @@ var reduceObject = object[job.Reduce]{what: "a reduce", keys: []key[job.Reduce]{
 	field("window", assignments, func(r *job.Reduce) *[]job.Column { return &r.Window }, "Names and expressions such as rank(): every row stays and gains these columns."),
 	field("where", expression, func(r *job.Reduce) **job.Expr { return &r.Where }, "Keeps the result rows for which it is true."),
 	field("select", nonEmpty(columns), func(r *job.Reduce) *[]job.Column { return &r.Select }, "The columns of the result. Default: all, keys first."),
-}, finish: func(p *parser, r *job.Reduce, has written) {
+}, sql: sqlClauses, finish: func(p *parser, r *job.Reduce, has written) {
 	r.Pos, r.JoinPos = has[""], has["join"]
 	p.needs(has, has.key("join"), `"join"; to filter rows, use "where"`, "match")
 	p.exclusive(has, "put it in a step of its own", "aggregate", "window")

@@ -79,6 +79,14 @@ func (c checker) advice(name string) string {
 		return "; write avg(x)"
 	case "isnull":
 		return "; write x == nil"
+	case "strftime", "date_format", "to_char", "minute", "second":
+		return `; write formatTime(t, format), with a format such as "%Y-%m-%d %H:%M:%S"`
+	case "date_trunc", "quarter", "week":
+		return `; write truncate(t, unit), with a unit such as "quarter" or "week"`
+	case "datediff", "date_diff", "dateadd", "date_add", "duration":
+		return "; write daysBetween(from, to) or addDays(t, n), or count seconds with unix(t)"
+	case "string_agg", "group_concat":
+		return `; write join(collect(x), ",")`
 	}
 	if suggestion := diag.Suggest(name, slices.Concat(scalar.Names(), c.scope.GroupNames)); strings.HasSuffix(suggestion, "?") {
 		return suggestion

@@ -111,7 +111,9 @@ func (s *syntax) unexpected(place file.Location) string {
 	token := s.tokens[i]
 	message := "unexpected " + diag.Quote(s.source(extent{i, i}))
 	word := strings.ToLower(token.Value)
-	switch {
+	switch habit := s.habitAt(i); {
+	case habit != "":
+		return message + "; write " + habit
 	case token.Kind == lexer.String:
 		return message + "; an operator or a comma may be missing before it"
 	case word == "=":
@@ -131,6 +133,44 @@ func (s *syntax) unexpected(place file.Location) string {
 	default:
 		return message + `; a column whose name has spaces is written $env["unit price"], and text needs quotes`
 	}
+}
+
+// habitAt says what to write if the token at i belongs to a form from SQL, a spreadsheet or a shell.
+func (s *syntax) habitAt(i int) string {
+	word := func(at int) string {
+		if at < 0 || at >= len(s.tokens) || s.tokens[at].Kind == lexer.String {
+			return ""
+		}
+		return strings.ToLower(s.tokens[at].Value)
+	}
+	call := "" // the word before the innermost open parenthesis
+	for at, depth := i-1, 0; at >= 0; at-- {
+		if word(at) == ")" {
+			depth++
+		} else if word(at) == "(" {
+			if depth--; depth < 0 {
+				call = word(at - 1)
+				break
+			}
+		}
+	}
+	switch here, before := word(i), word(i-1); {
+	case here == "{" && before == "$":
+		return "params.name, as ${name} is only for paths"
+	case here == "," && call == "in":
+		return "x in [a, b]"
+	case here == "," && call == "if":
+		return "condition ? a : b"
+	case here == "as" && call == "cast":
+		return "int(x), float(x), decimal(x, scale), date(x) or string(x)"
+	case here == "*" && before == "(" && call == "count":
+		return "count()"
+	case before == "distinct" && call == "count":
+		return "countDistinct(x)"
+	case word(i+1) == "(" && slices.Contains([]string{"contains", "matches", "startswith", "endswith"}, here):
+		return "s " + s.tokens[i].Value + ` "text"`
+	}
+	return ""
 }
 
 var keywords = []string{"in", "or", "and", "not", "matches", "contains", "let", "if", "else"}

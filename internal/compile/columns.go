@@ -66,12 +66,24 @@ func (c *compiler) bareColumn(name job.Name, in namespace) field {
 	if tag, rest, ok := strings.Cut(name.Text, "."); ok {
 		ref.qualifier, ref.name = tag, rest
 	}
-	if len(in.find(ref)) == 0 && strings.ContainsAny(name.Text, "()[]+*/<>=?") && !in.current().open && in.current().gone[name.Text] == "" {
-		c.mistakes.Addf(name.Pos, "unknown column %s; an expression needs a name, as in {name: '%s'}",
-			diag.Quote(name.Text), diag.Escape(diag.Shorten(name.Text)))
+	if advice := notAName(name.Text); advice != "" && len(in.find(ref)) == 0 && !in.current().open && in.current().gone[name.Text] == "" {
+		c.mistakes.Addf(name.Pos, "unknown column %s; %s", diag.Quote(name.Text), advice)
 		return field{name: name.Text, expr: invalid()}
 	}
 	return c.resolve(in, ref)
+}
+
+// notAName says what to write for text that looks like something other than a column's name.
+func notAName(text string) string {
+	switch shown := diag.Escape(diag.Shorten(text)); {
+	case strings.HasSuffix(text, ".*"):
+		return `"*" takes no tag; name the columns to keep, or list the others under drop`
+	case strings.ContainsAny(text, "()[]+*/<>=?"):
+		return "an expression needs a name, as in {name: '" + shown + "'}"
+	case strings.Contains(text, ","):
+		return "for several columns, write a list: [" + shown + "]"
+	}
+	return ""
 }
 
 // withoutRepeats reports and leaves out each visible field whose name an earlier one has.

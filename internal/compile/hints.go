@@ -104,6 +104,7 @@ func (c *compiler) warnOfTraps(e *plan.Expr) {
 		return
 	}
 	c.inspected[e] = true
+	c.warnOfPastedParams(e)
 	for i, arg := range e.Args {
 		c.warnOfTraps(arg)
 		switch e.Name {
@@ -113,6 +114,17 @@ func (c *compiler) warnOfTraps(e *plan.Expr) {
 			if o := c.originOf(arg); o.neverEmpty && isEmptyText(e.Args[len(e.Args)-1-i]) {
 				c.warnings.Addf(e.Pos, `an empty cell of %s is null, never ""; write %s nil`, diag.Quote(o.name), e.Name)
 			}
+		}
+	}
+}
+
+func (c *compiler) warnOfPastedParams(e *plan.Expr) {
+	if e.Kind != plan.Literal || e.Type != column.StringType {
+		return
+	}
+	for _, name := range c.paramNames() {
+		if strings.Contains(e.Source, "${"+name+"}") {
+			c.warnings.Addf(e.Pos, "${%[1]s} is filled in only in paths, so here it stays as written; write params.%[1]s, outside the quotes", diag.Escape(name))
 		}
 	}
 }

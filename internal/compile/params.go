@@ -64,7 +64,11 @@ func (c *compiler) constant(p *job.Param, value job.Value) *plan.Expr {
 		err = errEmpty
 	}
 	if err != nil {
-		c.mistakes.Addf(value.Pos, "param %s is of type %s: %v", diag.Quote(p.Name.Text), p.Type, err)
+		why := err.Error()
+		if strings.Contains(why, "give a format") { // which a param cannot have
+			why = "write " + diag.Quote(value.Text) + " with the year first, as in 2024-03-05 or 2024-03-05T14:30:00"
+		}
+		c.mistakes.Addf(value.Pos, "param %s is of type %s: %s", diag.Quote(p.Name.Text), p.Type, why)
 		return invalid()
 	}
 	e := plan.Constant(out)

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"maps"
 	"slices"
 
 	"mrspec/internal/aggregate"
@@ -16,7 +17,12 @@ func (c *compiler) reduce(r *rows, spec *job.Reduce) {
 	if spec.Distinct {
 		tieBreak = c.distinct(r)
 	}
+	gone := maps.Clone(r.gone)
+	for _, entry := range slices.Concat(spec.Aggregate, spec.Window) {
+		r.lose([]field{{name: entry.Name.Text}}, "is computed after order, which orders the rows of each key; to order the result, write the step's sort")
+	}
 	order := c.orderings(r, "order", spec.Order)
+	r.gone = gone
 	fullOrder := slices.Concat(order, tieBreak)
 
 	// Aggregates and windows order their rows themselves. But a window must not see the tie break, which would end all ties.

@@ -21,7 +21,7 @@ var (
 const exact = anInt | aDecimal
 
 func arithmeticOperators() []function {
-	timeHint := hint{aTime, "; for dates there are addDays and daysBetween"}
+	timeHint := hint{aTime, "; for dates there are addDays and daysBetween, and unix(t) gives seconds"}
 	return []function{{
 		name: "+", signature: "a + b", operator: true,
 		hints:   []hint{timeHint, {aNumber, "; to add, declare the type of the column on the left under fields, and to join text, write string(x)"}},

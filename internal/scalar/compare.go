@@ -89,6 +89,9 @@ func (s *site) refuseComparison(a, b column.Type) kernel {
 	if s.Args[1].Kind == plan.Literal && b.Kind == column.String && a.IsNumber() {
 		hint = "; write the number without quotes"
 	}
+	if aTime.has(a.Kind) && b.IsNumber() || aTime.has(b.Kind) && a.IsNumber() {
+		hint = `; write a date in quotes, as in "2024-03-01", or compare a part such as year(t)`
+	}
 	return s.refuse(Whole, "cannot compare %s with %s%s", Describe(a), Describe(b), hint)
 }
 
