@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/diag"
+	"mrspec/internal/input"
 )
 
 // Exit statuses.
@@ -49,6 +50,8 @@ func execute(args []string) int {
 	case errors.As(err, &mistakes):
 		fmt.Fprintln(os.Stderr, printable(err.Error()))
 		return exitMistake
+	case errors.As(err, new(input.BadRow)):
+		fmt.Fprintf(os.Stderr, "mrspec: %s\nIf such rows should be left out, set on_error: skip on the input.\n", printable(err.Error()))
 	case !errors.Is(err, errReported):
 		fmt.Fprintln(os.Stderr, "mrspec:", printable(err.Error()))
 	}

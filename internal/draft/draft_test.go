@@ -71,6 +71,7 @@ func TestJobReadsItsFile(t *testing.T) {
 		{"mixed.csv", "1,2\nx,y\n", "header: false", "column1,column2\n1,2\nx,y\n"},
 		{"times.csv", "12:30\n13:30\n", "column1: string", "column1\n12:30\n13:30\n"},
 		{"footer.csv", "n\n1\n2\ntotal\n", `"total" is none`, "n\n1\n2\ntotal\n"},
+		{"short rows.csv", "a,b,c\n1,2\n3,4\n5,6\n7,8,9\n", "3 bad rows", "a,b,c\n7,8,9\n"},
 		{"bad.csv", "a,b\n1,2\n3\n4,5\n", "on_error: skip", "a,b\n1,2\n4,5\n"},
 		{"codes.tsv", "a\tb\tc\td\n1234567890123456\t+4912345678\t192.168.100.200\t0.12345678901234567890123\n", "too many digits",
 			"a,b,c,d\n1234567890123456,+4912345678,192.168.100.200,0.12345678901234567890123\n"},

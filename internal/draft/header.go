@@ -57,8 +57,8 @@ func (r sampler) underTitles(in plan.Input) (*sample, error) {
 			break
 		}
 		in.Skip = int(line - 1)
-		if s, err = r.read(in); err != nil {
-			return first, nil //nolint:nilerr // that was no header
+		if s, err = r.read(in); err != nil || len(s.fields) < len(first.fields) {
+			return first, nil //nolint:nilerr // that was no header, but perhaps a short row
 		}
 	}
 	return first, err

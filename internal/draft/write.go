@@ -71,7 +71,7 @@ func (w *writer) input(s *sample) {
 	}
 	w.option("at", in.At)
 	if s.skip() > 0 {
-		w.line(2, "skip: %d", s.skip())
+		w.line(2, "skip: %d # taken for a title; check that no data is among these lines", s.skip())
 	}
 	if !s.hasHeader() {
 		w.line(2, "header: false # the fields go by their order, so rename them as you like")
