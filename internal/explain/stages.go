@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -102,7 +103,7 @@ func describeLookup(node *plan.Node, op *plan.Lookup) (what, how string) {
 func joinMethod(node *plan.Node, op *plan.Join) string {
 	const large = 1 << 40
 	holds := func(sizes [2]int64, side int) bool {
-		hashed := optimize.Hashable(node, sizes, false)
+		hashed := optimize.Hashable(node, sizes, runtime.GOMAXPROCS(0), false)
 		return hashed != nil && hashed.Inputs[1] == node.Inputs[side]
 	}
 	var held string

@@ -14,7 +14,7 @@ func (r *Run[S]) join(node *plan.Node) (*Stream[S], error) {
 			return nil, err
 		}
 	}
-	hashed := optimize.Hashable(node, [2]int64{sides[0].size, sides[1].size}, r.options.Join == JoinHash)
+	hashed := optimize.Hashable(node, [2]int64{sides[0].size, sides[1].size}, r.options.Workers, r.options.Join == JoinHash)
 	if hashed == nil || r.options.Join == JoinMerge {
 		return r.engine.Exchange(node, sides[:]...)
 	}

@@ -76,5 +76,5 @@ func (o Options) ForShuffle(exchange task.Exchange) shuffle.Options {
 
 // ForInput returns the options of every input.
 func (o Options) ForInput() input.Options {
-	return input.Options{SplitSize: o.SplitSize, Memory: int64(o.rowMemory())}
+	return input.Options{SplitSize: o.SplitSize, Memory: int64(o.rowMemory()), Workers: o.Workers}
 }

@@ -27,6 +27,7 @@ const (
 type Options struct {
 	SplitSize int64 // 0 for the default
 	Memory    int64 // what one worker may hold; 0 for no limit
+	Workers   int   // with several, splits shrink until there are enough for all
 }
 
 // BadRow is a row that cannot be read.
@@ -91,7 +92,7 @@ func Open(ctx context.Context, in *plan.Input, want plan.Columns, options Option
 }
 
 func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []storage.File, options Options) (_ *Reader, err error) {
-	r := &Reader{in: in, want: want, files: files, splitSize: options.splitSize(), open: map[*openFile]int{}}
+	r := &Reader{in: in, want: want, files: files, splitSize: options.splitSize(files), open: map[*openFile]int{}}
 	shapes := map[string]*shape{}
 	for _, file := range files {
 		key := shapeKey(in, file)
@@ -106,13 +107,21 @@ func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []s
 	return r, nil
 }
 
-func (o Options) splitSize() int64 {
+func (o Options) splitSize(files []storage.File) int64 {
 	size := min(o.SplitSize, maxSplitSize)
 	if size <= 0 {
 		size = defaultSplitSize
 	}
 	if o.Memory > 0 {
 		size = min(size, max(o.Memory/4, 64<<10))
+	}
+	if o.Workers > 1 && !slices.ContainsFunc(files, func(f storage.File) bool { return f.Stream }) {
+		const splitsPerWorker, worthASplit = 4, 256 << 10
+		total := int64(0)
+		for _, f := range files {
+			total += f.Size
+		}
+		size = min(size, max(total/int64(splitsPerWorker*o.Workers), worthASplit))
 	}
 	return size
 }

@@ -9,7 +9,7 @@ import (
 
 // Hashable returns a node with the same result as a Join whose second input can be held in an index and
 // probed by the first, or nil if the join is better merged. sizes are the inputs' estimated bytes.
-func Hashable(node *plan.Node, sizes [2]int64, force bool) *plan.Node {
+func Hashable(node *plan.Node, sizes [2]int64, workers int, force bool) *plan.Node {
 	op := *node.Op.(*plan.Join)
 	mirror := op.Unordered && (op.Kind == plan.Right || op.Kind == plan.Inner && sizes[0] < sizes[1])
 	hashed := *node
@@ -22,9 +22,9 @@ func Hashable(node *plan.Node, sizes [2]int64, force bool) *plan.Node {
 		hashed.Inputs = []*plan.Node{node.Inputs[1], node.Inputs[0]}
 		sizes[0], sizes[1] = sizes[1], sizes[0]
 	}
-	// One goroutine builds the index, so it must be the smaller part of the work.
+	// One goroutine builds the index, so that must be no more than one worker's share of the rest.
 	const negligible = 1 << 20
-	pays := force || len(op.Key) == 0 || sizes[1] <= max(sizes[0]/2, negligible)
+	pays := force || len(op.Key) == 0 || sizes[1] <= max(sizes[0]/int64(max(workers, 2)), negligible)
 	// Probing gives the rows in the order of the first input, which is the order of a join without a key.
 	if !pays || op.Kind == plan.Right || op.Kind == plan.Full || !op.Unordered && len(op.Key) > 0 || op.Lookup != nil {
 		return nil
