@@ -17,7 +17,7 @@ type Description struct {
 	Fields     []plan.Field    // in order, without IDs; with the meta columns added, they are the input's Fields
 	NumberLike map[string]bool // by name: the undeclared columns whose first cells all look like numbers
 	Empty      bool            // no file has a header or row to take columns from, so any name could be one
-	Warning    string          // set if rows that may be data are dropped as a title
+	Warning    string          // set if the header is a doubtful guess
 }
 
 // Describe checks an input, whose Fields are the declared ones, and finds its columns.

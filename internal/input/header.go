@@ -29,7 +29,7 @@ type table struct {
 	cells   []int    // for each of the source's fields, its cell in a row, from 0
 	stored  []int    // the same for the source's stored fields; -1 if the file lacks one that is not needed
 	guessed bool     // no declared column vouches for the header
-	doubt   string   // a warning, if the title may be data
+	doubt   string   // a warning, if another row may be the header
 }
 
 func hasHeader(in *plan.Input) bool { return in.Header == nil || *in.Header }

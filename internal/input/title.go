@@ -79,9 +79,22 @@ func startsAsNumber(text string) bool {
 	return text != "" && '0' <= text[0] && text[0] <= '9'
 }
 
-// doubt returns a warning if the title may as well be rows of data, and else "".
+// isUpperHalf reports whether the header has gaps, as merged cells leave, above a row that names every column.
+func (t titled) isUpperHalf() bool {
+	lower := t
+	if lower.header++; t.top(lower.header) == nil {
+		return false
+	}
+	// A first column often has no name: it is an index.
+	return slices.Contains(t.cells(t.header)[1:], "") && !slices.Contains(t.cells(lower.header), "") && lower.headsNumbers()
+}
+
+// doubt returns a warning if another row may as well be the header, and else "".
 func (t titled) doubt() string {
 	switch {
+	case t.isUpperHalf():
+		return fmt.Sprintf("the header seems to have two rows, and the second, with %s, is read as data; set skip or declare fields",
+			diag.Choices(t.cells(t.header+1)))
 	case t.header <= t.first, t.isSetApart(), t.isPadded() && t.header == t.first+1:
 		return ""
 	case t.headsNumbers() && (t.reading == 0 || t.isPadded()):

@@ -29,6 +29,8 @@ func TestDoubtfulTitleWarns(t *testing.T) {
 		"name\nAnn\nSmith, J\n":            `taken to be Smith, J, and the rows above it, from "name" on, are dropped`,
 		"name,\nAnn,\nBob,note\nCy,note\n": `from "name" on`,
 		"tags\na;b\nx;1\n":                 `from "tags" on`,
+		"Who,,Sales\nid,name,qty\n1,x,2\n": "two rows, and the second, with id, name, qty, is read as data",
+		",a\nx,y\nz,1\n":                   "",
 		"Sales\n\na,b\nx,y\n":              "",
 		"Sales,\na,b\nx,y\n":               "",
 		"Sales\nFriday\na,b\nx,1\n":        "",
