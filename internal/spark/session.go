@@ -82,7 +82,7 @@ func (s *Session) start(ctx context.Context) error {
 		return err
 	}
 	if s.connection, err = listener.Accept(); err != nil {
-		return errStopped
+		return fmt.Errorf("%w, as it does without Java or Python, or with a wrong --master", errStopped)
 	}
 	s.replies = json.NewDecoder(s.connection)
 	return nil
