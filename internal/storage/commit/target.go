@@ -20,7 +20,7 @@ import (
 )
 
 // writeBackStep is how much a file grows before the system is asked to write it out.
-const writeBackStep = 4 << 20
+const writeBackStep = 16 << 20
 
 // ErrReaderGone ends a job whose only output is a pipe that nothing reads any more.
 var ErrReaderGone = fmt.Errorf("its reader has left: %w", syscall.EPIPE)

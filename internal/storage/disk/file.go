@@ -1,15 +1,17 @@
 package disk
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
-	"sync/atomic"
+	"sync"
 )
 
 // File is an open file whose operations pass the Hook.
 type File struct {
-	file        *os.File
-	writingBack atomic.Bool
+	file         *os.File
+	writingBack  sync.Mutex
+	writeBackErr error
 }
 
 // Open opens a file as os.OpenFile does. A new file has the permissions that the umask allows.
@@ -73,22 +75,23 @@ func (f *File) transfer(operation string, move func() (int, error)) (n int, err 
 // Stat describes the open file, wherever it is by now.
 func (f *File) Stat() (fs.FileInfo, error) { return f.file.Stat() }
 
-// Close releases the file, even when it fails.
+// Close releases the file, even when it fails. It also reports a failed write-back.
 func (f *File) Close() error {
-	err := f.file.Close()
+	f.writingBack.Lock()
+	defer f.writingBack.Unlock()
+	err := cmp.Or(f.writeBackErr, f.file.Close())
 	return do("close", f.file.Name(), func() error { return err })
 }
 
-// StartWriteBack has the system begin to write the file out, so that a later Sync finds little to do.
+// StartWriteBack syncs the file in the background, unless that is under way, so that a later Sync finds
+// little to do. Merely queueing the blocks would leave them in the device's cache, whose flush takes as long.
 func (f *File) StartWriteBack() {
-	conn, err := f.file.SyscallConn()
-	if err != nil || !f.writingBack.CompareAndSwap(false, true) {
+	if !f.writingBack.TryLock() {
 		return
 	}
-	// Queueing the blocks takes time, and writing is a job's one serial stage.
 	go func() {
-		defer f.writingBack.Store(false)
-		_ = conn.Control(startWriteBack) // only a hint: Sync reports failures
+		defer f.writingBack.Unlock()
+		f.writeBackErr = cmp.Or(f.writeBackErr, f.file.Sync()) // the system reports a failure only once
 	}()
 }
 

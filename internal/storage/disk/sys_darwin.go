@@ -3,5 +3,3 @@ package disk
 import "golang.org/x/sys/unix"
 
 func exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }
-
-func startWriteBack(uintptr) {}

@@ -13,5 +13,3 @@ func exchange(a, b string) error {
 	}
 	return err
 }
-
-func startWriteBack(fd uintptr) { _ = unix.SyncFileRange(int(fd), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }

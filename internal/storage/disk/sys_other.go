@@ -5,5 +5,3 @@ package disk
 import "errors"
 
 func exchange(_, _ string) error { return errors.ErrUnsupported }
-
-func startWriteBack(uintptr) {}
