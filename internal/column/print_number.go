@@ -21,7 +21,8 @@ var fourDigits = func() (table [10_000]uint32) {
 
 // eightDigits is fourDigits for a number below 10^8.
 func eightDigits(n uint64) uint64 {
-	return uint64(fourDigits[uint32(n)/10_000]) | uint64(fourDigits[uint32(n)%10_000])<<32
+	high := uint32(n) / 10_000
+	return uint64(fourDigits[high]) | uint64(fourDigits[uint32(n)-high*10_000])<<32
 }
 
 // appendDigits appends the first n digits of a word. It may write over the spare capacity of dst.
@@ -29,22 +30,29 @@ func appendDigits(dst []byte, digits uint64, n int) []byte {
 	return binary.LittleEndian.AppendUint64(dst, digits|zeros)[:len(dst)+n]
 }
 
-// appendShort appends a word of digits without its leading zeros.
-func appendShort(dst []byte, digits uint64) []byte {
-	leading := bits.TrailingZeros64(digits|1<<56) & 56
-	return appendDigits(dst, digits>>leading, 8-leading>>3)
-}
-
 func appendUint(dst []byte, n uint64) []byte {
-	switch {
-	case n < 1e8:
-		return appendShort(dst, eightDigits(n))
-	case n < 1e16:
-		dst = appendShort(dst, eightDigits(n/1e8))
-	default:
-		dst = appendUint(dst, n/1e8)
+	at := len(dst)
+	if n >= 1e16 || cap(dst)-at < 16 {
+		return strconv.AppendUint(dst, n, 10)
 	}
-	return appendDigits(dst, eightDigits(n%1e8), 8)
+	out, first := (*[16]byte)(dst[at:at+16]), n
+	if n >= 1e8 {
+		first = n / 1e8
+	}
+	var digits uint64
+	if first < 10_000 {
+		digits = uint64(fourDigits[first]) << 32
+	} else {
+		digits = eightDigits(first)
+	}
+	leading := uint(bits.TrailingZeros64(digits|1<<56)) & 56
+	binary.LittleEndian.PutUint64(out[:], digits>>leading|zeros)
+	size := 8 - leading>>3
+	if n >= 1e8 {
+		binary.LittleEndian.PutUint64(out[size:], eightDigits(n-first*1e8)|zeros)
+		size += 8
+	}
+	return dst[:at+int(size)]
 }
 
 // appendMillionths appends a point and a fraction without trailing zeros, or nothing for 0.

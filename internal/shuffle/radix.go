@@ -72,24 +72,40 @@ func fetch(entries []uint64, data []byte) {
 	runtime.KeepAlive(sum)
 }
 
-// sortNumbers sorts entries that are in order of their offsets, from the lowest byte of the key up.
+// sortNumbers sorts entries that are in order of their offsets, from the lowest digit of the key up.
+// Wider digits save a pass, but their counts cost more to set up.
 func sortNumbers(entries, scratch []uint64) {
-	if len(entries) < 96 {
+	switch {
+	case len(entries) < 96:
 		slices.Sort(entries)
-		return
+	case len(entries) < 8192:
+		var counts [5][256]uint32
+		for _, e := range entries {
+			counts[0][byte(e>>24)]++
+			counts[1][byte(e>>32)]++
+			counts[2][byte(e>>40)]++
+			counts[3][byte(e>>48)]++
+			counts[4][byte(e>>56)]++
+		}
+		sortDigits(entries, scratch, counts[0][:], counts[1][:], counts[2][:], counts[3][:], counts[4][:])
+	default:
+		var counts [4][1024]uint32
+		for _, e := range entries {
+			counts[0][e>>24%1024]++
+			counts[1][e>>34%1024]++
+			counts[2][e>>44%1024]++
+			counts[3][e>>54]++
+		}
+		sortDigits(entries, scratch, counts[0][:], counts[1][:], counts[2][:], counts[3][:])
 	}
-	var counts [entryBytes][256]uint32
-	for _, e := range entries {
-		counts[0][byte(e>>24)]++
-		counts[1][byte(e>>32)]++
-		counts[2][byte(e>>40)]++
-		counts[3][byte(e>>48)]++
-		counts[4][byte(e>>56)]++
-	}
+}
+
+// sortDigits takes, for each digit, how many entries have each of its values.
+func sortDigits(entries, scratch []uint64, counts ...[]uint32) {
 	from, to := entries, scratch[:len(entries)]
-	for digit := range counts {
-		shift, next := uint(offsetBits+8*digit), &counts[digit]
-		if int(next[byte(from[0]>>shift)]) == len(from) {
+	for digit, next := range counts {
+		shift := uint(offsetBits + digit*8*entryBytes/len(counts))
+		if int(next[from[0]>>shift&uint64(len(next)-1)]) == len(from) {
 			continue
 		}
 		total := uint32(0)
@@ -104,10 +120,15 @@ func sortNumbers(entries, scratch []uint64) {
 	}
 }
 
-func scatter(to, from []uint64, next *[256]uint32, shift uint) {
+// scatter has a frame of its own, which keeps its loop in registers.
+//
+//go:noinline
+func scatter(to, from []uint64, next []uint32, shift uint) {
+	mask := uint64(len(next) - 1)
+	_ = next[mask]
 	for _, e := range from {
-		value := byte(e >> (shift & 63))
-		to[next[value]] = e
-		next[value]++
+		place := &next[e>>(shift&63)&mask]
+		at := *place
+		*place, to[at] = at+1, e
 	}
 }

@@ -55,13 +55,13 @@ func (c *CSV) Append(dst []byte, b *column.Batch) []byte {
 		for _, v := range b.Columns {
 			switch kind := v.Type.Kind; {
 			case v.IsNull(row):
+			case kind == column.Int && !c.inValues:
+				dst = column.AppendIntText(dst, v.Ints[row])
 			case kind == column.String:
 				dst = c.appendString(dst, v.Bytes(row))
 			case c.inValues || kind == column.List:
 				c.scratch = column.AppendText(c.scratch[:0], v, row)
 				dst = c.appendQuoted(dst, c.scratch, "", false)
-			case kind == column.Int:
-				dst = column.AppendIntText(dst, v.Ints[row])
 			default:
 				dst = column.AppendText(dst, v, row)
 			}
