@@ -13,6 +13,7 @@ import (
 	"mrspec/internal/input"
 	"mrspec/internal/job"
 	"mrspec/internal/plan"
+	"mrspec/internal/storage"
 )
 
 // metaColumns say where a row stands in its input.
@@ -57,6 +58,10 @@ func (c *compiler) compileInput(ctx context.Context, spec *job.Input) *table {
 	}
 	ok := !slices.Contains(paths, "")
 	if len(paths) > 0 {
+		if slices.Equal(paths, []string{storage.Standard}) && len(in.Paths) > 0 {
+			// Standard input has no name for the format to follow.
+			in.Format = input.FormatName(&in, in.Paths[0].Text)
+		}
 		in.Paths = collect(paths, func(text string) plan.Path { return plan.Path{Text: text} })
 	} else {
 		in.Paths = collect(in.Paths, func(p plan.Path) plan.Path {

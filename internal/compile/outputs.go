@@ -34,6 +34,9 @@ func (c *compiler) compileOutputs() {
 		path, moved := paths[o.Name]
 		if moved {
 			o.Path = plan.Path{Text: path}
+			if path == storage.Standard { // which shows a folder's rows as one table
+				o.Parts, o.PartitionBy, o.ReplacePartitions = min(o.Parts, 1), nil, false
+			}
 		} else {
 			o.Path, ok = c.fillPath(o.Path, verbatim)
 		}
