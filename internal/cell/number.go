@@ -11,11 +11,13 @@ import (
 	"mrspec/internal/column"
 )
 
+// ErrTwoReadings is the failure of a number such as 1,234.
+var ErrTwoReadings = errors.New(`the mark may group thousands or start a fraction; set the input's decimal_mark to "." or ","`)
+
 var (
-	errTwoReadings = errors.New(`the mark may group thousands or start a fraction; set the input's decimal_mark to "." or ","`)
-	errFraction    = errors.New("expected an int, which has no fraction; declare a float or a decimal")
-	errIntRange    = errors.New("expected an int, which has at most 64 bits; declare a float or a string")
-	errFloatRange  = errors.New("expected a float, which is at most 1.8e308")
+	errFraction   = errors.New("expected an int, which has no fraction; declare a float or a decimal")
+	errIntRange   = errors.New("expected an int, which has at most 64 bits; declare a float or a string")
+	errFloatRange = errors.New("expected a float, which is at most 1.8e308")
 )
 
 // numberSyntax reads the numbers of one field.
@@ -128,7 +130,7 @@ func (s *numberSyntax) read(text, buffer []byte) (number, error) {
 		whole, fraction = mantissa[:at], mantissa[at+1:]
 		mayGroup := s.mark == 0 && !scientific && (mantissa[at] == ',' || s.pointMayGroup)
 		if mayGroup && len(fraction) == 3 && allDigits(fraction) && isFirstGroup(whole) {
-			return n, errTwoReadings
+			return n, ErrTwoReadings
 		}
 	}
 	digits, ok := appendUngrouped(buffer, whole)

@@ -66,11 +66,20 @@ var typeWord = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(?:int|float|decimal|number|(date|timestamp|bool))s?\b`)
 })
 
+// meantAsText reports whether an expression with this mistake looks like plain text, such as n/a, not known or 12:30.
+func meantAsText(source, message string) bool {
+	if strings.ContainsAny(source, "'\"`()[]<>=&|?*+") {
+		return false
+	}
+	return strings.HasPrefix(message, "unexpected ") ||
+		strings.HasPrefix(message, "unknown column ") && !strings.Contains(source, " ")
+}
+
 // addHints adds to the mistakes in an expression the likely causes that lie outside it.
 func (c *compiler) addHints(text *job.Expr, mistakes diag.List, uses []use) {
 	quoted := text.Style == job.SingleQuoted || text.Style == job.DoubleQuoted
 	for i, m := range mistakes {
-		if quoted && strings.HasPrefix(m.Message, "unknown column "+diag.Quote(text.Text)) {
+		if quoted && meantAsText(text.Text, m.Message) {
 			mistakes[i].Message += fmt.Sprintf(" (YAML takes the quotes away: for a text, quote it twice, as in '%s')", diag.Quote(text.Text))
 			continue
 		}

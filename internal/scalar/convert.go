@@ -1,6 +1,8 @@
 package scalar
 
 import (
+	"errors"
+
 	"mrspec/internal/cell"
 	"mrspec/internal/column"
 )
@@ -62,8 +64,19 @@ func prepareCell(s *site) kernel {
 	return readCells(parser)
 }
 
+// errTwoReadings has advice of its own, since an input's decimal_mark does not reach a conversion.
+var errTwoReadings = errors.New("the mark may group thousands or start a fraction; " +
+	"remove it with replace, or declare the column's type under fields and set the input's decimal_mark")
+
 func readCells(parser *cell.Parser) kernel {
-	return func(c *Call) { c.Failures = append(c.Failures, parser.Column(c.Out, c.Args[0])...) }
+	return func(c *Call) {
+		for _, failure := range parser.Column(c.Out, c.Args[0]) {
+			if errors.Is(failure.Err, cell.ErrTwoReadings) {
+				failure.Err = errTwoReadings
+			}
+			c.Failures = append(c.Failures, failure)
+		}
+	}
 }
 
 func prepareDecimal(s *site) kernel {
