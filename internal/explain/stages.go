@@ -123,8 +123,7 @@ func joinMethod(node *plan.Node, op *plan.Join) string {
 }
 
 func describeSort(op *plan.Sort) (what, how string) {
-	windows := slices.DeleteFunc(slices.Clone(op.Windows), func(w plan.Window) bool { return w.Name == "" })
-	what = strings.TrimSpace(joined(windows, func(w plan.Window) string { return oneLine(w.Column.Name) }) + " " + sortedBy(op))
+	what = strings.TrimSpace(joined(op.Windows, func(w plan.Window) string { return oneLine(w.Column.Name) }) + " " + sortedBy(op))
 	switch {
 	case op.Keep > 0 && len(op.Key) > 0:
 		return what, fmt.Sprintf("top %d of each key: no more are kept while sorting", op.Keep)

@@ -74,9 +74,7 @@ func isRowNumber(e *plan.Expr, node *plan.Node, sort *plan.Sort) bool {
 	}
 	compute, ok := node.Op.(*plan.Compute)
 	if !ok {
-		return slices.ContainsFunc(sort.Windows, func(w plan.Window) bool {
-			return w.Column.ID == e.Column && (w.Name == "rowNumber" || w.Name == "" && isRowNumber(w.Arg, node, sort))
-		})
+		return slices.ContainsFunc(sort.Windows, func(w plan.Window) bool { return w.Column.ID == e.Column && w.Name == "rowNumber" })
 	}
 	if i := slices.IndexFunc(compute.Assignments, func(a plan.Assignment) bool { return a.Column.ID == e.Column }); i >= 0 {
 		e = compute.Assignments[i].Expr

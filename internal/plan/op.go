@@ -97,10 +97,8 @@ type Sort struct {
 
 // Window is a column computed along the rows of each key. Its expressions may read the Sort's earlier windows.
 type Window struct {
-	Column Column
-	// Name is rowNumber, rank, denseRank, lag, lead, running or moving.
-	// It is empty for a plain expression, Arg, that later windows or results need.
-	Name      string
+	Column    Column
+	Name      string         // rowNumber, rank, denseRank, lag, lead, running or moving
 	Arg       *Expr          // of lag and lead
 	Aggregate *AggregateCall // of running and moving
 	Count     int64          // rows for lag, lead and moving, or units if there is a Unit

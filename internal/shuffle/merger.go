@@ -63,15 +63,15 @@ func (m *Merger) markGroups(first int) {
 		switch h := readHeader(data[start:]); h.groupEnd {
 		case h.keyStart:
 		case h.keyEnd:
-			marks[i] *= NewGroup
+			marks[i] *= column.NewKey
 		default:
 			next := data[start+h.keyStart : start+h.groupEnd]
-			marks[i] += Mark(column.BoolInt(key.CommonPrefix(group, next) < len(next)))
+			marks[i] += column.Mark(column.BoolInt(key.CommonPrefix(group, next) < len(next)))
 			group = next
 		}
 	}
 	if !m.begun {
-		marks[0], m.begun = NewGroup, true
+		marks[0], m.begun = column.NewKey, true
 	}
 	m.group = append(withRoom(m.group[:0], len(group)), group...)
 }
@@ -84,7 +84,7 @@ func (m *Merger) trim(first int) {
 	}
 	size, count := c.Starts[first], first
 	for i := first; i < len(c.Starts); i++ {
-		if m.groupRows++; c.Marks[i] == NewGroup {
+		if m.groupRows++; c.Marks[i] == column.NewKey {
 			m.groupRows = 1
 		}
 		if m.groupRows <= keep {
@@ -101,12 +101,12 @@ func (m *Merger) cut() (count int, open bool) {
 	marks := m.taken.Marks
 	switch {
 	case m.chunk.Open:
-		if next := slices.Index(marks, NewGroup); next >= 0 {
+		if next := slices.Index(marks, column.NewKey); next >= 0 {
 			return next, false
 		}
 	case !m.tree.isEmpty():
 		for last := len(marks) - 1; last > 0; last-- {
-			if marks[last] == NewGroup {
+			if marks[last] == column.NewKey {
 				return last, false
 			}
 		}

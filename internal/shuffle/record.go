@@ -134,22 +134,12 @@ func (e *encoder) encode(l *Layout, columns []*column.Vector, from, to int) int 
 	return to
 }
 
-// Mark says how a record differs from the one before it.
-type Mark = uint8
-
-// The marks, from the least difference to the greatest.
-const (
-	Tie Mark = iota
-	NewOrder
-	NewGroup
-)
-
 // Chunk is some sorted records. It ends with a whole group unless it is Open, and then the
 // following chunks hold nothing but the rest of that group, up to one that is not Open.
 type Chunk struct {
 	Data   []byte
 	Starts []uint32
-	Marks  []Mark
+	Marks  []column.Mark
 	Open   bool
 
 	offsets []uint32

@@ -62,10 +62,10 @@ func readAll(t *testing.T, s *Shuffle) (rows []row) {
 			c.DecodeGroup(rowLayout, c.Starts, b.Columns)
 			c.DecodeRest(rowLayout, c.Starts, b.Columns)
 			for i, mark := range c.Marks {
-				x, want := row{column.Text(b.Columns[0], i), b.Columns[1].Ints[i], b.Columns[2].Ints[i]}, NewGroup
+				x, want := row{column.Text(b.Columns[0], i), b.Columns[1].Ints[i], b.Columns[2].Ints[i]}, column.NewKey
 				if n := len(rows); n > 0 && rows[n-1].group == x.group && (n > first || !s.options.SplitGroups) {
-					if want = NewOrder; rows[n-1].order == x.order {
-						want = Tie
+					if want = column.NewOrder; rows[n-1].order == x.order {
+						want = column.Tie
 					}
 				}
 				if rows = append(rows, x); mark != want {

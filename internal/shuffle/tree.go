@@ -123,7 +123,7 @@ func (t *tree) take(c *Chunk, rows, bytes int) error {
 			data = data[:cap(data)]
 		}
 		put(data[size:], record)
-		starts[count], marks[count] = uint32(size), Mark(column.BoolInt(winner > runMask))
+		starts[count], marks[count] = uint32(size), column.Mark(column.BoolInt(winner > runMask))
 		size, count = size+len(record), count+1
 		if from.at++; from.at == from.count {
 			if err := from.refill(keyOf(record)); err != nil {

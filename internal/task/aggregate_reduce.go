@@ -114,7 +114,7 @@ func (r *aggregateReducer) deal(chunk *shuffle.Chunk) {
 	begun := 0
 	for i, mark := range chunk.Marks {
 		r.starts[begun] = chunk.Starts[i]
-		begun += int(column.BoolInt(mark == shuffle.NewGroup))
+		begun += int(column.BoolInt(mark == column.NewKey))
 		first.groups[i] = uint32(r.groups + begun - 1)
 	}
 	r.starts, r.groups = r.starts[:begun], r.groups+begun

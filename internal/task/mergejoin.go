@@ -104,7 +104,7 @@ func (r *joinReducer) Push(chunk *shuffle.Chunk) error {
 func (r *joinReducer) decode(chunk *shuffle.Chunk) {
 	starts, ends := [2][]uint32{r.starts[0][:0], r.starts[1][:0]}, r.ends[:0]
 	for i, start := range chunk.Starts {
-		if chunk.Marks[i] == shuffle.NewGroup && i > 0 {
+		if chunk.Marks[i] == column.NewKey && i > 0 {
 			ends = append(ends, [2]int32{int32(len(starts[0])), int32(len(starts[1]))})
 		}
 		tag := chunk.Tag(start) & 1

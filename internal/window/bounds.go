@@ -33,11 +33,11 @@ func timeBounds(w plan.Window, t column.Type) *bounds {
 }
 
 // byRows returns the starts for the next rows, valid until the next call.
-func (b *bounds) byRows(marks []Mark) []int64 {
+func (b *bounds) byRows(marks []column.Mark) []int64 {
 	b.starts = column.Sized(b.starts, len(marks))
 	starts, start, number := b.starts, b.start, b.next
 	for i, mark := range marks {
-		if mark == NewKey {
+		if mark == column.NewKey {
 			start = number
 		}
 		start = max(start, number-b.reach)
@@ -49,12 +49,12 @@ func (b *bounds) byRows(marks []Mark) []int64 {
 }
 
 // byTime is byRows for rows whose times, in either order and with nulls last, begin at row from of times.
-func (b *bounds) byTime(marks []Mark, times *column.Vector, from int) []int64 {
+func (b *bounds) byTime(marks []column.Mark, times *column.Vector, from int) []int64 {
 	b.starts = column.Sized(b.starts, len(marks))
 	b.times.Forget(b.start)
 	b.times.AppendRows(times, from, from+len(marks))
 	for i, mark := range marks {
-		if mark == NewKey {
+		if mark == column.NewKey {
 			b.start = b.next
 		}
 		for !b.reaches(b.times.Index(b.next), b.times.Index(b.start)) {

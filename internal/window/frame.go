@@ -42,9 +42,9 @@ func newFrame(w plan.Window, order []plan.Ordering, layout plan.Columns, memory 
 	return f
 }
 
-func (f *frame) push(b *column.Batch, marks []Mark) error { return f.each(b, marks, f.slide) }
+func (f *frame) push(b *column.Batch, marks []column.Mark) error { return f.each(b, marks, f.slide) }
 
-func (f *frame) slide(b *column.Batch, marks []Mark, args []*column.Vector) error {
+func (f *frame) slide(b *column.Batch, marks []column.Mark, args []*column.Vector) error {
 	for from := 0; from < len(marks); from += f.pieceRows {
 		to := min(from+f.pieceRows, len(marks))
 		for i, arg := range args {

@@ -36,9 +36,9 @@ func newLag(w plan.Window, layout plan.Columns, memory int64, out outlet) *lag {
 	return &lag{newOffset(w, layout, memory, out), column.NewBacklog(w.Arg.Type)}
 }
 
-func (l *lag) push(b *column.Batch, marks []Mark) error { return l.each(b, marks, l.lookBack) }
+func (l *lag) push(b *column.Batch, marks []column.Mark) error { return l.each(b, marks, l.lookBack) }
 
-func (l *lag) lookBack(b *column.Batch, marks []Mark, args []*column.Vector) error {
+func (l *lag) lookBack(b *column.Batch, marks []column.Mark, args []*column.Vector) error {
 	starts := l.bounds.byRows(marks)
 	l.values.Forget(starts[0])
 	wanted := l.values.Next() - l.bounds.reach
@@ -59,8 +59,8 @@ func (l *lag) lookBack(b *column.Batch, marks []Mark, args []*column.Vector) err
 type lead struct {
 	offset
 	waiting []*column.Backlog
-	marks   []Mark // of the waiting rows
-	passed  int64  // how many rows have stopped waiting
+	marks   []column.Mark // of the waiting rows
+	passed  int64         // how many rows have stopped waiting
 	view    column.Batch
 	nothing *column.Vector
 }
@@ -75,17 +75,17 @@ func newLead(w plan.Window, layout plan.Columns, memory int64, out outlet) *lead
 
 func (l *lead) start(int64) { l.release(len(l.marks)) }
 
-func (l *lead) push(b *column.Batch, marks []Mark) error {
-	return l.each(b, marks, func(b *column.Batch, marks []Mark, args []*column.Vector) error {
+func (l *lead) push(b *column.Batch, marks []column.Mark) error {
+	return l.each(b, marks, func(b *column.Batch, marks []column.Mark, args []*column.Vector) error {
 		failure := l.meter.Check(b.Columns, l.bounds.byRows(marks))
-		return until(failure, marks, func(marks []Mark) error { return l.lookAhead(b, marks, args[0]) })
+		return until(failure, marks, func(marks []column.Mark) error { return l.lookAhead(b, marks, args[0]) })
 	})
 }
 
 func (l *lead) finish() error { return l.passWaiting(l.nothing, 0, true) }
 
-func (l *lead) lookAhead(b *column.Batch, marks []Mark, values *column.Vector) error {
-	keyEnd := slices.Index(marks, NewKey)
+func (l *lead) lookAhead(b *column.Batch, marks []column.Mark, values *column.Vector) error {
+	keyEnd := slices.Index(marks, column.NewKey)
 	ended := keyEnd >= 0
 	if !ended {
 		keyEnd = len(marks)
@@ -101,7 +101,7 @@ func (l *lead) lookAhead(b *column.Batch, marks []Mark, values *column.Vector) e
 		} else if end == len(marks) {
 			ready = i
 		}
-		if marks[i] == NewKey {
+		if marks[i] == column.NewKey {
 			end = i
 		}
 	}

@@ -8,16 +8,6 @@ import (
 	"mrspec/internal/plan"
 )
 
-// Mark says how a row differs from the one before it.
-type Mark = uint8
-
-// The marks.
-const (
-	Tie Mark = iota
-	NewOrder
-	NewKey
-)
-
 // Operator adds the columns of a Sort's windows to its sorted rows. It serves one goroutine, and is of
 // no more use once a window has failed.
 //
@@ -29,11 +19,11 @@ type Operator struct {
 }
 
 // sink takes rows, at least one, with a mark for each.
-type sink func(b *column.Batch, marks []Mark) error
+type sink func(b *column.Batch, marks []column.Mark) error
 
 type stage interface {
 	start(rowsBefore int64)
-	push(b *column.Batch, marks []Mark) error
+	push(b *column.Batch, marks []column.Mark) error
 	finish() error
 }
 
@@ -46,7 +36,7 @@ func New(sort *plan.Sort, layout plan.Columns, memory int64, emit column.Emit) *
 		keepers += column.BoolInt(!isLocal(w))
 	}
 	o := &Operator{stages: make([]stage, len(sort.Windows))}
-	o.first = func(b *column.Batch, _ []Mark) error { return emit(b) }
+	o.first = func(b *column.Batch, _ []column.Mark) error { return emit(b) }
 	for i, w := range slices.Backward(sort.Windows) {
 		o.stages[i] = newStage(w, sort.Order, columns[:len(layout)+i], memory/max(keepers, 1), o.first)
 		o.first = o.stages[i].push
@@ -57,8 +47,6 @@ func New(sort *plan.Sort, layout plan.Columns, memory int64, emit column.Emit) *
 func newStage(w plan.Window, order []plan.Ordering, layout plan.Columns, memory int64, next sink) stage {
 	out := outlet{next: next}
 	switch w.Name {
-	case "":
-		return &expression{arguments: newArguments(layout, w.Arg), outlet: out}
 	case "lag":
 		return newLag(w, layout, memory, out)
 	case "lead":
@@ -71,7 +59,7 @@ func newStage(w plan.Window, order []plan.Ordering, layout plan.Columns, memory 
 }
 
 // isLocal reports whether a window needs to know no more of the rows before than their number.
-func isLocal(w plan.Window) bool { return w.Name == "" || w.Name == "rowNumber" || w.Name == "rank" }
+func isLocal(w plan.Window) bool { return w.Name == "rowNumber" || w.Name == "rank" }
 
 // Splittable reports whether a key's rows can be cut between operators, anywhere but within a tie.
 func Splittable(sort *plan.Sort) bool {
@@ -87,7 +75,7 @@ func (o *Operator) Start(rowsBefore int64) {
 }
 
 // Push takes the next rows of the stretch, cut anywhere, with a mark for each.
-func (o *Operator) Push(b *column.Batch, marks []Mark) error {
+func (o *Operator) Push(b *column.Batch, marks []column.Mark) error {
 	if b.Len == 0 {
 		return nil
 	}

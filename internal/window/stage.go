@@ -17,7 +17,7 @@ func (*outlet) start(int64)   {}
 func (*outlet) finish() error { return nil }
 
 // pass hands on the rows of b that begin at from, one for each mark, with the first rows of added. It copies no value.
-func (o *outlet) pass(b *column.Batch, from int, marks []Mark, added *column.Vector) error {
+func (o *outlet) pass(b *column.Batch, from int, marks []column.Mark, added *column.Vector) error {
 	if len(marks) == 0 {
 		return nil
 	}
@@ -34,11 +34,11 @@ func (o *outlet) pass(b *column.Batch, from int, marks []Mark, added *column.Vec
 }
 
 // passUntil hands on the rows of b before a failure, if there is one, and returns the earliest error.
-func (o *outlet) passUntil(failure *column.RowError, b *column.Batch, from int, marks []Mark, added *column.Vector) error {
-	return until(failure, marks, func(marks []Mark) error { return o.pass(b, from, marks, added) })
+func (o *outlet) passUntil(failure *column.RowError, b *column.Batch, from int, marks []column.Mark, added *column.Vector) error {
+	return until(failure, marks, func(marks []column.Mark) error { return o.pass(b, from, marks, added) })
 }
 
-func until(failure *column.RowError, marks []Mark, use func([]Mark) error) error {
+func until(failure *column.RowError, marks []column.Mark, use func([]column.Mark) error) error {
 	if failure == nil {
 		return use(marks)
 	}
@@ -56,7 +56,7 @@ func newArguments(layout plan.Columns, exprs ...*plan.Expr) arguments {
 }
 
 // each hands use the rows of b, in one or more parts, up to the first for which an expression fails.
-func (a arguments) each(b *column.Batch, marks []Mark, use func(*column.Batch, []Mark, []*column.Vector) error) error {
+func (a arguments) each(b *column.Batch, marks []column.Mark, use func(*column.Batch, []column.Mark, []*column.Vector) error) error {
 	failure, err := a.program.Each(b, func(part *column.Batch, values []*column.Vector) error {
 		if part.Len == 0 {
 			return nil
@@ -69,18 +69,6 @@ func (a arguments) each(b *column.Batch, marks []Mark, use func(*column.Batch, [
 		return failure.Err
 	}
 	return err
-}
-
-// expression is a window with no function.
-type expression struct {
-	arguments
-	outlet
-}
-
-func (e *expression) push(b *column.Batch, marks []Mark) error {
-	return e.each(b, marks, func(b *column.Batch, marks []Mark, values []*column.Vector) error {
-		return e.pass(b, 0, marks, values[0])
-	})
 }
 
 // ranking is rowNumber, rank and denseRank.
@@ -98,15 +86,15 @@ func newRanking(name string, out outlet) *ranking {
 
 func (r *ranking) start(rowsBefore int64) { r.startsAfter = rowsBefore }
 
-func (r *ranking) push(b *column.Batch, marks []Mark) error {
+func (r *ranking) push(b *column.Batch, marks []column.Mark) error {
 	r.ranks.Resize(len(marks))
 	ranks, rows, rank, restart := r.ranks.Ints[:len(marks)], r.rows, r.rank, r.startsAfter
-	dense, changesAt := r.name == "denseRank", NewOrder
+	dense, changesAt := r.name == "denseRank", column.NewOrder
 	if r.name == "rowNumber" {
-		changesAt = Tie
+		changesAt = column.Tie
 	}
 	for i, mark := range marks {
-		if mark == NewKey {
+		if mark == column.NewKey {
 			rows = restart
 		}
 		changes := mark >= changesAt

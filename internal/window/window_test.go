@@ -57,7 +57,9 @@ func compile(text string, order plan.Column) (*plan.Sort, error) {
 		return add(Resolve(call.Name, args))
 	}
 	e := check.Expression(check.Text{Source: text, Pos: func(int, int) diag.Pos { return diag.Pos{} }}, scope, &mistakes)
-	add(plan.Window{Column: plan.Column{Type: e.Type}, Arg: e}, nil)
+	if e.Kind != plan.ColumnRef {
+		add(plan.Window{Name: "lag", Column: plan.Column{Type: e.Type}, Arg: e}, nil) // by no rows
+	}
 	return sort, mistakes.Err()
 }
 
@@ -70,7 +72,7 @@ func mustCompile(t testing.TB, text string, order plan.Column) *plan.Sort {
 }
 
 // run pushes rows in batches of one size, and returns the emitted rows.
-func run(sort *plan.Sort, rows *column.Batch, marks []Mark, size int, memory int64) (*column.Batch, error) {
+func run(sort *plan.Sort, rows *column.Batch, marks []column.Mark, size int, memory int64) (*column.Batch, error) {
 	types := layout.Types()
 	for _, w := range sort.Windows {
 		types = append(types, w.Column.Type)
@@ -103,14 +105,14 @@ func texts(b *column.Batch) (rows []string) {
 }
 
 // randomRows returns keys whose rows are sorted by day and by at, in one direction, with nulls last.
-func randomRows(r *rand.Rand, count, keyRows int) (*column.Batch, []Mark) {
-	b, marks := column.NewBatch(layout.Types()), make([]Mark, count)
+func randomRows(r *rand.Rand, count, keyRows int) (*column.Batch, []column.Mark) {
+	b, marks := column.NewBatch(layout.Types()), make([]column.Mark, count)
 	day, direction, null := int64(0), int64(r.IntN(2)*2-1), false
 	for b.Len = 0; b.Len < count; b.Len++ {
 		if b.Len == 0 || r.IntN(keyRows) == 0 {
-			marks[b.Len], day, null = NewKey, r.Int64N(9), false
+			marks[b.Len], day, null = column.NewKey, r.Int64N(9), false
 		} else if step := r.Int64N(4); step > 0 && !null {
-			marks[b.Len], day, null = NewOrder, day+direction*step, r.IntN(keyRows) == 0
+			marks[b.Len], day, null = column.NewOrder, day+direction*step, r.IntN(keyRows) == 0
 		}
 		b.Columns[0].AppendInt(r.Int64N(9))
 		b.Columns[1].AppendString(strings.Repeat("ab"[r.IntN(2):], r.IntN(3)))
@@ -126,7 +128,7 @@ func randomRows(r *rand.Rand, count, keyRows int) (*column.Batch, []Mark) {
 }
 
 // reference adds the windows one after another, looking at all rows for each.
-func reference(sort *plan.Sort, rows *column.Batch, marks []Mark) *column.Batch {
+func reference(sort *plan.Sort, rows *column.Batch, marks []column.Mark) *column.Batch {
 	b, columns := rows.Slice(0, rows.Len), slices.Clone(layout)
 	for _, w := range sort.Windows {
 		exprs := []*plan.Expr{w.Arg}
@@ -145,15 +147,15 @@ func reference(sort *plan.Sort, rows *column.Batch, marks []Mark) *column.Batch 
 	return b
 }
 
-func appendReference(out *column.Vector, w plan.Window, args []*column.Vector, days *column.Vector, marks []Mark, row int) {
+func appendReference(out *column.Vector, w plan.Window, args []*column.Vector, days *column.Vector, marks []column.Mark, row int) {
 	first, end, tie := row, row+1, row
-	for marks[first] != NewKey {
+	for marks[first] != column.NewKey {
 		first--
 	}
-	for end < len(marks) && marks[end] != NewKey {
+	for end < len(marks) && marks[end] != column.NewKey {
 		end++
 	}
-	for marks[tie] == Tie {
+	for marks[tie] == column.Tie {
 		tie--
 	}
 	switch w.Name {
@@ -162,8 +164,8 @@ func appendReference(out *column.Vector, w plan.Window, args []*column.Vector, d
 	case "rank":
 		out.AppendInt(int64(tie - first + 1))
 	case "denseRank":
-		out.AppendInt(int64(1 + strings.Count(string(marks[first:row+1]), string(rune(NewOrder)))))
-	case "", "lag", "lead":
+		out.AppendInt(int64(1 + strings.Count(string(marks[first:row+1]), string(rune(column.NewOrder)))))
+	case "lag", "lead":
 		source := row - int(w.Count)
 		if w.Name == "lead" {
 			source = row + int(min(w.Count, 1000))
@@ -254,7 +256,7 @@ func TestHotKeyNeedsLittleMemory(t *testing.T) {
 			if err := o.Push(rows, marks); err != nil {
 				t.Fatal(err)
 			}
-			marks[0] = NewOrder
+			marks[0] = column.NewOrder
 		}
 		var stats runtime.MemStats
 		runtime.GC()
@@ -269,17 +271,17 @@ func TestHotKeyNeedsLittleMemory(t *testing.T) {
 
 func TestStretchContinuesAKey(t *testing.T) {
 	sort := mustCompile(t, "rowNumber() * 100 + rank()", layout[2])
-	if !Splittable(sort) || Splittable(mustCompile(t, "denseRank()", layout[2])) {
+	if !Splittable(&plan.Sort{Windows: sort.Windows[:2]}) || Splittable(mustCompile(t, "denseRank()", layout[2])) {
 		t.Error("only rowNumber and rank can be split")
 	}
 	var got []int64
-	o := New(sort, layout, 0, func(b *column.Batch) error {
+	o := New(sort, layout, 1<<20, func(b *column.Batch) error {
 		got = append(got, b.Columns[len(b.Columns)-1].Ints...)
 		return nil
 	})
 	rows, _ := randomRows(rand.New(rand.NewPCG(1, 6)), 4, 1)
 	o.Start(10)
-	if err := o.Push(rows, []Mark{NewKey, Tie, NewOrder, NewKey}); err != nil || !slices.Equal(got, []int64{1111, 1211, 1313, 101}) {
+	if err := o.Push(rows, []column.Mark{column.NewKey, column.Tie, column.NewOrder, column.NewKey}); err != nil || !slices.Equal(got, []int64{1111, 1211, 1313, 101}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
@@ -300,7 +302,7 @@ func TestDocExamples(t *testing.T) {
 	rows, _ := randomRows(rand.New(rand.NewPCG(1, 7)), 4, 1)
 	rows.Columns[0] = &column.Vector{Type: column.IntType, Ints: []int64{1, 2, 2, 5}}
 	for _, f := range slices.Concat(Docs(), aggregate.Docs()) {
-		out, err := run(mustCompile(t, f.Example, layout[0]), rows, []Mark{NewKey, NewOrder, Tie, NewOrder}, 4, 1<<20)
+		out, err := run(mustCompile(t, f.Example, layout[0]), rows, []column.Mark{column.NewKey, column.NewOrder, column.Tie, column.NewOrder}, 4, 1<<20)
 		var got []string
 		for row := range out.Len {
 			got = append(got, column.Text(out.Columns[len(out.Columns)-1], row))
