@@ -19,9 +19,6 @@ import (
 	"mrspec/internal/storage/s3"
 )
 
-// writeBackStep is how much a file grows before the system is asked to write it out.
-const writeBackStep = 16 << 20
-
 // ErrReaderGone ends a job whose only output is a pipe that nothing reads any more.
 var ErrReaderGone = fmt.Errorf("its reader has left: %w", syscall.EPIPE)
 
@@ -107,21 +104,12 @@ func (t *Target) staged(name string) string { return filepath.Join(t.staging, na
 // slashes, such as "day=1/part-r-00000", whose folders are made. Writes are not buffered.
 // Errors, the writer's too, name the destination.
 func (t *Target) Create(name string) (io.WriteCloser, error) {
-	return t.openWriter(name, os.O_CREATE|os.O_EXCL)
-}
-
-// Append continues a file that was created and closed. Closing is cheap: syncing waits for Commit.
-func (t *Target) Append(name string) (io.WriteCloser, error) {
-	return t.openWriter(name, os.O_APPEND)
-}
-
-func (t *Target) openWriter(name string, flag int) (io.WriteCloser, error) {
 	w := &writer{target: t}
 	var err error
 	if t.Streams() {
 		w.sink, err = t.stream.open(t.ctx)
 	} else {
-		w.sink, err = t.openFile(name, flag)
+		w.sink, err = t.createFile(name)
 	}
 	if err != nil {
 		return nil, t.fail(err)
@@ -136,7 +124,7 @@ func (t *Target) openWriter(name string, flag int) (io.WriteCloser, error) {
 	return w, nil
 }
 
-func (t *Target) openFile(name string, flag int) (io.WriteCloser, error) {
+func (t *Target) createFile(name string) (io.WriteCloser, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
@@ -145,12 +133,10 @@ func (t *Target) openFile(name string, flag int) (io.WriteCloser, error) {
 	case (name == "") != (t.Kind == File), name != "" && !filepath.IsLocal(name):
 		return nil, fmt.Errorf("%s is not the name of a file in it", diag.Quote(name))
 	}
-	if flag&os.O_CREATE != 0 {
-		if err := t.addFile(name); err != nil {
-			return nil, err
-		}
+	if err := t.addFile(name); err != nil {
+		return nil, err
 	}
-	file, err := disk.Open(t.staged(name), os.O_WRONLY|flag)
+	file, err := disk.Open(t.staged(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL)
 	if err != nil {
 		return nil, err
 	}
@@ -227,48 +213,4 @@ func (t *Target) name() string {
 		return "standard output"
 	}
 	return t.Path.Text
-}
-
-type writer struct {
-	target *Target
-	sink   io.WriteCloser
-}
-
-func (w *writer) Write(p []byte) (int, error) {
-	n, err := w.sink.Write(p)
-	if errors.Is(err, syscall.EPIPE) && w.target.Streams() {
-		if !w.target.alone {
-			return len(p), nil // the other outputs are still wanted, whole
-		}
-		err = ErrReaderGone
-	}
-	return n, w.target.fail(err)
-}
-
-// Close does nothing the second time.
-func (w *writer) Close() error {
-	t := w.target
-	t.mu.Lock()
-	wasOpen := t.open[w]
-	delete(t.open, w)
-	t.mu.Unlock()
-	if !wasOpen {
-		return nil
-	}
-	return t.fail(w.sink.Close())
-}
-
-type stagedFile struct {
-	*disk.File
-	durable bool // it will be synced
-	dirty   int
-}
-
-func (f *stagedFile) Write(p []byte) (int, error) {
-	n, err := f.File.Write(p)
-	if f.dirty += n; f.durable && f.dirty >= writeBackStep {
-		f.dirty = 0
-		f.StartWriteBack()
-	}
-	return n, err
 }

@@ -46,7 +46,7 @@ func (o output) destination(dir string) Destination {
 	return d
 }
 
-// write begins a transaction and writes each file in two halves, closing it in between.
+// write begins a transaction and writes each file.
 func write(ctx context.Context, dir string, options Options, inputs []storage.File, outputs ...output) (*Transaction, error) {
 	var destinations []Destination
 	for _, o := range outputs {
@@ -58,12 +58,7 @@ func write(ctx context.Context, dir string, options Options, inputs []storage.Fi
 	}
 	for i, o := range outputs {
 		for _, name := range slices.Sorted(maps.Keys(o.files)) {
-			content := o.files[name]
-			half := len(content) / 2
-			if err = writeAll(tx.Target(i).Create, name, content[:half]); err == nil {
-				err = writeAll(tx.Target(i).Append, name, content[half:])
-			}
-			if err != nil {
+			if err := writeAll(tx.Target(i).Create, name, o.files[name]); err != nil {
 				tx.Abort()
 				return nil, err
 			}
