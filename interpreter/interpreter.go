@@ -9,9 +9,9 @@ import (
 
 	"mrspec/internal/compile"
 	"mrspec/internal/explain"
+	"mrspec/internal/flow"
 	"mrspec/internal/job"
 	"mrspec/internal/local"
-	"mrspec/internal/memory"
 	"mrspec/internal/output"
 	"mrspec/internal/plan"
 	"mrspec/internal/storage/trash"
@@ -69,13 +69,12 @@ type Result struct {
 
 // Run runs the job. Its outputs appear only if all of it succeeds, and what they replace goes to the trash.
 func (p *Program) Run(ctx context.Context, options RunOptions) (*Result, error) {
-	limit := cmp.Or(max(options.Memory, 0), memory.Default())
-	stats, err := local.Run(ctx, p.plan, local.Options{
-		Workers: local.WorkersWithin(limit, options.Workers), Memory: limit, TempDir: options.TempDir,
+	stats, err := local.Run(ctx, p.plan, local.Fit(flow.Options{
+		Workers: options.Workers, Memory: options.Memory, TempDir: options.TempDir,
 		Output: output.Options{
 			Stdout: cmp.Or[io.Writer](options.Stdout, os.Stdout), TempDir: options.TempDir, TrashPeriod: trash.DefaultPeriod,
 		},
-	})
+	}))
 	if err != nil {
 		return nil, err
 	}

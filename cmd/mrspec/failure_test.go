@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"mrspec/internal/compile"
+	"mrspec/internal/flow"
 	"mrspec/internal/local"
 	"mrspec/internal/output"
 	"mrspec/internal/storage/disk"
@@ -39,7 +40,7 @@ func withOldOutputs(rows int) disktest.Tree {
 }
 
 // runSpilling runs the job in this process, where file operations can be made to fail.
-func runSpilling(t *testing.T, dir string) (*local.Stats, error) {
+func runSpilling(t *testing.T, dir string) (*flow.Stats, error) {
 	t.Helper()
 	j, err := loadJob(filepath.Join(dir, "job.yaml"))
 	disktest.Must(t, err)
@@ -47,7 +48,7 @@ func runSpilling(t *testing.T, dir string) (*local.Stats, error) {
 	if err != nil {
 		return nil, err
 	}
-	return local.Run(t.Context(), p, local.Options{
+	return local.Run(t.Context(), p, flow.Options{
 		Workers: 1, Memory: 64 << 10, TempDir: dir, Output: output.Options{TrashPeriod: time.Hour, TempDir: dir},
 	})
 }

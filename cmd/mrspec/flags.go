@@ -14,6 +14,7 @@ import (
 
 	"mrspec/internal/compile"
 	"mrspec/internal/diag"
+	"mrspec/internal/flow"
 	"mrspec/internal/job"
 	"mrspec/internal/local"
 	"mrspec/internal/memory"
@@ -84,22 +85,18 @@ func (f *engineFlags) register(command *cobra.Command) {
 }
 
 // options also holds the garbage collector to the memory limit.
-func (f *engineFlags) options() (local.Options, error) {
-	limit := int64(f.memory)
-	if limit == 0 {
-		limit = memory.Default()
-	} else if limit < local.MinMemory {
-		return local.Options{}, diag.Errorf(diag.Pos{}, "--memory must be at least %s", humanize.IBytes(local.MinMemory))
+func (f *engineFlags) options() (flow.Options, error) {
+	if f.memory != 0 && f.memory < local.MinMemory {
+		return flow.Options{}, diag.Errorf(diag.Pos{}, "--memory must be at least %s", humanize.IBytes(local.MinMemory))
 	}
 	if f.tempDir != "" {
 		if info, err := os.Stat(f.tempDir); err != nil || !info.IsDir() {
-			return local.Options{}, diag.Errorf(diag.Pos{}, "--temp-dir %s is not a folder", diag.Quote(f.tempDir))
+			return flow.Options{}, diag.Errorf(diag.Pos{}, "--temp-dir %s is not a folder", diag.Quote(f.tempDir))
 		}
 	}
-	memory.HoldProcess(limit)
-	return local.Options{
-		Workers: local.WorkersWithin(limit, int(f.workers)), Memory: limit, SplitSize: int64(f.splitSize), TempDir: f.tempDir,
-	}, nil
+	options := local.Fit(flow.Options{Workers: int(f.workers), Memory: int64(f.memory), SplitSize: int64(f.splitSize), TempDir: f.tempDir})
+	memory.HoldProcess(options.Memory)
+	return options, nil
 }
 
 // byteSize is a flag such as 512MiB.

@@ -14,9 +14,9 @@ import (
 
 	"mrspec/internal/column"
 	"mrspec/internal/diag"
+	"mrspec/internal/flow"
 	"mrspec/internal/history"
 	"mrspec/internal/job"
-	"mrspec/internal/local"
 	"mrspec/internal/plan"
 	"mrspec/internal/storage"
 	"mrspec/internal/storage/commit"
@@ -73,7 +73,7 @@ func (r *recorder) notePlan(ctx context.Context, p *plan.Plan) (err error) {
 	return err
 }
 
-func (r *recorder) noteStats(stats *local.Stats) {
+func (r *recorder) noteStats(stats *flow.Stats) {
 	r.SpilledBytes, r.ShuffledBytes = stats.SpilledBytes, stats.ShuffledBytes
 	for _, in := range stats.Inputs {
 		r.Inputs = append(r.Inputs, history.Input{Name: in.Name, Paths: in.Paths, Files: in.Files, Bytes: in.Bytes, Rows: in.Rows, Skipped: in.Skipped})

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/diag"
+	"mrspec/internal/flow"
 	"mrspec/internal/history"
 	"mrspec/internal/job"
-	"mrspec/internal/local"
 	"mrspec/internal/output"
 	"mrspec/internal/plan"
 	"mrspec/internal/storage/commit"
@@ -104,7 +104,7 @@ func (f *runFlags) runJob(ctx context.Context, r *recorder) error {
 }
 
 // runPlan returns soon after a signal, with the outputs either committed or cleaned up.
-func (f *runFlags) runPlan(ctx context.Context, p *plan.Plan, options local.Options, r *recorder) (*local.Stats, error) {
+func (f *runFlags) runPlan(ctx context.Context, p *plan.Plan, options flow.Options, r *recorder) (*flow.Stats, error) {
 	var bar progressBar
 	var brake commit.Brake
 	options.Progress = &bar.Progress
@@ -119,11 +119,11 @@ func (f *runFlags) runPlan(ctx context.Context, p *plan.Plan, options local.Opti
 			options.Output.Stdout = screen{os.Stdout, &bar}
 		}
 	}
-	stats, err := await(ctx, func() (*local.Stats, error) { return f.runOnEngine(ctx, r.Job, p, options) })
+	stats, err := await(ctx, func() (*flow.Stats, error) { return f.runOnEngine(ctx, r.Job, p, options) })
 	if ctx.Err() != nil && brake.Pull() {
 		err = nil
 	}
-	return cmp.Or(stats, &local.Stats{}), err
+	return cmp.Or(stats, &flow.Stats{}), err
 }
 
 // outputPaths reads -o. A path may hold "=", as a partition's does, so only a name that could be an output counts as one.
@@ -140,7 +140,7 @@ func outputPaths(j *job.Job, settings []string) map[string]string {
 	return paths
 }
 
-func reportSkipped(stats *local.Stats) {
+func reportSkipped(stats *flow.Stats) {
 	for _, in := range stats.Inputs {
 		if in.Skipped > 0 {
 			fmt.Fprintf(os.Stderr, "mrspec: skipped %d of the rows of %s as bad; the first: %v\n", in.Skipped, diag.Escape(in.Name), in.FirstBad)

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/diag"
+	"mrspec/internal/flow"
 	"mrspec/internal/local"
 	"mrspec/internal/plan"
 	"mrspec/internal/spark"
@@ -48,7 +49,7 @@ func (f *clusterFlags) check() error {
 }
 
 // runOnEngine runs a plan on the engine that the flags choose. path is the job's.
-func (f *runFlags) runOnEngine(ctx context.Context, path string, p *plan.Plan, options local.Options) (*local.Stats, error) {
+func (f *runFlags) runOnEngine(ctx context.Context, path string, p *plan.Plan, options flow.Options) (*flow.Stats, error) {
 	if f.cluster.engine == "local" {
 		return local.Run(ctx, p, options)
 	}

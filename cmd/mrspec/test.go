@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/diag"
+	"mrspec/internal/flow"
 	"mrspec/internal/jobtest"
-	"mrspec/internal/local"
 )
 
 func newTestCommand() *cobra.Command {
@@ -28,7 +28,7 @@ A test reads no real input and writes no output.`,
 				j, err := loadJob(path)
 				if err == nil {
 					var results []jobtest.Result
-					results, err = jobtest.Run(command.Context(), j, local.Options{})
+					results, err = jobtest.Run(command.Context(), j, flow.Options{})
 					report.add(path, results, err == nil)
 				}
 				mistakes = append(mistakes, err)

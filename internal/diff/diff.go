@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"mrspec/internal/diag"
-	"mrspec/internal/local"
+	"mrspec/internal/flow"
 	"mrspec/internal/plan"
 	"mrspec/internal/rewrite"
 	"mrspec/internal/storage"
@@ -24,7 +24,7 @@ type Options struct {
 	Step   string   // in place of the outputs
 	Key    []string // in place of the step's key
 	Rows   int      // of each kind of difference
-	Engine local.Options
+	Engine flow.Options
 }
 
 // Comparison is the differences in one result.

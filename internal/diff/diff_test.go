@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"mrspec/internal/column"
-	"mrspec/internal/local"
+	"mrspec/internal/flow"
 	"mrspec/internal/plan"
 )
 
@@ -68,7 +68,7 @@ func TestCountsAgreeWithStrikingOut(t *testing.T) {
 			newer = slices.Clone(older)
 			r.Shuffle(len(newer), func(i, j int) { newer[i], newer[j] = newer[j], newer[i] })
 		}
-		options := Options{Rows: shown, Engine: local.Options{Workers: 2, SplitSize: 64, Memory: 64 << 10}}
+		options := Options{Rows: shown, Engine: flow.Options{Workers: 2, SplitSize: 64, Memory: 64 << 10}}
 		if r.IntN(3) > 0 {
 			options.Key = []string{"k"}
 		}

@@ -11,6 +11,7 @@ import (
 	"mrspec/internal/column"
 	"mrspec/internal/compile"
 	"mrspec/internal/diag"
+	"mrspec/internal/flow"
 	"mrspec/internal/job"
 	"mrspec/internal/local"
 	"mrspec/internal/plan"
@@ -24,7 +25,7 @@ type Result struct {
 
 // Run runs a job's tests in order. The error is a diag.List of the mistakes in the job
 // and in its tests, which have no Result, or else the context's.
-func Run(ctx context.Context, j *job.Job, options local.Options) ([]Result, error) {
+func Run(ctx context.Context, j *job.Job, options flow.Options) ([]Result, error) {
 	if err := j.Mistakes.Err(); err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func Run(ctx context.Context, j *job.Job, options local.Options) ([]Result, erro
 type trial struct {
 	job     *job.Job
 	test    *job.Test
-	options local.Options
+	options flow.Options
 
 	mistakes diag.List
 	failure  strings.Builder

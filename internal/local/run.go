@@ -10,49 +10,32 @@ import (
 	"mrspec/internal/memory"
 	"mrspec/internal/plan"
 	"mrspec/internal/spill"
-	"mrspec/internal/task"
-)
-
-// These are the same for all engines.
-//
-//nolint:revive // documented in flow
-type (
-	Options    = flow.Options
-	Progress   = flow.Progress
-	Stats      = flow.Stats
-	InputStats = flow.InputStats
-	StepStats  = flow.StepStats
-)
-
-// The ways to join, and to combine aggregates.
-const (
-	JoinAuto      = flow.JoinAuto
-	JoinHash      = flow.JoinHash
-	JoinMerge     = flow.JoinMerge
-	CombineAuto   = task.CombineAuto
-	CombineAlways = task.CombineAlways
-	CombineNever  = task.CombineNever
 )
 
 // MinMemory is the least that holds the program and some work.
 const MinMemory = 64 << 20
 
-// WorkersWithin returns how many of the wanted workers fit in the memory. Zero wants one for each core.
-func WorkersWithin(memory int64, wanted int) int {
+// Fit gives the options the default memory if they have none, and as many of their workers as fit in it.
+// No workers means one for each core.
+func Fit(options flow.Options) flow.Options {
 	const perWorker = 48 << 20
-	return int(max(min(int64(cmp.Or(wanted, runtime.GOMAXPROCS(0))), memory/perWorker), 1))
+	if options.Memory <= 0 {
+		options.Memory = memory.Default()
+	}
+	options.Workers = int(max(min(int64(cmp.Or(options.Workers, runtime.GOMAXPROCS(0))), options.Memory/perWorker), 1))
+	return options
 }
 
 // engine is one run.
 type engine struct {
 	ctx     context.Context
-	options Options
+	options flow.Options
 	space   *spill.Space
 	closers []func()
 }
 
 // Run runs a plan as it comes from the compiler. The outputs appear only if it succeeds; the stats are there in any case.
-func Run(ctx context.Context, p *plan.Plan, options Options) (*Stats, error) {
+func Run(ctx context.Context, p *plan.Plan, options flow.Options) (*flow.Stats, error) {
 	e, run := newEngine(ctx, p, options)
 	defer e.close()
 	err := run.WriteOutputs()
@@ -61,11 +44,9 @@ func Run(ctx context.Context, p *plan.Plan, options Options) (*Stats, error) {
 	return stats, err
 }
 
-func newEngine(ctx context.Context, p *plan.Plan, options Options) (*engine, *flow.Run[source]) {
-	if options.Memory == 0 {
-		options.Memory = memory.Default()
-	}
-	options.Workers = cmp.Or(options.Workers, WorkersWithin(options.Memory, 0))
+func newEngine(ctx context.Context, p *plan.Plan, options flow.Options) (*engine, *flow.Run[source]) {
+	fitted := Fit(options)
+	options.Memory, options.Workers = fitted.Memory, cmp.Or(options.Workers, fitted.Workers)
 	e := &engine{ctx: ctx, options: options.WithDefaults(), space: options.NewSpace()}
 	return e, flow.New(ctx, p, e.options, e.space.Budget, e)
 }

@@ -32,7 +32,7 @@ type splitReader struct {
 	decoder  *input.Decoder
 	split    *input.Split
 	emit     column.Emit
-	progress *Progress
+	progress *flow.Progress
 
 	bad     *column.Batch // nil if bad rows are not counted on this pass
 	badSink sink

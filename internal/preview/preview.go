@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"mrspec/internal/column"
-	"mrspec/internal/local"
+	"mrspec/internal/flow"
 	"mrspec/internal/optimize"
 	"mrspec/internal/plan"
 	"mrspec/internal/rewrite"
@@ -111,7 +111,7 @@ var errEnough = errors.New("enough rows")
 // collect runs a node until it ends, fails, has given enough, or the context is done.
 func (v *previewer) collect(ctx context.Context, node *plan.Node, columns plan.Columns, mostRows, mostBytes int) rows {
 	r := rows{Batch: column.NewBatch(columns.Types())}
-	err := v.Rows(ctx, node, columns, local.Options{SplitSize: splitSize}, func(b *column.Batch) error {
+	err := v.Rows(ctx, node, columns, flow.Options{SplitSize: splitSize}, func(b *column.Batch) error {
 		room := mostRows - r.Len
 		if r.AppendRows(b, 0, min(b.Len, room)); b.Len > room || r.Size() > mostBytes {
 			return errEnough

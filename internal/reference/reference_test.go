@@ -17,12 +17,14 @@ import (
 	"testing"
 
 	"mrspec/internal/compile"
+	"mrspec/internal/flow"
 	"mrspec/internal/job"
 	"mrspec/internal/local"
 	"mrspec/internal/output"
 	"mrspec/internal/plan"
 	"mrspec/internal/spark"
 	"mrspec/internal/spark/sparktest"
+	"mrspec/internal/task"
 	"mrspec/spec"
 )
 
@@ -49,7 +51,7 @@ func TestEngineGivesTheReferenceBytes(t *testing.T) {
 					t.Fatalf("%v\nwith %+v\n%s", err, options, g.describe())
 				}
 			}
-			onCluster := func(ctx context.Context, p *plan.Plan, options local.Options) (*local.Stats, error) {
+			onCluster := func(ctx context.Context, p *plan.Plan, options flow.Options) (*flow.Stats, error) {
 				return spark.Run(ctx, sparktest.New(seed), p, options)
 			}
 			// A shuffle has a stream for each pair of tasks, so these take more at a time.
@@ -70,13 +72,13 @@ func (g *generator) size() (size int) {
 }
 
 // settings returns an easy way to run the job, and ways that force each method, with tiny splits and little memory.
-func (g *generator) settings() []local.Options {
+func (g *generator) settings() []flow.Options {
 	tiny := int64(1 + g.size()/1000)
-	settings := []local.Options{
-		{Workers: 1, SplitSize: 4 << 20, Memory: 256 << 20, Join: local.JoinAuto, Combine: local.CombineAuto},
-		{Join: local.JoinAuto, Combine: local.CombineAuto},
-		{Join: local.JoinHash, Combine: local.CombineAlways},
-		{Join: local.JoinMerge, Combine: local.CombineNever},
+	settings := []flow.Options{
+		{Workers: 1, SplitSize: 4 << 20, Memory: 256 << 20, Join: flow.JoinAuto, Combine: task.CombineAuto},
+		{Join: flow.JoinAuto, Combine: task.CombineAuto},
+		{Join: flow.JoinHash, Combine: task.CombineAlways},
+		{Join: flow.JoinMerge, Combine: task.CombineNever},
 	}
 	if g.chance(50) {
 		settings[2].Combine, settings[3].Combine = settings[3].Combine, settings[2].Combine
@@ -88,10 +90,10 @@ func (g *generator) settings() []local.Options {
 	return settings
 }
 
-type engine func(context.Context, *plan.Plan, local.Options) (*local.Stats, error)
+type engine func(context.Context, *plan.Plan, flow.Options) (*flow.Stats, error)
 
 // check runs the job, and compares each of its outputs with what the evaluator gave.
-func (g *generator) check(ctx context.Context, dir string, run engine, options local.Options, saved []*table) error {
+func (g *generator) check(ctx context.Context, dir string, run engine, options flow.Options, saved []*table) error {
 	parsed, err := spec.Parse(filepath.Join(dir, "job.yaml"), []byte(g.yaml.String()))
 	if err != nil {
 		return err

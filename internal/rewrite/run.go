@@ -4,12 +4,13 @@ import (
 	"context"
 
 	"mrspec/internal/column"
+	"mrspec/internal/flow"
 	"mrspec/internal/local"
 	"mrspec/internal/plan"
 )
 
 // Rows runs a node, and emits these of its columns in order.
-func (b *Builder) Rows(ctx context.Context, node *plan.Node, columns plan.Columns, options local.Options, emit column.Emit) error {
+func (b *Builder) Rows(ctx context.Context, node *plan.Node, columns plan.Columns, options flow.Options, emit column.Emit) error {
 	return local.Rows(ctx, &b.ids, &plan.Table{Node: node, Columns: columns}, options, emit)
 }
 
@@ -21,7 +22,7 @@ type Question struct {
 }
 
 // Answer answers questions one after another, but in one plan: they share their work, and a stream is read once.
-func (b *Builder) Answer(ctx context.Context, options local.Options, questions ...Question) error {
+func (b *Builder) Answer(ctx context.Context, options flow.Options, questions ...Question) error {
 	columns := plan.Columns{b.Column("question", column.IntType)}
 	var parts []Part
 	var starts []int

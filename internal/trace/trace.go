@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"mrspec/internal/column"
-	"mrspec/internal/local"
+	"mrspec/internal/flow"
 	"mrspec/internal/optimize"
 	"mrspec/internal/plan"
 	"mrspec/internal/rewrite"
@@ -16,7 +16,7 @@ import (
 type Options struct {
 	Lines  int // of each file, and of the matching rows
 	Files  int // of each input
-	Engine local.Options
+	Engine flow.Options
 }
 
 // Result is some rows of a step, and where they come from.

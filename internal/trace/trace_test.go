@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"mrspec/internal/compile"
+	"mrspec/internal/flow"
 	"mrspec/internal/job"
-	"mrspec/internal/local"
 	"mrspec/spec"
 )
 
@@ -74,7 +74,7 @@ func TestTraceGivesExactlyTheSourceLines(t *testing.T) {
 		{"whole key", window("w: x / sum(x)"), "n == 4", "a 2 4 6 8"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			for _, engine := range []local.Options{{}, {Workers: 3, SplitSize: 8, Memory: 64 << 10, Join: local.JoinMerge}} {
+			for _, engine := range []flow.Options{{}, {Workers: 3, SplitSize: 8, Memory: 64 << 10, Join: flow.JoinMerge}} {
 				var got []string
 				for _, in := range traceJob(t, c.steps, c.where, Options{Lines: 10, Files: 1, Engine: engine}).Inputs {
 					text := in.Name
