@@ -18,6 +18,7 @@ type format struct {
 	binary     bool     // a job file cannot hold its content
 	costly     bool     // reading it a second time is worse than keeping its rows
 	keepsBlank bool     // a blank line is a row
+	freeForm   bool     // it is text, but rows need not start on lines of their own
 	keepsEmpty bool     // an empty string is a value; otherwise it is null
 
 	// check, if set, reports what is wrong with options that apply. It opens no file.

@@ -1,6 +1,9 @@
 package input
 
-import "mrspec/internal/plan"
+import (
+	"mrspec/internal/plan"
+	"mrspec/internal/storage"
+)
 
 // FormatName returns the format in which an input reads a file of this name, or "" if nothing tells.
 func FormatName(in *plan.Input, name string) string {
@@ -15,6 +18,12 @@ func FormatName(in *plan.Input, name string) string {
 func EmptyIsNull(in *plan.Input) bool {
 	f, err := storedFormat(in, firstPath(in))
 	return err != nil || !f.keepsEmpty
+}
+
+// HasLines reports whether the rows of a file start on lines of their own, which can be read again.
+func HasLines(in *plan.Input, file storage.File) bool {
+	f, err := storedFormat(in, file.Name)
+	return err == nil && !file.Stream && !f.binary && !f.freeForm
 }
 
 func firstPath(in *plan.Input) string {

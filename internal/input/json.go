@@ -18,13 +18,14 @@ import (
 func jsonLinesFormat() *format {
 	f := jsonFormat()
 	f.name, f.extensions, f.options, f.open = "jsonl", []string{".jsonl", ".ndjson"}, append(f.options, "comment"), openJSONLines
+	f.freeForm = false
 	return f
 }
 
 func jsonFormat() *format {
 	return &format{
 		name: "json", extensions: []string{".json"}, options: []string{"at", "skip", "encoding"}, keepsEmpty: true,
-		check: checkJSON, open: openJSON, newCutter: newJSONCutter,
+		freeForm: true, check: checkJSON, open: openJSON, newCutter: newJSONCutter,
 		survey: func(src *source) (*survey, error) { return &survey{fields: src.fields}, nil },
 	}
 }

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"mrspec/internal/column"
 	"mrspec/internal/diag"
+	"mrspec/internal/input"
 	"mrspec/internal/plan"
 	"mrspec/internal/rewrite"
 	"mrspec/internal/storage"
@@ -58,7 +58,7 @@ func (l *lineage) newOrigin(ctx context.Context, node *plan.Node, used *plan.Tab
 		if err != nil {
 			return nil, err
 		}
-		if cells = rewrite.SafeColumns(used.Node); !slices.ContainsFunc(files, func(f storage.File) bool { return !hasLines(&in, f) }) {
+		if cells = rewrite.SafeColumns(used.Node); !slices.ContainsFunc(files, func(f storage.File) bool { return !input.HasLines(&in, f) }) {
 			o.text, cells = &in, nil
 		}
 	} else {
@@ -80,13 +80,6 @@ func inlinePlace(values *plan.Node, table *plan.Table, place plan.Columns) []*pl
 		}
 	}
 	return exprs
-}
-
-// hasLines reports whether the rows of a file start on lines of their own, which can be read again.
-func hasLines(in *plan.Input, f storage.File) bool {
-	return !f.Stream && !slices.ContainsFunc(strings.Split(cmp.Or(in.Format, strings.ToLower(f.Name)), "."), func(part string) bool {
-		return slices.Contains([]string{"json", "xls", "xlsx", "parquet"}, part)
-	})
 }
 
 // take counts the next rows, and keeps the first.
