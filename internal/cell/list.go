@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"mrspec/internal/column"
+	"mrspec/internal/jsonscan"
 )
 
 var errList = errors.New(`expected a list, written as a JSON array such as [1, 2] or ["a", "b"]`)
@@ -42,11 +43,12 @@ func (p *Parser) appendElement(elems *column.Vector, item json.RawMessage) error
 		elems.AppendNull()
 		return nil
 	case '"':
-		var text string
-		if err := json.Unmarshal(item, &text); err != nil {
+		// encoding/json would silently replace half a surrogate pair.
+		text, err := jsonscan.Value{Kind: jsonscan.String, Start: 1, End: len(item) - 1}.AppendText(nil, item)
+		if err != nil {
 			return err
 		}
-		return p.quoted.Append(elems, []byte(text))
+		return p.quoted.Append(elems, text)
 	default:
 		return p.bare.Append(elems, item)
 	}

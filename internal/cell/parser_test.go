@@ -117,6 +117,7 @@ func TestSpellings(t *testing.T) {
 		{"timestamp", Options{Format: "%s", Zone: oslo.Zone}, map[string]string{"86400": "1970-01-02T00:00:00Z", "1709625600000": "!years", "99999999999999999": "!real date"}},
 		{"timestamp", Options{Format: "%Q"}, map[string]string{"-500": "1969-12-31T23:59:59.5Z"}},
 		{"list(float)", Options{DecimalMark: ","}, map[string]string{`[1.234, "1,5", null]`: "[1.234,1.5,null]", "[]": "[]", "1,2": "!JSON array", "null": "!JSON array", `[1,"x"]`: "!element 2"}},
+		{"list(string)", Options{}, map[string]string{`["\ud83d\ude00", ""]`: `["😀",""]`, `["\ud83d"]`: "!surrogate"}},
 		{"list(list(string))", Options{}, map[string]string{`[["a\n",""],[1],null]`: `[["a\n",""],["1"],null]`}},
 		{"timestamp", Options{Zone: "Local"}, map[string]string{"": "!machine"}},
 		{"timestamp", Options{Zone: "Mars/Olympus"}, map[string]string{"": "!unknown zone"}},
