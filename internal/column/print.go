@@ -24,13 +24,13 @@ func AppendText(dst []byte, v *Vector, row int) []byte {
 	case Float:
 		return AppendFloatText(dst, v.Floats[row])
 	case Decimal:
-		return AppendDecimalText(dst, v.Decimals[row], int(v.Type.Scale))
+		return appendDecimalText(dst, v.Decimals[row], int(v.Type.Scale))
 	case String:
 		return append(dst, v.Bytes(row)...)
 	case Date:
 		return AppendDateText(dst, v.Ints[row])
 	case Timestamp:
-		return AppendTimestampText(dst, v.Ints[row])
+		return appendTimestampText(dst, v.Ints[row])
 	case List:
 		return AppendJSON(dst, v, row)
 	default:
@@ -60,8 +60,8 @@ func AppendDateText(dst []byte, days int64) []byte {
 	return binary.LittleEndian.AppendUint16(dst, uint16(d>>48))
 }
 
-// AppendTimestampText appends microseconds since 1970 as 2024-03-01T08:00:00Z, with a fraction if there is one.
-func AppendTimestampText(dst []byte, micros int64) []byte {
+// appendTimestampText appends microseconds since 1970 as 2024-03-01T08:00:00Z, with a fraction if there is one.
+func appendTimestampText(dst []byte, micros int64) []byte {
 	days, rest := micros/MicrosPerDay, micros%MicrosPerDay
 	if rest < 0 {
 		days, rest = days-1, rest+MicrosPerDay

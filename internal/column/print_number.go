@@ -94,8 +94,8 @@ func AppendFloatText(dst []byte, x float64) []byte {
 	return dst
 }
 
-// AppendDecimalText appends x / 10^scale with all its digits after the point.
-func AppendDecimalText(dst []byte, x Int128, scale int) []byte {
+// appendDecimalText appends x / 10^scale with all its digits after the point.
+func appendDecimalText(dst []byte, x Int128, scale int) []byte {
 	if x.Hi < 0 {
 		dst, x = append(dst, '-'), x.Neg()
 	}

@@ -33,7 +33,7 @@ func TestNumbersPrintAsTheStandardLibraryHasThem(t *testing.T) {
 		for _, x := range []Int128{Int128Of(n), {random.Uint64(), n >> 2}} {
 			scale := random.IntN(ComputedDigits + 1)
 			want := "x" + new(big.Rat).SetFrac(x.Big(), BigPow10(scale)).FloatString(scale)
-			if got := string(AppendDecimalText([]byte("x"), x, scale)); got != want {
+			if got := string(appendDecimalText([]byte("x"), x, scale)); got != want {
 				t.Fatalf("%s prints as %s", want, got)
 			}
 		}
@@ -46,7 +46,7 @@ func TestTimesPrintAsTheStandardLibraryHasThem(t *testing.T) {
 		unit := Pow10[random.IntN(8)]
 		micros := day*MicrosPerDay + random.Int64N(MicrosPerDay)/unit*unit
 		want := time.UnixMicro(micros).UTC().Format(time.RFC3339Nano)
-		if got := string(AppendTimestampText(nil, micros)); got != want {
+		if got := string(appendTimestampText(nil, micros)); got != want {
 			t.Fatalf("%s prints as %s", want, got)
 		}
 	}

@@ -82,7 +82,7 @@ func (f *function) choose(args []*plan.Expr) (form, *Misuse) {
 	if at := slices.IndexFunc(f.hints, func(h hint) bool { return h.kinds.has(got.Kind) }); at >= 0 {
 		advice = f.hints[at].text
 	}
-	return form{}, &Misuse{furthest, fmt.Sprintf("%s needs %s here, not %s%s", f.title(), wanted, Describe(got), advice)}
+	return form{}, &Misuse{furthest, fmt.Sprintf("%s needs %s here, not %s%s", f.title(), wanted, withArticle(got), advice)}
 }
 
 func (f *function) title() string {
@@ -107,16 +107,19 @@ func conversionHint(got column.Type, wanted param) string {
 	}
 }
 
-// Describe names a type in a sentence: "an int".
-func Describe(t column.Type) string {
-	switch t.Kind {
-	case column.Null:
+// withArticle names a type in a sentence: "an int".
+func withArticle(t column.Type) string {
+	if t.Kind == column.Null {
 		return "nil"
-	case column.Int:
-		return "an int"
-	default:
-		return "a " + t.String()
 	}
+	return article(t.Kind) + t.String()
+}
+
+func article(kind column.Kind) string {
+	if kind == column.Int {
+		return "an "
+	}
+	return "a "
 }
 
 func (p param) String() string {
@@ -125,12 +128,8 @@ func (p param) String() string {
 		names, p = append(names, "a number"), p&^aNumber
 	}
 	for kind := column.Bool; kind <= column.List; kind++ {
-		switch {
-		case !p.has(kind):
-		case kind == column.Int:
-			names = append(names, "an int")
-		default:
-			names = append(names, "a "+kind.String())
+		if p.has(kind) {
+			names = append(names, article(kind)+kind.String())
 		}
 	}
 	return strings.Join(names, " or ")

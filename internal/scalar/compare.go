@@ -92,7 +92,7 @@ func (s *site) refuseComparison(a, b column.Type) kernel {
 	if aTime.has(a.Kind) && b.IsNumber() || aTime.has(b.Kind) && a.IsNumber() {
 		hint = `; write a date in quotes, as in "2024-03-01", or compare a part such as year(t)`
 	}
-	return s.refuse(Whole, "cannot compare %s with %s%s", Describe(a), Describe(b), hint)
+	return s.refuse(Whole, "cannot compare %s with %s%s", withArticle(a), withArticle(b), hint)
 }
 
 // holdsLiteral reports whether e is a literal number that compares the same once it is widened to t.
@@ -130,11 +130,11 @@ func (s *site) readAsTime(arg int, t column.Type) {
 		value.AppendSpan(0, texts.Len())
 	}
 	for _, failure := range parser.Column(times, texts) {
-		s.refuse(arg, "cannot read %s as %s: %v", diag.Quote(column.Text(texts, failure.Row)), Describe(t), failure.Err)
+		s.refuse(arg, "cannot read %s as %s: %v", diag.Quote(column.Text(texts, failure.Row)), withArticle(t), failure.Err)
 	}
 	for i := range times.Len() {
 		if times.IsNull(i) && !texts.IsNull(i) {
-			s.refuse(arg, "%s is never blank text; an empty cell is null, so write x == nil", Describe(t))
+			s.refuse(arg, "%s is never blank text; an empty cell is null, so write x == nil", withArticle(t))
 		}
 	}
 	read := plan.Constant(value)

@@ -52,7 +52,7 @@ func prepareMap(s *site) kernel {
 func withCondition(prepare func(*site) kernel) func(*site) kernel {
 	return func(s *site) kernel {
 		if t := s.Args[1].Type; t != column.BoolType && t != column.NullType {
-			return s.refuse(1, "%s needs a bool here, not %s; compare the element with something, as in # > 0", s.function.title(), Describe(t))
+			return s.refuse(1, "%s needs a bool here, not %s; compare the element with something, as in # > 0", s.function.title(), withArticle(t))
 		}
 		return prepare(s)
 	}

@@ -40,7 +40,7 @@ func (s *site) unify(first int) column.Type {
 		wider, ok := Unify(common, s.Args[i].Type)
 		if !ok {
 			s.refuse(i, "%s needs values of one type, but this is %s and an earlier one is %s",
-				s.function.title(), Describe(s.Args[i].Type), Describe(common))
+				s.function.title(), withArticle(s.Args[i].Type), withArticle(common))
 			return common
 		}
 		common = wider

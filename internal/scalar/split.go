@@ -142,7 +142,7 @@ var errGramSize = errors.New("n must be at least 1")
 
 func prepareNgrams(s *site) kernel {
 	if common, _ := Unify(s.Args[0].Type, stringList); common != stringList {
-		return s.refuse(0, "ngrams needs a list of strings, not %s", Describe(s.Args[0].Type))
+		return s.refuse(0, "ngrams needs a list of strings, not %s", withArticle(s.Args[0].Type))
 	}
 	if n, ok := s.literal(1); ok && n.Ints[0] < 1 {
 		return s.refuse(1, "%v", errGramSize)
@@ -182,7 +182,7 @@ func ngrams(c *Call) {
 
 func prepareJoin(s *site) kernel {
 	if s.Args[0].Type.Elem().Kind == column.List {
-		return s.refuse(0, "join needs a list of single values, not %s; join the inner lists first, with map", Describe(s.Args[0].Type))
+		return s.refuse(0, "join needs a list of single values, not %s; join the inner lists first, with map", withArticle(s.Args[0].Type))
 	}
 	return join
 }
