@@ -16,13 +16,6 @@ func isDay(year, month, day uint32) bool {
 		month == 2 && day == 29 && year%4 == 0 && (year%100 != 0 || year%400 == 0))
 }
 
-// daysSince1970 counts in years that start in March, so that a leap day comes last.
-func daysSince1970(year, month, day uint32) int64 {
-	early := (month - 3) >> 31
-	year, month = year-early, month+12*early-3
-	return int64(year*1461/4-year/100+year/400+(979*month+15)/32+day) - 719_469
-}
-
 // Zone returns the zone with an IANA name such as Europe/Oslo, or with a fixed offset such as +08:00.
 // The empty name is UTC.
 func Zone(name string) (*time.Location, error) {

@@ -225,7 +225,7 @@ func plainDate(text []byte) (days int64, ok bool) {
 	if !isDay(year, month, day) {
 		return 0, false
 	}
-	return daysSince1970(year, month, day), true
+	return column.DaysSince1970(year, month, day), true
 }
 
 // plainClock reads T08:00:00 in UTC, with an optional fraction and Z.

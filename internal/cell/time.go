@@ -38,7 +38,7 @@ func (m *moment) setDay(year, month, day int) error {
 	if year > 9999 || !isDay(uint32(max(year, 0)), uint32(month), uint32(day)) {
 		return errNoSuchDay
 	}
-	m.days = daysSince1970(uint32(year), uint32(month), uint32(day))
+	m.days = column.DaysSince1970(uint32(year), uint32(month), uint32(day))
 	return nil
 }
 

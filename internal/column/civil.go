@@ -16,3 +16,10 @@ func Civil(days int64) (year, month, day uint32) {
 	nextYear := (12 - month) >> 31
 	return 100*century + quarters/1461 + nextYear, month - 12*nextYear, inYear%153/5 + 1
 }
+
+// DaysSince1970 is the inverse of Civil. It too counts in years that start in March.
+func DaysSince1970(year, month, day uint32) int64 {
+	early := (month - 3) >> 31
+	year, month = year-early, month+12*early-3
+	return int64(year*1461/4-year/100+year/400+(979*month+15)/32+day) - 719_469
+}
