@@ -80,7 +80,7 @@ type Cell struct {
 func (c Cell) AppendText(dst []byte) []byte {
 	switch c.Kind {
 	case Number:
-		return column.AppendFloatText(dst, shown(c.Value))
+		return column.AppendFloatText(dst, asShown(c.Value))
 	case Bool:
 		return strconv.AppendBool(dst, c.Value != 0)
 	case Date:
@@ -101,8 +101,8 @@ func (c Cell) AppendText(dst []byte) []byte {
 	}
 }
 
-// shown rounds x to Digits digits, which undoes the noise in a result such as 0.1+0.2.
-func shown(x float64) float64 {
+// asShown rounds x to Digits digits, which undoes the noise in a result such as 0.1+0.2.
+func asShown(x float64) float64 {
 	if x > -1e15 && x < 1e15 && x == float64(int64(x)) {
 		return x
 	}
