@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mrspec/internal/column"
+	"mrspec/internal/memory"
 	"mrspec/internal/plan"
 )
 
@@ -117,7 +118,7 @@ func grown[T any](s []T, n int) []T {
 		return s
 	}
 	if n > cap(s) {
-		return append(make([]T, 0, max(n, 2*old)), s...)[:n]
+		return memory.Grow(s, n-old)[:n]
 	}
 	clear(s[old:n])
 	return s[:n]

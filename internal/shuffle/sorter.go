@@ -29,11 +29,12 @@ func (s *Sorter) StartTask(task int) { s.task = task }
 
 // Add takes a copy of the first rows of the columns.
 func (s *Sorter) Add(l *Layout, columns []*column.Vector, rows int) error {
-	const bytesPerEntry = 16
+	// A longer run would leave the cache, and its offsets would not fit an entry.
+	const bytesPerEntry, longestRun = 16, 12 << 20
 	for row := 0; row < rows; {
 		row = s.encoder.encode(l, columns, row, rows)
 		size := len(s.data) + len(s.encoder.rows.Data)
-		if size > offsetMask || size+bytesPerEntry*len(s.entries) > s.shuffle.options.SortMemory {
+		if size+bytesPerEntry*len(s.entries) > min(s.shuffle.options.SortMemory, longestRun) {
 			if err := s.Flush(); err != nil {
 				return err
 			}
