@@ -76,8 +76,8 @@ func (t *Table) lookUp(keys []*column.Vector, ids []uint32, scratch *Scratch, in
 		return
 	}
 	rows := &scratch.rows
-	for from, to := 0, 0; from < len(ids); from = to {
-		to = rows.Start(keys, from, len(ids), t.fields, 0)
+	for from := 0; from < len(ids); from += len(rows.Starts) {
+		to := rows.Start(keys, from, len(ids), t.fields, 0)
 		rows.Append(t.fields)
 		scratch.spans = column.Sized(scratch.spans, to-from)
 		for i, start := range rows.Starts {

@@ -110,7 +110,8 @@ func (r *joinReducer) decode(chunk *shuffle.Chunk) {
 		tag := chunk.Tag(start) & 1
 		starts[tag] = append(starts[tag], start)
 	}
-	r.starts, r.ends = starts, append(ends, [2]int32{int32(len(starts[0])), int32(len(starts[1]))})
+	ends = append(ends, [2]int32{int32(len(starts[0])), int32(len(starts[1]))})
+	r.starts, r.ends = starts, ends
 	for side, b := range [2]*column.Batch{r.left, r.right} {
 		layout := r.out[side]
 		b.Len = len(starts[layout.Tag])
