@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -69,14 +70,17 @@ func (g *generator) cells(f field, rows int) func() value {
 	}
 }
 
-// addInput makes an input of up to three files. Its id is never null, as a row with no filled cell would be ignored.
+// addInput makes an input, in the job or in a file that it includes. Its id is never null, as a row with no filled cell would be ignored.
 func (g *generator) addInput(rows int) {
 	in := &table{name: g.fresh("in"), columns: []column{{name: "id", typ: intType}}}
 	declared, sources := []string{"id: int"}, map[string]func() value{}
+	rest := g.chance(20)
 	for _, f := range fields {
 		if g.chance(70) {
 			in.columns = append(in.columns, column{name: f.name, typ: f.typ})
-			declared, sources[f.name] = append(declared, f.name+": "+f.declared), g.cells(f, rows)
+			if sources[f.name] = g.cells(f, rows); !rest || f.declared != "string" {
+				declared = append(declared, f.name+": "+f.declared)
+			}
 		}
 	}
 	for _, id := range g.Perm(rows) {
@@ -86,26 +90,59 @@ func (g *generator) addInput(rows int) {
 		}
 		in.rows = append(in.rows, r)
 	}
-	cuts := []int{0, rows}
+	source := "path: " + in.name + "-*.csv, rest: " + fmt.Sprint(rest)
+	if !rest && rows > 0 && rows < 50 && g.chance(20) {
+		source = "rows: " + inlineRows(in)
+	} else {
+		g.addFiles(in, rest)
+	}
+	g.inputs = append(g.inputs, in)
+	text := fmt.Sprintf("  %s: {%s, fields: {%s}}\n", in.name, source, strings.Join(declared, ", "))
+	if len(g.inputs) > 1 && g.chance(20) {
+		g.files[includedFile] = cmp.Or(g.files[includedFile], "version: 1\ninputs:\n") + text
+	} else {
+		g.yaml.WriteString(text)
+	}
+}
+
+const includedFile = "included.yaml"
+
+// inlineRows leaves the null cells out.
+func inlineRows(in *table) string {
+	var rows []string
+	for _, r := range in.rows {
+		var cells []string
+		for _, c := range in.columns {
+			if r[c.name] != nil {
+				cells = append(cells, fmt.Sprintf("%s: %q", c.name, printValue(c.typ, r[c.name])))
+			}
+		}
+		rows = append(rows, "{"+strings.Join(cells, ", ")+"}")
+	}
+	return "[" + strings.Join(rows, ", ") + "]"
+}
+
+// addFiles spreads the rows over up to three files. With rest, the first file gives the order of the columns.
+func (g *generator) addFiles(in *table, rest bool) {
+	cuts := []int{0, len(in.rows)}
 	for range g.IntN(3) {
-		cuts = append(cuts, g.IntN(rows+1))
+		cuts = append(cuts, g.IntN(len(in.rows)+1))
 	}
 	slices.Sort(cuts)
 	for i := range len(cuts) - 1 {
-		g.addFile(fmt.Sprintf("%s-%d.csv", in.name, i), in.columns, in.rows[cuts[i]:cuts[i+1]])
+		g.addFile(fmt.Sprintf("%s-%d.csv", in.name, i), in.columns, in.rows[cuts[i]:cuts[i+1]], rest && i == 0)
 	}
 	in.columns = append(in.columns, column{"_file", stringType, true}, column{"_line", intType, true})
-	g.inputs = append(g.inputs, in)
-	fmt.Fprintf(&g.yaml, "  %s: {path: %[1]s-*.csv, fields: {%s}}\n", in.name, strings.Join(declared, ", "))
 }
 
-func (g *generator) addFile(name string, columns []column, rows []row) {
-	columns = slices.Clone(columns)
-	g.Shuffle(len(columns), func(i, j int) { columns[i], columns[j] = columns[j], columns[i] })
+func (g *generator) addFile(name string, columns []column, rows []row, givesColumns bool) {
+	if columns = slices.Clone(columns); !givesColumns {
+		g.Shuffle(len(columns), func(i, j int) { columns[i], columns[j] = columns[j], columns[i] })
+	}
 	text := printCSV(columns, rows)
 	if g.chance(20) {
 		text = strings.TrimSuffix(text, "\n")
-	} else if len(rows) == 0 && g.chance(50) {
+	} else if len(rows) == 0 && !givesColumns && g.chance(50) {
 		text = ""
 	}
 	g.files[name] = text

@@ -14,6 +14,9 @@ func generate(seed uint64) (g *generator, saved []*table) {
 	for range 1 + g.IntN(3) {
 		g.addInput(pick(g, g.IntN(3), g.IntN(most), most, most, most, most))
 	}
+	if g.files[includedFile] != "" {
+		g.yaml.WriteString("include: [" + includedFile + "]\n")
+	}
 	g.yaml.WriteString("steps:\n")
 	for count := pick(g, 1, 1, 2, 3, 4); len(g.steps) < count; {
 		g.tryStep()
