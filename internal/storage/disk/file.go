@@ -91,7 +91,7 @@ func (f *File) StartWriteBack() {
 	}
 	go func() {
 		defer f.writingBack.Unlock()
-		f.writeBackErr = cmp.Or(f.writeBackErr, do("sync", f.file.Name(), f.file.Sync)) // the system reports a failure only once
+		f.writeBackErr = cmp.Or(f.writeBackErr, do("write back", f.file.Name(), f.file.Sync)) // the system reports a failure only once
 	}()
 }
 

@@ -14,7 +14,7 @@ func TestCloseReportsAFailedWriteBack(t *testing.T) {
 	}
 	lost := errors.New("the device lost a block")
 	defer SetHook(func(operation, _ string) error {
-		if operation == "sync" {
+		if operation == "write back" {
 			return lost
 		}
 		return nil
