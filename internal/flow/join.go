@@ -42,12 +42,13 @@ func (r *Run[S]) lookup(node *plan.Node, op *plan.Lookup) (*Stream[S], error) {
 	if err != nil {
 		return nil, err
 	}
-	var size int64
-	if len(op.Key) == 0 {
-		if t.rows != 1 {
-			return nil, task.NotOneRow(node, t.rows)
-		}
-	} else if size = r.reserveLookup(t); size < 0 {
+	size, indexed := int64(0), true
+	if len(op.Key) > 0 {
+		size, indexed = r.reserveIndex(t)
+	} else if t.rows != 1 {
+		return nil, task.NotOneRow(node, t.rows)
+	}
+	if !indexed {
 		// The table is already read, so the join finds it under a node of its own.
 		stored := &plan.Node{Columns: node.Inputs[1].Columns}
 		r.tables[stored] = t
@@ -62,21 +63,11 @@ func (r *Run[S]) lookup(node *plan.Node, op *plan.Lookup) (*Stream[S], error) {
 	return r.probe(node, s, t, size)
 }
 
-// reserveLookup is reserveIndex for a lookup. It returns -1 if that must be done by a join.
-func (r *Run[S]) reserveLookup(t *table[S]) int64 {
-	if r.options.Join != JoinMerge {
-		if size, ok := r.reserveIndex(t); ok {
-			return size
-		}
-	}
-	return -1
-}
-
-// reserveIndex takes the memory for an index of t, if it is there.
+// reserveIndex takes the memory for an index of t, if indexes are allowed and it is there.
 func (r *Run[S]) reserveIndex(t *table[S]) (size int64, ok bool) {
 	const largest = 1 << 31 // a vector's spans have 32 bits
 	size = task.IndexSize(t.rows, t.size)
-	return size, t.size < largest && t.rows < largest/2 && r.budget.Take(size)
+	return size, r.options.Join != JoinMerge && t.size < largest && t.rows < largest/2 && r.budget.Take(size)
 }
 
 // probe indexes t, in memory that has been reserved, and has the rows of s look it up.
