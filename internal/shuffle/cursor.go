@@ -61,7 +61,7 @@ func (c *cursor) refill(previous []byte) error {
 		record := data[start:]
 		h := readHeader(record)
 		k := record[h.keyStart:h.keyEnd]
-		if len(k) <= wordBytes && count > 0 && len(k) > 0 {
+		if len(k) <= wordBytes && count > 0 {
 			c.codes[count] = shortCode(k, previous)
 		} else {
 			c.codes[count] = code(k, key.CommonPrefix(previous, k))
