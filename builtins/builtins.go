@@ -4,9 +4,9 @@ package builtins
 import (
 	"slices"
 
-	"mrspec/internal/aggregate"
-	"mrspec/internal/scalar"
-	"mrspec/internal/window"
+	"mrspec/internal/expr/aggregate"
+	"mrspec/internal/expr/scalar"
+	"mrspec/internal/expr/window"
 )
 
 // Function is one entry of the reference.

@@ -7,14 +7,14 @@ import (
 	"io"
 	"os"
 
-	"mrspec/internal/compile"
-	"mrspec/internal/explain"
-	"mrspec/internal/flow"
-	"mrspec/internal/job"
-	"mrspec/internal/local"
-	"mrspec/internal/output"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/local"
+	"mrspec/internal/io/output"
+	"mrspec/internal/io/storage/trash"
+	"mrspec/internal/lang/compile"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
-	"mrspec/internal/storage/trash"
+	"mrspec/internal/tools/explain"
 	"mrspec/spec"
 )
 

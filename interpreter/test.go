@@ -3,9 +3,9 @@ package interpreter
 import (
 	"context"
 
-	"mrspec/internal/flow"
-	"mrspec/internal/job"
-	"mrspec/internal/jobtest"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/tools/jobtest"
 	"mrspec/spec"
 )
 

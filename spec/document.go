@@ -6,9 +6,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"mrspec/internal/column"
-	"mrspec/internal/diag"
-	"mrspec/internal/job"
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/job"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/job"
 )
 
 var (

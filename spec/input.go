@@ -7,8 +7,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"mrspec/internal/column"
-	"mrspec/internal/job"
+	"mrspec/internal/base/column"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
 

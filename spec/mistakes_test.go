@@ -11,8 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/job"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/job"
 )
 
 var update = flag.Bool("update", false, "write the expected messages anew")

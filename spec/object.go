@@ -6,7 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"mrspec/internal/diag"
+	"mrspec/internal/base/diag"
 )
 
 // object is a mapping with fixed keys that fills a T. Its keys serve both the parser and the JSON Schema.

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/job"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/job"
 )
 
 // parser reads one file. An offset counts the characters of its text.

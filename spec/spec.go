@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/job"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/job"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"gopkg.in/yaml.v3"
 
-	"mrspec/internal/column"
-	"mrspec/internal/job"
+	"mrspec/internal/base/column"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
 

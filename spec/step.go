@@ -1,7 +1,7 @@
 package spec
 
 import (
-	"mrspec/internal/job"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
 

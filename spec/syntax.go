@@ -11,7 +11,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"mrspec/internal/diag"
+	"mrspec/internal/base/diag"
 )
 
 const (

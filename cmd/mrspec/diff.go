@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/compile"
-	"mrspec/internal/diag"
-	"mrspec/internal/diff"
-	"mrspec/internal/job"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/compile"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/tools/diff"
 	"mrspec/spec"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/explain"
+	"mrspec/internal/base/diag"
 	"mrspec/internal/plan"
+	"mrspec/internal/tools/explain"
 )
 
 func newExplainCommand() *cobra.Command {

@@ -11,13 +11,13 @@ import (
 	"testing"
 	"time"
 
-	"mrspec/internal/compile"
-	"mrspec/internal/flow"
-	"mrspec/internal/local"
-	"mrspec/internal/output"
-	"mrspec/internal/storage/disk"
-	"mrspec/internal/storage/disk/disktest"
-	"mrspec/internal/storage/workspace"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/local"
+	"mrspec/internal/io/output"
+	"mrspec/internal/io/storage/disk"
+	"mrspec/internal/io/storage/disk/disktest"
+	"mrspec/internal/io/storage/workspace"
+	"mrspec/internal/lang/compile"
 )
 
 const twoOutputs = `version: 1

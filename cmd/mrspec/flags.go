@@ -12,12 +12,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"mrspec/internal/compile"
-	"mrspec/internal/diag"
-	"mrspec/internal/flow"
-	"mrspec/internal/job"
-	"mrspec/internal/local"
-	"mrspec/internal/memory"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/base/memory"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/local"
+	"mrspec/internal/lang/compile"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 	"mrspec/spec"
 )

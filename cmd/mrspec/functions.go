@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/builtins"
-	"mrspec/internal/diag"
+	"mrspec/internal/base/diag"
 )
 
 func newFunctionsCommand() *cobra.Command {

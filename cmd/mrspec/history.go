@@ -12,8 +12,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/history"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/tools/history"
 )
 
 func newHistoryCommand() *cobra.Command {

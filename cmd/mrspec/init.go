@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/draft"
 	"mrspec/internal/plan"
+	"mrspec/internal/tools/draft"
 )
 
 func newInitCommand() *cobra.Command {

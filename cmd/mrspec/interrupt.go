@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/storage/commit"
+	"mrspec/internal/io/storage/commit"
 )
 
 // patience is how long work may go on after a signal.

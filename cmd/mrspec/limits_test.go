@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrspec/internal/storage/disk/disktest"
+	"mrspec/internal/io/storage/disk/disktest"
 )
 
 func TestLimits(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"mrspec/internal/column"
-	"mrspec/internal/format/table"
+	"mrspec/internal/base/column"
+	"mrspec/internal/io/format/table"
 )
 
 // listing is a table that a command prints about mrspec's own affairs.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/input"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/input"
 )
 
 // Exit statuses.

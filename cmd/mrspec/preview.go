@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/plan"
-	"mrspec/internal/preview"
-	"mrspec/internal/rewrite"
+	"mrspec/internal/tools/preview"
+	"mrspec/internal/tools/rewrite"
 )
 
 type previewFlags struct {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"mrspec/internal/storage/disk/disktest"
+	"mrspec/internal/io/storage/disk/disktest"
 )
 
 // process is the command as a user runs it. TestMain has put it on the path.

@@ -13,8 +13,8 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
-	"mrspec/internal/flow"
-	"mrspec/internal/history"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/tools/history"
 )
 
 const (

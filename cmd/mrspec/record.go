@@ -12,14 +12,14 @@ import (
 	"strings"
 	"time"
 
-	"mrspec/internal/column"
-	"mrspec/internal/diag"
-	"mrspec/internal/flow"
-	"mrspec/internal/history"
-	"mrspec/internal/job"
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/io/storage/commit"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
-	"mrspec/internal/storage"
-	"mrspec/internal/storage/commit"
+	"mrspec/internal/tools/history"
 )
 
 // recorder gathers the record of a run for the history and for --report.

@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/flow"
-	"mrspec/internal/history"
-	"mrspec/internal/job"
-	"mrspec/internal/output"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/io/output"
+	"mrspec/internal/io/storage/commit"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
-	"mrspec/internal/storage/commit"
+	"mrspec/internal/tools/history"
 )
 
 type runFlags struct {

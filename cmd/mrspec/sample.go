@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"mrspec/internal/format/table"
+	"mrspec/internal/io/format/table"
 )
 
 // count is a flag that says how much of something to show.

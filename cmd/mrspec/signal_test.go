@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"mrspec/internal/history"
-	"mrspec/internal/storage/disk/disktest"
-	"mrspec/internal/storage/workspace"
+	"mrspec/internal/io/storage/disk/disktest"
+	"mrspec/internal/io/storage/workspace"
+	"mrspec/internal/tools/history"
 )
 
 func TestSignalsAtSeededMoments(t *testing.T) {

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/flow"
-	"mrspec/internal/local"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/local"
+	"mrspec/internal/exec/spark"
 	"mrspec/internal/plan"
-	"mrspec/internal/spark"
 )
 
 // clusterFlags are the flags that choose the engine.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/flow"
-	"mrspec/internal/jobtest"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/tools/jobtest"
 )
 
 func newTestCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/compile"
-	"mrspec/internal/rewrite"
-	"mrspec/internal/trace"
+	"mrspec/internal/lang/compile"
+	"mrspec/internal/tools/rewrite"
+	"mrspec/internal/tools/trace"
 )
 
 type traceFlags struct {

@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/diag"
-	"mrspec/internal/storage/trash"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage/trash"
 )
 
 const trashPeriodVariable = "MRSPEC_TRASH_PERIOD"

@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"mrspec/internal/column"
-	"mrspec/internal/diag"
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
 )
 
 // ExprKind says what an Expr is.

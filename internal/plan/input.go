@@ -1,6 +1,6 @@
 package plan
 
-import "mrspec/internal/diag"
+import "mrspec/internal/base/diag"
 
 // Path is a place to read or write, with params filled in.
 type Path struct {

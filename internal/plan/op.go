@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"mrspec/internal/column"
-	"mrspec/internal/diag"
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
 )
 
 // Op is what a node does: a pointer to one of the types in this file.

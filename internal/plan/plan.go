@@ -4,7 +4,7 @@ package plan
 import (
 	"slices"
 
-	"mrspec/internal/column"
+	"mrspec/internal/base/column"
 )
 
 // ColumnID names a column throughout a plan, so that dropping one renumbers no other.

@@ -1,0 +1,163 @@
+// Package flow cuts a plan into pipelines, chooses the method of each join, and has an engine run them.
+// All that decides what runs, and in which order, is here, so that engines cannot differ in it.
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/memory"
+	"mrspec/internal/exec/task"
+	"mrspec/internal/io/input"
+	"mrspec/internal/io/output"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+	"mrspec/internal/plan/optimize"
+)
+
+// Engine runs pipelines. S is its description of where a pipeline's rows come from.
+//
+// A method that takes streams runs them to their end and closes them. If tasks fail, its error is that of the first in row order.
+type Engine[S any] interface {
+	// Scan returns a source of all the splits of an input. With countsBad, it counts the skipped rows and keeps the rejects.
+	Scan(in *Input, splits *input.Reader, countsBad bool) (S, error)
+	// Values returns a source of one batch.
+	Values(rows *column.Batch) S
+	// Exchange shuffles the inputs of a node, and returns the stream of its reduce tasks.
+	Exchange(node *plan.Node, inputs ...*Stream[S]) (*Stream[S], error)
+	// Store keeps the first limit rows of a stream.
+	Store(s *Stream[S], columns plan.Columns, limit int64) (Stored[S], error)
+	// Write writes a whole output.
+	Write(s *Stream[S], w *output.Writer) error
+	// CloseRejects completes an input's Rejects, after all pipelines.
+	CloseRejects(in *Input) error
+}
+
+// Stored is rows that an engine keeps between pipelines.
+type Stored[S any] interface {
+	Count() (rows, bytes int64)
+	// Sources gives the rows once more.
+	Sources() []S
+	// Index makes the rows the table that a node's Operator probes. It returns nil if tasks build that themselves.
+	Index(node *plan.Node) (*task.Index, error)
+	Free()
+}
+
+// Run is one run of a plan.
+type Run[S any] struct {
+	ctx            context.Context
+	compiled, plan *plan.Plan
+	options        Options
+	engine         Engine[S]
+	budget         *memory.Budget
+
+	readers map[*plan.Node]int
+	tables  map[*plan.Node]*table[S]
+	inputs  map[*plan.Node]*Input
+	rows    map[*plan.Node][]*atomic.Int64 // one for each time that the node was opened
+}
+
+// New takes a plan as it comes from the compiler, options that have their defaults, and a budget for the tables of lookups and joins.
+func New[S any](ctx context.Context, p *plan.Plan, options Options, budget *memory.Budget, engine Engine[S]) *Run[S] {
+	r := &Run[S]{
+		ctx: ctx, compiled: p, plan: optimize.Plan(p), options: options, engine: engine, budget: budget,
+		tables: map[*plan.Node]*table[S]{}, inputs: map[*plan.Node]*Input{}, rows: map[*plan.Node][]*atomic.Int64{},
+	}
+	r.readers = r.plan.Readers()
+	return r
+}
+
+// WriteOutputs runs the plan. The outputs appear only if all of it succeeds.
+func (r *Run[S]) WriteOutputs() error {
+	defer r.closeInputs() //nolint:errcheck // only a run that has failed already has open files by then
+	files, rejecting, err := r.openInputs()
+	if err != nil {
+		return err
+	}
+	all := slices.Clone(r.plan.Outputs)
+	for _, in := range rejecting {
+		all = append(all, in.Input.Rejects)
+	}
+	outputs, err := output.Prepare(r.ctx, all, files, r.options.Output)
+	if err != nil {
+		return err
+	}
+	defer outputs.Abort()
+	for _, in := range rejecting {
+		in.Rejects = outputs.Writer(in.Input.Rejects)
+	}
+	if err := r.runPipelines(outputs); err != nil {
+		return err
+	}
+	for _, in := range rejecting {
+		err = errors.Join(err, r.engine.CloseRejects(in))
+	}
+	if err := cmp.Or(errors.Join(err, r.closeInputs()), r.ctx.Err()); err != nil {
+		return err
+	}
+	return outputs.Commit()
+}
+
+// ReadOutput gives drain the rows of the plan's first output, and writes nothing.
+func (r *Run[S]) ReadOutput(drain func(*Stream[S]) error) error {
+	_, _, err := r.openInputs()
+	if err == nil {
+		err = r.drainOutput(r.plan.Outputs[0], drain)
+	}
+	return cmp.Or(err, r.closeInputs(), r.ctx.Err())
+}
+
+func (r *Run[S]) runPipelines(outputs *output.Set) error {
+	for _, step := range r.plan.Steps {
+		if step.Asserts {
+			s, err := r.open(step.Node)
+			if err != nil {
+				return err
+			}
+			s.Close()
+		}
+	}
+	// What is streamed cannot be taken back, so it goes last.
+	for _, streams := range []bool{false, true} {
+		for _, o := range r.plan.Outputs {
+			if w := outputs.Writer(o); w.Streams() == streams {
+				if err := r.drainOutput(o, func(s *Stream[S]) error { return r.engine.Write(s, w) }); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Run[S]) drainOutput(o *plan.Output, drain func(*Stream[S]) error) error {
+	s, err := r.open(o.Table.Node)
+	if err != nil {
+		return err
+	}
+	return drain(s.selecting(o.Table.Node.Columns, o.Layout()))
+}
+
+// openInputs lists the files of all inputs, for none may be written over, and returns the inputs that have rejects.
+func (r *Run[S]) openInputs() (files []storage.File, rejecting []*Input, err error) {
+	listed := map[string]bool{}
+	for _, node := range plan.Walk(r.plan.Roots()...) {
+		op, ok := node.Op.(*plan.Scan)
+		if !ok {
+			continue
+		}
+		in, err := r.newInput(node, op.Input)
+		if err != nil {
+			return nil, nil, err
+		}
+		r.inputs[node], listed[op.Input.Name] = in, op.Input.Prefilter == nil
+		if files = append(files, in.Files...); op.Input.Rejects != nil {
+			rejecting = append(rejecting, in)
+		}
+	}
+	return append(files, storage.Sources(r.ctx, r.compiled, r.compiled.Destinations(), listed)...), rejecting, nil
+}

@@ -1,0 +1,136 @@
+package flow
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/input"
+	"mrspec/internal/io/output"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// Input is an input of a run. It is read once for each of its readers if that is cheap.
+type Input struct {
+	BadRows
+	Columns plan.Columns
+	Files   []storage.File
+	Size    int64
+	Rejects *output.Writer // nil unless they are written
+
+	rereadable bool
+	opened     []*input.Reader
+	passes     int
+}
+
+func (r *Run[S]) newInput(node *plan.Node, planned *plan.Input) (*Input, error) {
+	reader, err := input.Open(r.ctx, planned, node.Columns, r.options.ForInput())
+	if err != nil {
+		return nil, err
+	}
+	in := &Input{
+		BadRows: BadRows{Input: planned}, Columns: node.Columns, Files: reader.Files(),
+		rereadable: reader.Rereadable(), opened: []*input.Reader{reader},
+	}
+	for _, f := range in.Files {
+		in.Size += f.Size
+	}
+	passes := 1
+	if in.rereadable {
+		passes = r.readers[node]
+	}
+	r.options.Progress.Total.Add(in.Size * int64(passes))
+	return in, nil
+}
+
+func (r *Run[S]) scan(in *Input) (*Stream[S], error) {
+	if in.passes++; in.passes > 1 {
+		if err := r.reopen(in); err != nil {
+			return nil, err
+		}
+	}
+	countsBad := in.Input.SkipBadRows && in.passes == 1
+	source, err := r.engine.Scan(in, in.opened[len(in.opened)-1], countsBad)
+	if err != nil {
+		return nil, err
+	}
+	return &Stream[S]{Segments: []Segment[S]{{Source: source, countsBad: countsBad}}, size: in.Size}, nil
+}
+
+func (r *Run[S]) reopen(in *Input) error {
+	reader, err := input.Open(r.ctx, in.Input, in.Columns, r.options.ForInput())
+	if err != nil {
+		return err
+	}
+	in.opened = append(in.opened, reader)
+	same := func(a, b storage.File) bool { return a.Location == b.Location && a.Version == b.Version }
+	if !slices.EqualFunc(in.Files, reader.Files(), same) {
+		return fmt.Errorf("the files of input %s changed during the run; run the job again", diag.Escape(in.Input.Name))
+	}
+	return nil
+}
+
+// closeInputs fails if a file changed while it was read.
+func (r *Run[S]) closeInputs() (err error) {
+	for _, in := range r.inputs {
+		for _, reader := range in.opened {
+			err = cmp.Or(err, reader.Close())
+		}
+		in.opened = nil
+	}
+	return err
+}
+
+// BadRows counts the rows that an input skips.
+type BadRows struct {
+	Input   *plan.Input
+	Skipped int64
+	First   *input.BadRow
+}
+
+// Add counts the next bad row in input order, and fails if that is one too many.
+func (b *BadRows) Add(row input.BadRow) error {
+	if b.Skipped++; b.First == nil {
+		first := row
+		b.First = &first
+	}
+	if b.Allows(b.Skipped) {
+		return nil
+	}
+	return errors.Join(row, fmt.Errorf("input %s has more bad rows than its max_errors of %d allows", diag.Escape(b.Input.Name), b.Input.MaxErrors))
+}
+
+// Allows reports whether the input may skip this many rows in all.
+func (b *BadRows) Allows(rows int64) bool { return b.Input.MaxErrors < 0 || rows <= b.Input.MaxErrors }
+
+// NewRejects returns an empty batch in the layout of an input's rejects.
+func NewRejects() *column.Batch {
+	text := column.StringType
+	return column.NewBatch([]column.Type{text, column.IntType, text, text, text})
+}
+
+// SetReject makes row the only one in a batch of rejects.
+func SetReject(b *column.Batch, row input.BadRow) {
+	b.Reset()
+	c := b.Columns
+	c[0].AppendString(row.File)
+	c[1].AppendInt(row.Line)
+	if row.Field == "" {
+		c[2].AppendNull()
+	} else {
+		c[2].AppendString(row.Field)
+	}
+	c[3].AppendString(row.Reason)
+	c[4].AppendString(row.Text)
+	b.Len = 1
+}
+
+// RejectOf is the reverse of SetReject.
+func RejectOf(b *column.Batch) input.BadRow {
+	text := func(i int) string { return column.Text(b.Columns[i], 0) }
+	return input.BadRow{File: text(0), Line: b.Columns[1].Ints[0], Field: text(2), Reason: text(3), Text: text(4)}
+}

@@ -1,0 +1,80 @@
+package flow
+
+import (
+	"cmp"
+
+	"mrspec/internal/base/memory"
+	"mrspec/internal/exec/shuffle"
+	"mrspec/internal/exec/spill"
+	"mrspec/internal/exec/task"
+	"mrspec/internal/io/input"
+	"mrspec/internal/io/output"
+)
+
+// Join says how joins and lookups are done. Results do not depend on it.
+type Join uint8
+
+// JoinHash holds one side in memory wherever that gives the same rows; JoinMerge never does.
+const (
+	JoinAuto Join = iota
+	JoinHash
+	JoinMerge
+)
+
+// Options says how to run. Every zero value has a default, and none changes the result.
+type Options struct {
+	Workers   int
+	SplitSize int64
+	Memory    int64
+	TempDir   string
+	Join      Join
+	Combine   task.Combine
+	Output    output.Options
+	Progress  *Progress
+}
+
+const defaultSplitSize = 4 << 20
+
+// WithDefaults fills in what follows from Workers and Memory.
+func (o Options) WithDefaults() Options {
+	o.Progress = cmp.Or(o.Progress, &Progress{})
+	o.SplitSize = cmp.Or(o.SplitSize, min(defaultSplitSize, int64(o.WorkerMemory()/4)))
+	return o
+}
+
+// WorkerMemory is what each worker may hold. Workers get half the limit and stored rows three tenths;
+// the rest is for the runtime and for garbage.
+func (o Options) WorkerMemory() int {
+	return int(min(o.Memory/2/int64(o.Workers), 1<<31-1))
+}
+
+// NewSpace returns the room for a process's stored rows.
+func (o Options) NewSpace() *spill.Space {
+	return &spill.Space{Budget: memory.NewBudget(o.Memory * 3 / 10), Dir: o.TempDir}
+}
+
+// ForTask returns what one task may use.
+func (o Options) ForTask(space *spill.Space) task.Options {
+	return task.Options{Memory: o.WorkerMemory() / 4, RowMemory: o.rowMemory(), Space: space, Combine: o.Combine}
+}
+
+func (o Options) rowMemory() int {
+	const least = 8 << 20
+	return int(min(max(o.Memory/4, least), 1<<30))
+}
+
+// ForShuffle returns the options of an exchange's shuffle.
+func (o Options) ForShuffle(exchange task.Exchange) shuffle.Options {
+	options := shuffle.Options{
+		SortMemory:  o.WorkerMemory() * 2 / 5,
+		IndexMemory: int(max(o.Memory/16, 1<<20)),
+		RangeSize:   int(max(o.SplitSize/4, 1)),
+	}
+	exchange.Configure(&options)
+	return options
+}
+
+// ForInput returns the options of every input.
+func (o Options) ForInput() input.Options {
+	return input.Options{SplitSize: o.SplitSize, Memory: int64(o.rowMemory()), Workers: o.Workers}
+}

@@ -1,0 +1,46 @@
+package local
+
+import (
+	"mrspec/internal/base/column"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/shuffle"
+	"mrspec/internal/exec/task"
+	"mrspec/internal/plan"
+)
+
+// Exchange implements flow.Engine.
+func (e *engine) Exchange(node *plan.Node, inputs ...*stream) (*stream, error) {
+	exchange := task.NewExchange(node)
+	runs := shuffle.New(e.space, e.options.ForShuffle(exchange))
+	e.closers = append(e.closers, runs.Close)
+	for i, s := range inputs {
+		err := e.drain(s, func(w *worker) sink {
+			sorter := runs.NewSorter()
+			mapper := exchange.NewMapper(i, sorter, e.options.ForTask(e.space))
+			return sink{
+				add:       mapper.Add,
+				startTask: func() { sorter.StartTask(w.task) },
+				endTask: func(failed bool) error {
+					if failed {
+						return nil
+					}
+					return mapper.EndTask()
+				},
+				finish:   mapper.Finish,
+				anyOrder: true,
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := runs.Seal(e.ctx, e.options.Workers); err != nil {
+		return nil, err
+	}
+	ranges := runs.Ranges(e.options.Workers)
+	source := numbered(len(ranges), func(emit column.Emit) func(int) error {
+		merger, reducer := runs.NewMerger(), exchange.NewReducer(e.options.ForTask(e.space), emit)
+		return func(i int) error { return task.Reduce(e.ctx, merger, ranges[i], reducer) }
+	})
+	return flow.NewStream(runs.Size(), runs.Close, source), nil
+}

@@ -1,0 +1,108 @@
+package local
+
+import (
+	"context"
+	"slices"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/spill"
+	"mrspec/internal/exec/task"
+	"mrspec/internal/plan"
+)
+
+// table is rows that are kept between pipelines, as blocks of packed batches.
+type table struct {
+	ctx        context.Context
+	columns    plan.Columns
+	store      *spill.Store
+	blocks     []spill.Block
+	rows, size int64
+}
+
+// Store implements flow.Engine.
+func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Stored[source], error) {
+	t := &table{ctx: e.ctx, columns: columns, store: e.space.NewStore()}
+	e.closers = append(e.closers, t.store.Close)
+	mayStop := s.MayStop()
+	unpacked := column.NewBatch(columns.Types())
+	deliver := func(chunk []byte) error {
+		err := t.add(chunk, unpacked, limit)
+		if err == nil && t.rows == limit && mayStop {
+			return errEnough
+		}
+		return err
+	}
+	return t, e.drain(s, func(w *worker) sink { return w.orderedSink(packRows, deliver, true) })
+}
+
+func packRows(dst []byte, b *column.Batch) ([]byte, error) { return column.Pack(dst, b), nil }
+
+func (t *table) add(chunk []byte, unpacked *column.Batch, limit int64) error {
+	for rest := chunk; len(rest) > 0; {
+		start := len(chunk) - len(rest)
+		rest = column.Unpack(unpacked, rest)
+		if room := limit - t.rows; int64(unpacked.Len) > room {
+			t.rows, chunk = limit, chunk[:start:start]
+			if room > 0 {
+				chunk = column.Pack(chunk, unpacked.Slice(0, int(room)))
+			}
+			break
+		}
+		t.rows += int64(unpacked.Len)
+	}
+	if len(chunk) == 0 {
+		return nil
+	}
+	block, err := t.store.Put(chunk)
+	t.blocks, t.size = append(t.blocks, block), t.size+int64(len(chunk))
+	return err
+}
+
+// newRead returns a function that emits the rows of some blocks.
+func (t *table) newRead(emit column.Emit) func(blocks []spill.Block) error {
+	b := column.NewBatch(t.columns.Types())
+	var buffer []byte
+	return func(blocks []spill.Block) error {
+		for _, block := range blocks {
+			data, err := t.store.Get(block, &buffer)
+			for err == nil && len(data) > 0 {
+				data = column.Unpack(b, data)
+				err = emit(b)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (t *table) Count() (rows, bytes int64) { return t.rows, t.size }
+
+func (t *table) Free() {
+	t.store.Close()
+	t.blocks = nil
+}
+
+func (t *table) Sources() []source {
+	const mostBlocksPerTask = 16
+	tasks := slices.Collect(slices.Chunk(t.blocks, min(len(t.blocks)/64+1, mostBlocksPerTask)))
+	return []source{numbered(len(tasks), func(emit column.Emit) func(int) error {
+		read := t.newRead(emit)
+		return func(task int) error { return read(tasks[task]) }
+	})}
+}
+
+func (t *table) Index(node *plan.Node) (*task.Index, error) {
+	index := task.NewIndex(node, int(t.rows))
+	add := func(b *column.Batch) error {
+		index.Add(b)
+		return t.ctx.Err()
+	}
+	if err := t.newRead(task.Select(t.columns, index.Columns(), add))(t.blocks); err != nil {
+		return nil, err
+	}
+	index.Seal()
+	return index, nil
+}

@@ -1,0 +1,113 @@
+package spark
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/shuffle"
+	"mrspec/internal/exec/spill"
+	"mrspec/internal/exec/task"
+	"mrspec/internal/io/input"
+	"mrspec/internal/io/storage/commit"
+)
+
+// stage is what all tasks of a round have in common.
+type stage struct {
+	Work work
+
+	Memory, SplitSize int64
+	TempDir           string
+	Combine           task.Combine
+}
+
+// work is the kind of a round's tasks.
+type work interface {
+	do(*attempt) error
+}
+
+// assignment is what one task has for itself.
+type assignment struct {
+	Number  int // grows with row order through the rounds that feed one exchange, table or output
+	Senders int // whose streams it is fed
+	Piece   input.Piece
+	Rows    int64 // to take from a table
+	Skipped int64 // bad rows in earlier pieces, as far as they are known
+}
+
+// report is all that the driver learns of a task.
+type report struct {
+	Failure        string
+	Counts         []int64 // of each operator
+	Rows           int64   // that a table got
+	Bytes, Spilled int64
+	Skipped        int64
+	FirstBad       *input.BadRow
+	Samples        []shuffle.Sample
+	Outline        input.Outline
+	Written        commit.Written
+}
+
+func (r *report) err() error {
+	if r.Failure == "" {
+		return nil
+	}
+	return errors.New(r.Failure)
+}
+
+// attempt is one run of a task.
+type attempt struct {
+	*assignment
+	ctx     context.Context
+	options flow.Options
+	space   *spill.Space
+	in      *inbox
+	out     *outbox
+	report  report
+}
+
+// retry marks a failure that is for Spark to handle.
+type retry struct{ error }
+
+// Serve runs one task. It reads all of stdin before it writes.
+//
+// A failure of the job goes into the task's report, for only the driver can tell whether it comes first or
+// matters at all. An error that is returned asks for another attempt.
+func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
+	in := &inbox{reader: stdin}
+	s, err := readMessage[stage](in)
+	if err != nil {
+		return err
+	}
+	a := &attempt{ctx: ctx, in: in}
+	if a.assignment, err = readMessage[assignment](in); err != nil {
+		return err
+	}
+	a.options = flow.Options{Workers: 1, Memory: s.Memory, TempDir: s.TempDir, Combine: s.Combine}.WithDefaults()
+	a.options.SplitSize = min(a.options.SplitSize, s.SplitSize)
+	a.space = a.options.NewSpace()
+	a.out = &outbox{
+		writer: stdout, sender: a.Number, frameSize: int(min(a.options.SplitSize, largestFrameSize)),
+		pending: map[int][]byte{}, numbers: map[int]int{},
+	}
+	err = s.Work.do(a)
+	if _, again := errors.AsType[retry](err); again || errors.Is(err, errIncomplete) || errors.Is(err, errDamaged) || ctx.Err() != nil {
+		return cmp.Or(err, ctx.Err())
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w; every executor must see the inputs and outputs under the same paths, on a shared file system or S3", err)
+	}
+	if err != nil {
+		a.report.Failure = err.Error()
+	}
+	if _, err := io.Copy(io.Discard, stdin); err != nil {
+		return err
+	}
+	a.report.Bytes, a.report.Spilled = a.out.bytes, a.space.Spilled.Load()
+	_, err = stdout.Write(messageFrame(&a.report, Report))
+	return err
+}

@@ -1,0 +1,204 @@
+package task
+
+import (
+	"slices"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/expr/eval"
+	"mrspec/internal/plan"
+)
+
+// none stands for the absent side of a pair.
+const none = -1
+
+// pairer turns pairs of rows with equal keys into the rows of a join, however they were found.
+// The caller sets left and right, lists rows of them, and flushes before it changes either.
+type pairer struct {
+	node                  *plan.Node
+	op                    *plan.Join
+	emit                  column.Emit
+	left, right           *column.Batch
+	keepsLeft, keepsRight bool // rows without a match
+	tellsPairs            bool // false if only the left rows come out
+
+	lefts, rights []int32
+	out           *pairGatherer
+
+	// With a match expression the lists hold candidates, and each unpaired row is a question that waits for them.
+	match         *eval.Program
+	candidates    *pairGatherer
+	tried         [2][]int32
+	holds         *column.Vector
+	leftMatched   bool
+	rightsMatched []bool // for each row of right; the caller provides it if keepsRight
+}
+
+func newPairer(node *plan.Node, op *plan.Join, left, right plan.Columns, emit column.Emit) *pairer {
+	p := &pairer{
+		node: node, op: op, emit: emit,
+		keepsLeft:  op.Kind == plan.Left || op.Kind == plan.Full || op.Kind == plan.Anti,
+		keepsRight: op.Kind == plan.Right || op.Kind == plan.Full,
+		tellsPairs: op.Kind != plan.Semi && op.Kind != plan.Anti,
+		out:        newPairGatherer(op, left, right, node.Columns),
+	}
+	if op.Match != nil {
+		read := plan.Reads(op.Match)
+		columns := slices.DeleteFunc(slices.Concat(op.Key, left, right), func(c plan.Column) bool { return !slices.Contains(read, c.ID) })
+		p.holds = column.NewVector(column.BoolType)
+		p.match, p.candidates = eval.New([]*plan.Expr{op.Match}, columns), newPairGatherer(op, left, right, columns)
+	}
+	return p
+}
+
+func (p *pairer) add(left, right int32) error {
+	p.lefts, p.rights = append(p.lefts, left), append(p.rights, right)
+	if len(p.lefts) < column.BatchRows {
+		return nil
+	}
+	return p.flush()
+}
+
+// needsPairs is false if it is enough to know whether a key has right rows.
+func (p *pairer) needsPairs() bool { return p.tellsPairs || p.match != nil }
+
+// addPairs lists a left row with the right rows from up to to, which have its key.
+func (p *pairer) addPairs(left, from, to int32) error {
+	for right := from; right < to && p.needsPairs(); right++ {
+		if err := p.add(left, right); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// endLeft follows the last pair of a left row. paired says whether its key has right rows.
+func (p *pairer) endLeft(left int32, paired bool) error {
+	if p.match != nil || p.keepsAlone(paired) {
+		return p.add(left, none)
+	}
+	return nil
+}
+
+func (p *pairer) keepsAlone(matched bool) bool {
+	return p.keepsLeft && !matched || p.op.Kind == plan.Semi && matched
+}
+
+// endRights follows the last pair of the key that these right rows have. paired says whether that has left rows.
+func (p *pairer) endRights(from, to int32, paired bool) error {
+	for right := from; right < to && p.keepsRight && (p.match != nil || !paired); right++ {
+		if err := p.add(none, right); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pairer) flush() (err error) {
+	if p.match != nil && len(p.lefts) > 0 {
+		err = p.applyMatch()
+	}
+	lefts, rights := p.lefts, p.rights
+	p.lefts, p.rights = lefts[:0], rights[:0]
+	if len(lefts) > 0 {
+		if err := p.emit(p.out.gather(p.left, p.right, lefts, rights)); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// applyMatch cuts the lists down to the rows of the result, up to the first failure.
+func (p *pairer) applyMatch() error {
+	lefts, rights := p.tried[0][:0], p.tried[1][:0]
+	for i, left := range p.lefts {
+		if left != none && p.rights[i] != none {
+			lefts, rights = append(lefts, left), append(rights, p.rights[i])
+		}
+	}
+	p.tried = [2][]int32{lefts, rights}
+	holds := p.holds
+	holds.Reset()
+	var failure *column.RowError
+	if len(lefts) > 0 {
+		failure, _ = p.match.Each(p.candidates.gather(p.left, p.right, lefts, rights), func(b *column.Batch, results []*column.Vector) error {
+			holds.AppendRows(results[0], 0, b.Len)
+			return nil
+		})
+	}
+	kept, candidate := 0, 0
+	defer func() { p.lefts, p.rights = p.lefts[:kept], p.rights[:kept] }()
+	for i, left := range p.lefts {
+		right, keep := p.rights[i], false
+		switch {
+		case left == none:
+			keep = !p.rightsMatched[right]
+		case right == none:
+			keep, p.leftMatched = p.keepsAlone(p.leftMatched), false
+		case failure != nil && candidate == failure.Row:
+			return inStep(p.node, failure.Err)
+		default:
+			if holds.Ints[candidate] != 0 && !holds.IsNull(candidate) {
+				keep, p.leftMatched = p.tellsPairs, true
+				if p.keepsRight {
+					p.rightsMatched[right] = true
+				}
+			}
+			candidate++
+		}
+		if keep {
+			p.lefts[kept], p.rights[kept] = left, right
+			kept++
+		}
+	}
+	return nil
+}
+
+// pairGatherer builds some of a join's columns for a list of pairs.
+type pairGatherer struct {
+	out *column.Batch
+	// Each column's place on either side, or -1. A key column is on both.
+	inLeft, inRight []int
+	mayLackLeft     bool
+}
+
+func newPairGatherer(op *plan.Join, left, right, columns plan.Columns) *pairGatherer {
+	g := &pairGatherer{column.NewBatch(columns.Types()), left.Indexes(columns), right.Indexes(columns), op.Kind == plan.Right || op.Kind == plan.Full}
+	for i, c := range columns {
+		if k := op.Key.Index(c.ID); k >= 0 {
+			g.inLeft[i], g.inRight[i] = left.Index(op.LeftKey[k].ID), right.Index(op.RightKey[k].ID)
+		}
+	}
+	return g
+}
+
+func (g *pairGatherer) gather(left, right *column.Batch, lefts, rights []int32) *column.Batch {
+	g.out.Len = len(lefts)
+	for i, v := range g.out.Columns {
+		switch inLeft, inRight := g.inLeft[i], g.inRight[i]; {
+		case inLeft < 0:
+			v.Gather(right.Columns[inRight], rights)
+		case inRight < 0 || !g.mayLackLeft:
+			v.Gather(left.Columns[inLeft], lefts)
+		default:
+			v.Reset()
+			for pair, row := range lefts {
+				if row != none {
+					v.AppendRow(left.Columns[inLeft], int(row))
+				} else {
+					v.AppendRow(right.Columns[inRight], int(rights[pair]))
+				}
+			}
+		}
+	}
+	return g.out
+}
+
+// hasNull reports whether a row is null in any of the columns.
+func hasNull(columns []*column.Vector, row int) bool {
+	for _, v := range columns {
+		if v.IsNull(row) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,242 @@
+package cell
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"unicode/utf8"
+
+	"mrspec/internal/base/column"
+)
+
+// ErrTwoReadings is the failure of a number such as 1,234.
+var ErrTwoReadings = errors.New(`the mark may group thousands or start a fraction; set the input's decimal_mark to "." or ","`)
+
+var (
+	errFraction   = errors.New("expected an int, which has no fraction; declare a float or a decimal")
+	errIntRange   = errors.New("expected an int, which has at most 64 bits; declare a float or a string")
+	errFloatRange = errors.New("expected a float, which is at most 1.8e308")
+)
+
+// numberSyntax reads the numbers of one field.
+type numberSyntax struct {
+	kind          column.Kind
+	scale         int
+	mark          byte // the decimal mark, or 0 if each cell decides
+	pointMayGroup bool // 1.234 has two readings
+
+	plainMark   byte
+	plainPlaces uint32 // bit n is set if n digits after plainMark need no closer look
+
+	errSyntax, errPlaces, errDigits error
+}
+
+func newNumberSyntax(t column.Type, options Options) numberSyntax {
+	s := numberSyntax{kind: t.Kind, scale: int(t.Scale), plainMark: '.', plainPlaces: 1<<(t.Scale+1) - 1}
+	expected := "expected a " + t.String()
+	switch t.Kind {
+	case column.Int:
+		expected = "expected an int"
+	case column.Float:
+		s.plainPlaces = math.MaxUint32
+	case column.Decimal:
+		s.errPlaces = fmt.Errorf("%s, which has at most %d digits after the point; declare a larger scale or a float", expected, t.Scale)
+		s.errDigits = fmt.Errorf("%s, which has at most %d digits in all; declare a smaller scale or a float", expected, column.ReadDigits)
+	}
+	if options.DecimalMark != "" {
+		s.mark, s.plainMark = options.DecimalMark[0], options.DecimalMark[0]
+		expected += fmt.Sprintf(" with decimal_mark %q", options.DecimalMark)
+	} else if t.Kind == column.Int || options.Semicolons {
+		s.pointMayGroup = true
+		s.plainPlaces &^= 1 << 3
+	}
+	s.errSyntax = errors.New(expected)
+	return s
+}
+
+// number is digits times ten to the exponent.
+type number struct {
+	negative bool
+	digits   []byte
+	exponent int
+}
+
+func (s *numberSyntax) set(out *column.Vector, row int, text []byte) error {
+	if value, places := s.plain(text); places >= 0 && s.store(out, row, value, places) {
+		return nil
+	}
+	if s.kind == column.Float && s.plainMark == '.' && isLongFloat(text) {
+		if x, err := strconv.ParseFloat(string(text), 64); err == nil && x != 0 {
+			out.Floats[row] = x
+			return nil
+		}
+	}
+	var buffer [48]byte
+	n, err := s.read(text, buffer[:0])
+	if err != nil {
+		return err
+	}
+	if s.kind == column.Float {
+		out.Floats[row], err = n.float()
+		return err
+	}
+	value, whole, fits := n.scaled(s.scale)
+	switch {
+	case s.kind == column.Int && !whole:
+		return errFraction
+	case s.kind == column.Int && !fits:
+		return errIntRange
+	case s.kind == column.Int:
+		out.Ints[row] = value
+	case !whole:
+		return s.errPlaces
+	case !fits || !setDecimal(out, row, value, 0):
+		return s.errDigits
+	}
+	return nil
+}
+
+// isLongFloat reports whether text is too long to have two readings, and free of what only Go's syntax allows.
+func isLongFloat(text []byte) bool {
+	return len(text) > len("-123.456") && isDigit(text[len(text)-1]) && max(text[1], text[2]) <= '9' && bytes.IndexByte(text, '_') < 0
+}
+
+// setDecimal stores value with some zeros added, unless that makes too many digits.
+func setDecimal(out *column.Vector, row int, value int64, zeros int) bool {
+	limit := column.Pow10[column.ReadDigits-zeros]
+	out.Decimals[row] = column.Int128Of(value * column.Pow10[zeros])
+	return -limit < value && value < limit
+}
+
+// read takes a number in any spelling apart. Its digits are appended to buffer.
+func (s *numberSyntax) read(text, buffer []byte) (number, error) {
+	in := scanner{text}
+	n := number{negative: in.sign() < 0}
+	mantissa, scientific := in.rest, false
+	for i, c := range in.rest {
+		if c|0x20 == 'e' {
+			exponent, err := strconv.ParseInt(string(in.rest[i+1:]), 10, 32)
+			if err != nil {
+				return n, s.errSyntax
+			}
+			mantissa, scientific, n.exponent = in.rest[:i], true, int(exponent)
+			break
+		}
+	}
+	whole, fraction := mantissa, []byte(nil)
+	if at := s.findMark(mantissa); at >= 0 {
+		whole, fraction = mantissa[:at], mantissa[at+1:]
+		mayGroup := s.mark == 0 && !scientific && (mantissa[at] == ',' || s.pointMayGroup)
+		if mayGroup && len(fraction) == 3 && allDigits(fraction) && isFirstGroup(whole) {
+			return n, ErrTwoReadings
+		}
+	}
+	digits, ok := appendUngrouped(buffer, whole)
+	if !ok || !allDigits(fraction) || len(digits)+len(fraction) == 0 {
+		return n, s.errSyntax
+	}
+	digits = append(digits, fraction...)
+	n.digits, n.exponent = digits, n.exponent-len(fraction)
+	return n, nil
+}
+
+// findMark returns the place of the decimal mark, or -1. A mark that repeats groups thousands.
+func (s *numberSyntax) findMark(mantissa []byte) int {
+	if s.mark != 0 {
+		return bytes.IndexByte(mantissa, s.mark)
+	}
+	at := max(bytes.LastIndexByte(mantissa, '.'), bytes.LastIndexByte(mantissa, ','))
+	if at >= 0 && bytes.IndexByte(mantissa, mantissa[at]) < at {
+		return -1
+	}
+	return at
+}
+
+func leadingDigits(text []byte) int {
+	n := 0
+	for n < len(text) && isDigit(text[n]) {
+		n++
+	}
+	return n
+}
+
+func allDigits(text []byte) bool { return leadingDigits(text) == len(text) }
+
+func isFirstGroup(text []byte) bool {
+	return len(text) >= 1 && len(text) <= 3 && text[0] != '0' && allDigits(text)
+}
+
+// appendUngrouped appends the digits of a whole number, which one separator may cut into
+// thousands, or in the Indian way as in 12,34,567.
+func appendUngrouped(digits, whole []byte) ([]byte, bool) {
+	first := leadingDigits(whole)
+	digits = append(digits, whole[:first]...)
+	if first == len(whole) {
+		return digits, true
+	}
+	separator, width := utf8.DecodeRune(whole[first:])
+	if !isGroupSeparator(separator) || !isFirstGroup(whole[:first]) {
+		return nil, false
+	}
+	prefix, rest, size := whole[first:first+width], whole[first:], 3
+	if separator == ',' && first <= 2 && leadingDigits(rest[width:]) == 2 {
+		size = 2
+	}
+	for bytes.HasPrefix(rest, prefix) {
+		n := leadingDigits(rest[width:])
+		digits, rest = append(digits, rest[width:width+n]...), rest[width+n:]
+		if len(rest) == 0 {
+			return digits, n == 3
+		}
+		if n != size {
+			break
+		}
+	}
+	return nil, false
+}
+
+func isGroupSeparator(r rune) bool {
+	switch r {
+	case ',', '.', '\'', '’', ' ', '\u00a0', '\u2009', '\u202f':
+		return true
+	}
+	return false
+}
+
+func (n number) float() (float64, error) {
+	text := strconv.AppendInt(append(n.digits, 'e'), int64(n.exponent), 10)
+	x, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		return 0, errFloatRange
+	}
+	if n.negative && x != 0 {
+		x = -x
+	}
+	return x, nil
+}
+
+// scaled returns n times 10^scale, if that is a whole number and fits.
+func (n number) scaled(scale int) (value int64, whole, fits bool) {
+	digits := bytes.TrimRight(n.digits, "0")
+	zeros := n.exponent + scale + len(n.digits) - len(digits)
+	digits = bytes.TrimLeft(digits, "0")
+	switch {
+	case len(digits) == 0:
+		return 0, true, true
+	case zeros < 0:
+		return 0, false, false
+	case len(digits)+zeros > len(column.Pow10):
+		return 0, true, false
+	}
+	var size uint64
+	for _, c := range digits {
+		size = size*10 + uint64(c-'0')
+	}
+	size *= uint64(column.Pow10[zeros])
+	if n.negative {
+		return -int64(size), true, size <= 1<<63
+	}
+	return int64(size), true, size < 1<<63
+}

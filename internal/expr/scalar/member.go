@@ -1,0 +1,89 @@
+package scalar
+
+import (
+	"sort"
+
+	"mrspec/internal/base/column"
+)
+
+func prepareIn(s *site) kernel {
+	s.readAsTime(1, s.Args[0].Type)
+	s.readAsTime(0, s.Args[1].Type.Elem())
+	a, b := s.Args[0].Type, s.Args[1].Type.Elem()
+	compare := order(column.Compare)
+	switch common, ok := Unify(a, b); {
+	case !ok:
+		return s.refuseComparison(a, b)
+	case a != b && a.IsNumber() && b.IsNumber():
+		compare = compareNumbers
+	default:
+		s.convert(0, common)
+		s.convert(1, column.ListOf(common))
+	}
+	if list, ok := s.literal(1); ok {
+		return inConstants(list, compare)
+	}
+	return func(c *Call) {
+		lists := c.Args[1]
+		for i := range c.rows {
+			found, unknown := false, false
+			for e := int(lists.Spans[i].Start); e < int(lists.Spans[i].End) && !found; e++ {
+				null := lists.Elems.IsNull(e)
+				found, unknown = !null && compare(c.Args[0], i, lists.Elems, e) == 0, unknown || null
+			}
+			c.setFound(i, found, unknown)
+		}
+	}
+}
+
+func (c *Call) setFound(row int, found, unknown bool) {
+	if c.Out.Ints[row] = column.BoolInt(found); unknown && !found {
+		c.Out.SetNull(row)
+	}
+}
+
+// inConstants looks strings up in a set, and other values in the sorted list.
+func inConstants(list *column.Vector, compare order) kernel {
+	elements := list.Elems
+	var known []int32
+	texts, sketches := map[string]bool{}, new(byteSet)
+	for e := int(list.Spans[0].Start); e < int(list.Spans[0].End); e++ {
+		if !elements.IsNull(e) {
+			known = append(known, int32(e))
+			if elements.Type.Kind == column.String {
+				texts[string(elements.Bytes(e))], sketches[sketch(elements.Bytes(e))] = true, true
+			}
+		}
+	}
+	unknown := len(known) < list.Spans[0].Len()
+	if elements.Type.Kind == column.String {
+		return func(c *Call) {
+			for i := range c.rows {
+				text := c.Args[0].Bytes(i)
+				c.setFound(i, sketches[sketch(text)] && texts[string(text)], unknown)
+			}
+		}
+	}
+	sortPicks(known, elements, 1)
+	return func(c *Call) {
+		for i := range c.rows {
+			_, found := sort.Find(len(known), func(k int) int { return compare(c.Args[0], i, elements, int(known[k])) })
+			c.setFound(i, found, unknown)
+		}
+	}
+}
+
+// sketch is a hash so cheap that it pays to try it before a map.
+func sketch(text []byte) byte {
+	if len(text) == 0 {
+		return 0
+	}
+	return byte(len(text))*59 + text[0]*11 + text[len(text)-1]
+}
+
+func inRange(c *Call) {
+	out, x, low := c.ints()
+	for i, high := range c.Args[2].Ints {
+		out[i] = column.BoolInt(low[i] <= x[i]) & column.BoolInt(x[i] <= high)
+	}
+}

@@ -1,0 +1,129 @@
+// Package sheet holds what the workbook formats share: cells, number formats and serial dates.
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/memory"
+)
+
+// MaxUnpackedSize limits the bytes that one sheet may unpack to, and MaxHeldSize those of a part
+// that stays in memory: all of an xls workbook, or an xlsx workbook's shared strings.
+const (
+	MaxUnpackedSize = 8 << 30
+	MaxHeldSize     = 1 << 30
+)
+
+// HeldLimit is MaxHeldSize, or all of a smaller memory.
+func HeldLimit() int64 { return min(MaxHeldSize, memory.Process()) }
+
+// Digits is how many digits of a number a spreadsheet shows and keeps when the cell is edited.
+const Digits = 15
+
+// Book is an open workbook.
+type Book interface {
+	// Sheets lists the names of the sheets that hold cells, in the order of their tabs.
+	Sheets() []string
+	// Rows starts to read one of Sheets.
+	Rows(sheet int) (Rows, error)
+}
+
+// Rows reads a sheet from top to bottom.
+type Rows interface {
+	// Next returns the next row that has a filled cell, or io.EOF. The row is valid until the next call.
+	Next() (Row, error)
+}
+
+// Row holds the cells from the first column up to the last filled one.
+type Row struct {
+	Number int // from 1
+	Cells  []Cell
+}
+
+// Set puts a cell in a column, counted from 0. An empty one changes nothing.
+func (r *Row) Set(index int, c Cell) {
+	if c.Kind == Empty || c.Kind == Text && len(c.Text) == 0 {
+		return
+	}
+	for len(r.Cells) <= index {
+		r.Cells = append(r.Cells, Cell{})
+	}
+	r.Cells[index] = c
+}
+
+// Kind says what a cell holds.
+type Kind uint8
+
+// The kinds of cell.
+const (
+	Empty    Kind = iota
+	Error         // such as #N/A; it has no value
+	Text          // in Cell.Text
+	Number        // in Cell.Value
+	Bool          // Value is 0 or 1
+	Date          // Value is whole milliseconds since 1970, on a clock without a zone
+	Duration      // Value is whole milliseconds; a time of day is one too
+)
+
+// Cell is a value, or a formula's stored result.
+type Cell struct {
+	Kind  Kind
+	Value float64
+	Text  []byte
+}
+
+// AppendText appends the cell's value, whatever its display, with a number taken at Digits digits.
+func (c Cell) AppendText(dst []byte) []byte {
+	switch c.Kind {
+	case Number:
+		return column.AppendFloatText(dst, asShown(c.Value))
+	case Bool:
+		return strconv.AppendBool(dst, c.Value != 0)
+	case Date:
+		layout := "2006-01-02T15:04:05.999"
+		if int64(c.Value)%millisPerDay == 0 {
+			layout = time.DateOnly
+		}
+		return time.UnixMilli(int64(c.Value)).UTC().AppendFormat(dst, layout)
+	case Duration:
+		millis := int64(c.Value)
+		if millis < 0 {
+			dst, millis = append(dst, '-'), -millis
+		}
+		dst = strconv.AppendInt(dst, millis/time.Hour.Milliseconds(), 10)
+		return time.UnixMilli(millis).UTC().AppendFormat(dst, ":04:05.999")
+	default:
+		return append(dst, c.Text...)
+	}
+}
+
+// asShown rounds x to Digits digits, which undoes the noise in a result such as 0.1+0.2.
+func asShown(x float64) float64 {
+	if x > -1e15 && x < 1e15 && x == float64(int64(x)) {
+		return x
+	}
+	var buffer [32]byte
+	shown, err := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', Digits-1, 64)), 64)
+	if err != nil { // rounded up past the largest float
+		return x
+	}
+	return shown
+}
+
+// Damaged returns the error for a workbook that breaks the rules of its format.
+// It wraps no cause, so that an io.EOF in the wrong place is not taken for the end of a sheet.
+func Damaged(format string, args ...any) error {
+	return errors.New("the workbook is damaged or cut off: " + fmt.Sprintf(format, args...))
+}
+
+// TooLarge returns the error for a part of a workbook that is past one of the limits on size.
+func TooLarge(part string, limit int64) error {
+	if limit < MaxHeldSize {
+		return fmt.Errorf("%s unpacks to more than the %d MiB of --memory; raise that, or save it as CSV", part, limit>>20)
+	}
+	return fmt.Errorf("%s unpacks to more than the limit of %d GiB; split the workbook, or save it as CSV", part, limit>>30)
+}

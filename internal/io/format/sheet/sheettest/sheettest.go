@@ -1,0 +1,38 @@
+// Package sheettest helps to test the readers of workbooks.
+package sheettest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"mrspec/internal/io/format/sheet"
+)
+
+// Dump shows each row of a sheet as its number and its cells, such as `3: "text"|1.5||#`.
+// Text is quoted, and # is an error cell.
+func Dump(book sheet.Book, index int) ([]string, error) {
+	rows, err := book.Rows(index)
+	var lines []string
+	for err == nil {
+		var row sheet.Row
+		if row, err = rows.Next(); err != nil {
+			break
+		}
+		cells := make([]string, len(row.Cells))
+		for i, c := range row.Cells {
+			switch cells[i] = string(c.AppendText(nil)); c.Kind {
+			case sheet.Text:
+				cells[i] = fmt.Sprintf("%q", c.Text)
+			case sheet.Error:
+				cells[i] = "#"
+			}
+		}
+		lines = append(lines, fmt.Sprintf("%d: %s", row.Number, strings.Join(cells, "|")))
+	}
+	if errors.Is(err, io.EOF) {
+		return lines, nil
+	}
+	return lines, err
+}

@@ -1,0 +1,168 @@
+package xlsx
+
+import (
+	"bytes"
+	"io"
+	"strconv"
+	"time"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format/sheet"
+)
+
+// rows streams one sheet.
+type rows struct {
+	book *book
+	*scanner
+	row   sheet.Row
+	texts []byte // of the row's cells
+}
+
+func (b *book) Rows(index int) (sheet.Rows, error) {
+	r, err := b.open(b.paths[index], sheet.MaxUnpackedSize)
+	if err != nil {
+		return nil, err
+	}
+	s := &rows{book: b, scanner: newScanner(r)}
+	for s.next() {
+		if s.starts("worksheet") {
+			return s, nil
+		}
+	}
+	s.fail("its sheet %s is not a worksheet in UTF-8", diag.Quote(b.names[index]))
+	return nil, s.err
+}
+
+func (s *rows) Next() (sheet.Row, error) {
+	for s.inside("worksheet") {
+		if s.starts("row") {
+			if s.readRow(); len(s.row.Cells) > 0 && s.err == nil {
+				return s.row, nil
+			}
+		}
+	}
+	for s.next() { // the archive compares checksums at the end of a part
+	}
+	if s.err != nil {
+		return sheet.Row{}, s.err
+	}
+	return sheet.Row{}, io.EOF
+}
+
+func (s *rows) readRow() {
+	s.row.Number++ // rows and cells that give no place follow the one before
+	s.row.Cells, s.texts = s.row.Cells[:0], s.texts[:0]
+	for name, value := s.attribute(); name != nil; name, value = s.attribute() {
+		if string(name) == "r" {
+			s.row.Number = s.integer(value)
+		}
+	}
+	for column := 0; s.inside("row"); {
+		if s.starts("c") {
+			column = s.readCell(column) + 1
+		}
+	}
+}
+
+// readCell reads a cell into the row, in this column unless it names another, and returns its column.
+func (s *rows) readCell(column int) int {
+	var buffer [16]byte
+	kind, style := buffer[:0], 0
+	for name, value := s.attribute(); name != nil; name, value = s.attribute() {
+		switch string(name) {
+		case "r":
+			column = columnOf(value)
+		case "s":
+			style = s.integer(value)
+		case "t":
+			kind = append(kind[:0], value...)
+		}
+	}
+	start := len(s.texts)
+	for s.inside("c") {
+		switch {
+		case s.starts("v"):
+			s.texts = s.appendContent(s.texts[:start], "v")
+		case s.starts("is"):
+			s.texts, kind = appendRichText(s.texts[:start], s.scanner, "is"), append(kind[:0], "str"...)
+		}
+	}
+	if column < 0 || column >= MaxColumns {
+		s.fail("row %d has a cell outside the %d columns of a sheet", s.row.Number, MaxColumns)
+	} else if len(s.texts) > start {
+		s.row.Set(column, s.cell(string(kind), s.texts[start:], style))
+	}
+	return column
+}
+
+func (s *rows) cell(kind string, text []byte, style int) sheet.Cell {
+	switch kind {
+	case "s":
+		cell, err := s.book.strings.Cell(s.integer(text))
+		if s.err == nil {
+			s.err = err
+		}
+		return cell
+	case "e":
+		return sheet.Cell{Kind: sheet.Error}
+	case "b":
+		if value, err := strconv.ParseBool(string(text)); err == nil && value {
+			return sheet.Cell{Kind: sheet.Bool, Value: 1}
+		} else if err == nil {
+			return sheet.Cell{Kind: sheet.Bool}
+		}
+	case "d":
+		return isoCell(text)
+	case "", "n":
+		if x, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), 64); err == nil {
+			return s.book.styles.Cell(x, style)
+		}
+	}
+	return sheet.Cell{Kind: sheet.Text, Text: text}
+}
+
+// isoCell reads a date or a time of day as strict workbooks store it.
+func isoCell(text []byte) sheet.Cell {
+	plain := string(bytes.TrimSuffix(text, []byte("Z")))
+	for _, layout := range []string{"2006-01-02T15:04:05", time.DateOnly} {
+		if t, err := time.Parse(layout, plain); err == nil {
+			return sheet.Cell{Kind: sheet.Date, Value: float64(t.Round(time.Millisecond).UnixMilli())}
+		}
+	}
+	if t, err := time.Parse(time.DateTime, "1970-01-01 "+plain); err == nil {
+		return sheet.Cell{Kind: sheet.Duration, Value: float64(t.Round(time.Millisecond).UnixMilli())}
+	}
+	return sheet.Cell{Kind: sheet.Text, Text: text}
+}
+
+func (s *rows) integer(text []byte) int {
+	n, err := strconv.Atoi(string(bytes.TrimSpace(text)))
+	if err != nil && len(text) > 0 {
+		s.fail("row %d has %s in place of a number", s.row.Number, diag.Quote(string(text)))
+	}
+	return n
+}
+
+// columnOf returns the column of a place such as AB12, counted from 0.
+func columnOf(place []byte) int {
+	n := 0
+	for _, c := range place {
+		if c &^= 'a' - 'A'; c >= 'A' && c <= 'Z' && n <= MaxColumns {
+			n = n*26 + int(c-'A') + 1
+		}
+	}
+	return n - 1
+}
+
+// appendRichText appends the runs of text in the element that the current tag opens.
+func appendRichText(dst []byte, s *scanner, element string) []byte {
+	for s.inside(element) {
+		switch {
+		case s.starts("t"):
+			dst = s.appendContent(dst, "t")
+		case s.starts("rPh"): // how Japanese text is pronounced, which is no part of it
+			dst = s.appendContent(dst, "rPh")[:len(dst)]
+		}
+	}
+	return dst
+}

@@ -1,0 +1,164 @@
+package xlsx
+
+import (
+	"archive/zip"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"unicode/utf16"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/mattn/go-runewidth"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format/sheet"
+)
+
+const (
+	// The widths of the columns come before the rows, so the first rows wait until they are measured.
+	measuredRows, measuredBytes = 1000, 1 << 20
+	narrowest, widest           = 8, 60 // in characters
+
+	flushSize = 64 << 10
+)
+
+// Writer writes a workbook of one sheet. Text goes into the cells themselves: a table of shared
+// strings would grow with the data.
+type Writer struct {
+	archive   *zip.Writer
+	part      io.Writer // the sheet; nil until the widths are known
+	sheetName string
+	header    bool
+	names     []string
+	letters   []string // of each column
+	widths    []int
+
+	rows      int
+	xml, text []byte
+}
+
+// NewWriter starts a workbook with these columns, and if header is set, with their names on top.
+func NewWriter(out io.Writer, sheetName string, names []string, header bool) (*Writer, error) {
+	if len(names) > MaxColumns {
+		return nil, fmt.Errorf("a sheet holds at most %d columns, not %d; write CSV or Parquet", MaxColumns, len(names))
+	}
+	w := &Writer{archive: zip.NewWriter(out), sheetName: sheetName, header: header, names: names, widths: make([]int, len(names))}
+	w.archive.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, 2) })
+	titles := &column.Batch{Len: 1}
+	for i, name := range names {
+		letters := ""
+		for n := i + 1; n > 0; n = (n - 1) / 26 {
+			letters = string(rune('A'+(n-1)%26)) + letters
+		}
+		w.letters, titles.Columns = append(w.letters, letters), append(titles.Columns, column.NewVector(column.StringType))
+		titles.Columns[i].AppendString(name)
+	}
+	if header {
+		return w, w.Write(titles)
+	}
+	return w, nil
+}
+
+// Write adds the rows of b.
+func (w *Writer) Write(b *column.Batch) error {
+	for row := range b.Len {
+		if w.rows++; w.rows > MaxRows {
+			return fmt.Errorf("a sheet holds at most %d rows, and the result has more; write CSV or Parquet, or cut it up with partition_by", MaxRows)
+		}
+		var buffer [8]byte
+		number := strconv.AppendInt(buffer[:0], int64(w.rows), 10)
+		w.xml = append(append(append(w.xml, `<row r="`...), number...), `">`...)
+		for i := range w.names {
+			if err := w.appendCell(i, number, b.Columns[i], row); err != nil {
+				return err
+			}
+		}
+		w.xml = append(w.xml, "</row>"...)
+		if len(w.xml) >= measuredBytes || len(w.xml) >= flushSize && !w.measuring() {
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *Writer) measuring() bool { return w.part == nil && w.rows <= measuredRows }
+
+func (w *Writer) appendCell(index int, rowNumber []byte, v *column.Vector, row int) error {
+	if w.text = column.AppendText(w.text[:0], v, row); len(w.text) == 0 {
+		return nil
+	}
+	if len(w.text) > MaxCellLength {
+		if length := len(utf16.Encode([]rune(string(w.text)))); length > MaxCellLength {
+			return fmt.Errorf("a cell holds at most %d characters, but column %s has %d in row %d; shorten the text, or write CSV or Parquet",
+				MaxCellLength, diag.Quote(w.names[index]), length, w.rows)
+		}
+	}
+	if w.measuring() {
+		w.widths[index] = max(w.widths[index], runewidth.StringWidth(string(w.text)))
+	}
+	w.xml = append(append(append(w.xml, `<c r="`...), w.letters[index]...), rowNumber...)
+	if v.Type.Kind == column.Bool {
+		w.xml = append(append(append(w.xml, `" t="b"><v>`...), '0'+byte(v.Ints[row])), "</v></c>"...)
+	} else if style, exact := w.asNumber(v, row); exact {
+		w.xml = strconv.AppendInt(append(w.xml, `" s="`...), int64(style), 10)
+		w.xml = append(append(append(w.xml, `"><v>`...), w.text...), "</v></c>"...)
+	} else {
+		if w.header && w.rows == 1 {
+			w.xml = strconv.AppendInt(append(w.xml, `" s="`...), styleHeader, 10)
+		}
+		w.xml = append(appendEscaped(append(w.xml, `" t="inlineStr"><is><t xml:space="preserve">`...), w.text), "</t></is></c>"...)
+	}
+	return nil
+}
+
+// asNumber reports whether a number cell holds a value exactly. If so it leaves that number in w.text.
+func (w *Writer) asNumber(v *column.Vector, row int) (style int, exact bool) {
+	short := func(x int64) bool { return x > -column.Pow10[sheet.Digits] && x < column.Pow10[sheet.Digits] }
+	switch v.Type.Kind {
+	case column.Int:
+		return styleDecimal, short(v.Ints[row])
+	case column.Decimal:
+		digits, fits := v.Decimals[row].Int64()
+		return styleDecimal + int(v.Type.Scale), fits && short(digits) && v.Type.Scale <= maxScale
+	case column.Float:
+		size := math.Abs(v.Floats[row])
+		return styleGeneral, size == 0 || size >= 1e-307 && size < 1e308
+	case column.Date, column.Timestamp:
+		micros := v.Ints[row]
+		switch style = styleSeconds; {
+		case v.Type.Kind == column.Date:
+			style, micros = styleDate, micros*column.MicrosPerDay
+		case micros%column.MicrosPerSecond != 0:
+			style = styleMillis
+		}
+		if serial, exact := sheet.Serial(micros); exact {
+			w.text = column.AppendFloatText(w.text[:0], serial)
+			return style, true
+		}
+	}
+	return 0, false
+}
+
+func (w *Writer) flush() (err error) {
+	if w.part == nil {
+		if w.part, err = w.startSheet(); err != nil {
+			return err
+		}
+	}
+	_, err = w.part.Write(w.xml)
+	w.xml = w.xml[:0]
+	return err
+}
+
+// Close ends the sheet and the archive.
+func (w *Writer) Close() error {
+	w.xml = append(w.xml, "</sheetData></worksheet>"...)
+	if err := w.flush(); err != nil {
+		return err
+	}
+	return w.archive.Close()
+}

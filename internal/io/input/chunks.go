@@ -1,0 +1,236 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/io/format/delimited"
+)
+
+// chunker is the splitter of the text formats. A split is a chunk of bytes, cut without regard to rows,
+// and reads the records that end in it.
+//
+// To do that it needs from the split before it only a baton: the start of the unfinished record. A split
+// summarizes its own chunk while that is on the way, and passes the baton on before it decodes, so the
+// part that workers do one after another takes microseconds.
+type chunker struct {
+	text    *text
+	dialect delimited.Dialect
+	decode  decodeRecords
+
+	baton chan baton // where the next split will find it
+
+	// A file that can be read in any order is cut at offsets.
+	at           io.ReaderAt
+	offset, size int64
+
+	// The splits of a stream take turns to read.
+	turn    chan struct{} // closed when the next split may
+	drained atomic.Bool
+	counted int64
+}
+
+// decodeRecords delivers whole records, the first of which is on the given line.
+type decodeRecords func(d *Decoder, records []byte, line int64) error
+
+// baton is the unfinished record at the end of a chunk. Whoever holds it owns tail.
+type baton struct {
+	tail    []byte
+	line    int64 // where tail starts
+	partial int   // where its last line starts
+	quoted  bool  // whether a quote is open at that point
+	err     error // why there is no record to go on with
+}
+
+// piece is whole records.
+type piece struct {
+	records []byte
+	line    int64
+}
+
+var errAbandoned = errors.New("an earlier part of the input could not be read")
+
+// chunks returns a splitter for what has not been consumed.
+func (t *text) chunks(dialect delimited.Dialect, decode decodeRecords) *chunker {
+	c := &chunker{text: t, dialect: dialect, decode: decode, baton: make(chan baton, 1)}
+	c.baton <- baton{line: t.line}
+	switch {
+	case t.ended():
+		c.at, c.size = bytes.NewReader(t.head), int64(len(t.head))
+	case t.at != nil && t.err == nil:
+		c.at, c.offset, c.size = t.at, t.offset, t.src.file.Size
+	default:
+		c.turn = make(chan struct{})
+		close(c.turn)
+	}
+	return c
+}
+
+func (c *chunker) close() error { return c.text.close() }
+
+func (c *chunker) next() *Split {
+	if c.drained.Load() || c.at != nil && c.offset >= c.size {
+		return nil
+	}
+	split := &Split{}
+	var load loadChunk
+	if c.at != nil {
+		split.bytes = min(c.text.src.splitSize, c.size-c.offset)
+		load = c.loadAt(c.offset, split.bytes)
+		c.offset += split.bytes
+	} else {
+		load = c.loadInTurn()
+	}
+	if c.text.at == nil {
+		taken := c.text.taken()
+		split.bytes, c.counted = taken-c.counted, taken
+	}
+	in, out := c.baton, make(chan baton, 1)
+	c.baton = out
+	split.read = func(d *Decoder) error {
+		pieces, failure := c.relay(d, load, in, out)
+		for _, p := range pieces {
+			if err := c.decode(d, p.records, p.line); err != nil {
+				return err
+			}
+		}
+		return failure
+	}
+	return split
+}
+
+// loadChunk reads a chunk into the decoder's buffer. With the last one it returns io.EOF.
+type loadChunk func(d *Decoder) ([]byte, error)
+
+func (c *chunker) loadAt(offset, size int64) loadChunk {
+	return func(d *Decoder) ([]byte, error) {
+		d.chunk = column.Sized(d.chunk, int(size))
+		n, err := c.at.ReadAt(d.chunk, offset)
+		switch {
+		case n < len(d.chunk):
+			return nil, cmp.Or(ignoreEOF(err), c.text.src.errorf("the file changed while it was being read"))
+		case offset+size == c.size:
+			return d.chunk, io.EOF
+		default:
+			return d.chunk, nil
+		}
+	}
+}
+
+func (c *chunker) loadInTurn() loadChunk {
+	turn, done := c.turn, make(chan struct{})
+	c.turn = done
+	return func(d *Decoder) ([]byte, error) {
+		defer close(done)
+		<-turn // a cancelled run ends the read that this waits for
+		if c.drained.Load() {
+			return nil, nil
+		}
+		d.chunk = column.Sized(d.chunk, int(c.text.src.splitSize))
+		n, err := readFull(c.text, d.chunk)
+		c.drained.Store(err != nil)
+		return d.chunk[:n], err
+	}
+}
+
+// relay loads a chunk, takes the baton and passes it on. It returns the records that end in the chunk,
+// and the failure that follows them, if any.
+func (c *chunker) relay(d *Decoder, load loadChunk, in <-chan baton, out chan<- baton) ([]piece, error) {
+	b := baton{err: errAbandoned}
+	defer func() { out <- b }()
+
+	chunk, loadErr := load(d)
+	d.records.Dialect = c.dialect
+	first, last := bytes.IndexByte(chunk, '\n')+1, bytes.LastIndexByte(chunk, '\n')+1
+	guess := d.records.Summarize(chunk[first:last], false) // few line ends are inside quotes
+
+	var held baton
+	select {
+	case held = <-in:
+	case <-c.text.src.ctx.Done():
+		held.err = c.text.src.ctx.Err()
+	}
+	var pieces []piece
+	if held.err == nil {
+		pieces = c.advance(d, &held, nil, chunk, first, last, guess)
+	}
+	if held.err == nil && errors.Is(loadErr, io.EOF) {
+		pieces = c.finish(d, &held, pieces)
+	}
+	held.err = cmp.Or(held.err, ignoreEOF(loadErr))
+	b = held
+	return pieces, b.err
+}
+
+// advance moves the baton over a chunk, whose whole lines lie from first to last, and appends the finished records.
+func (c *chunker) advance(d *Decoder, b *baton, pieces []piece, chunk []byte, first, last int, body delimited.Summary) []piece {
+	quoted, finished := b.quoted, false
+	taken := first // how much of the chunk belongs to the baton's record
+	if first > 0 {
+		b.tail = append(b.tail, chunk[:first]...)
+		quoted = d.records.Summarize(b.tail[b.partial:], b.quoted).Quoted
+		if quoted {
+			body = d.records.Summarize(chunk[first:last], true)
+			taken += body.First
+		}
+		finished = !quoted || body.Last > 0
+	}
+	if !finished {
+		b.tail, b.quoted = append(b.tail, chunk[first:]...), quoted
+		if first > 0 {
+			b.partial = len(b.tail) - (len(chunk) - last)
+		}
+		if len(b.tail) > c.text.limit {
+			b.err = c.tooLong(b)
+		}
+		return pieces
+	}
+	lineEnds := bytes.Count(b.tail, []byte{'\n'})
+	if b.tail = append(b.tail, chunk[first:taken]...); len(b.tail) > c.text.limit {
+		b.err = c.tooLong(b)
+		return pieces
+	}
+	end := first + body.Last
+	if len(b.tail) == taken { // the chunk starts with a record, as a small file does
+		pieces = append(pieces, piece{chunk[:end], b.line})
+	} else {
+		pieces = append(pieces, piece{b.tail, b.line}, piece{chunk[taken:end], b.line + int64(bytes.Count(b.tail, []byte{'\n'}))})
+	}
+	*b = baton{tail: slices.Clone(chunk[end:]), line: b.line + int64(lineEnds+body.Lines), partial: last - end, quoted: body.Quoted}
+	return pieces
+}
+
+func (c *chunker) tooLong(b *baton) error {
+	return c.text.tooLong(b.line, bytes.IndexByte(b.tail[:c.text.limit], '\n') >= 0)
+}
+
+// finish appends the last record of a file that does not end with a line feed.
+func (c *chunker) finish(d *Decoder, b *baton, pieces []piece) []piece {
+	if len(b.tail) > b.partial {
+		pieces = c.advance(d, b, pieces, []byte{'\n'}, 1, 1, delimited.Summary{})
+	}
+	if len(b.tail) > 0 && b.err == nil {
+		b.err = c.text.unclosedQuote(b.line)
+	}
+	return pieces
+}
+
+// Rows are cut from a window of text at a time, sized to hold a batch and to stay in the cache.
+const (
+	firstWindow = 32 << 10
+	maxWindow   = 512 << 10
+	maxCells    = 1 << 22 // in a batch, however short its rows are
+)
+
+// nextWindow returns the size that should hold a batch of records like the last.
+func nextWindow(used, records int) int { return min(used*column.BatchRows/records, maxWindow) }
+
+// batchLimit returns how many records a batch may have.
+func batchLimit(src *source) int {
+	return min(2*column.BatchRows, maxCells/(len(src.fields)+1)+1)
+}

@@ -1,0 +1,150 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// Description says what columns an input's rows have, besides _file, _path, _line and _sheet.
+type Description struct {
+	Fields     []plan.Field    // in order, without IDs; with the meta columns added, they are the input's Fields
+	NumberLike map[string]bool // by name: the undeclared columns whose first cells all look like numbers
+	Empty      bool            // no file has a header or row to take columns from, so any name could be one
+	Warning    string          // set if the header is a doubtful guess
+}
+
+// Describe checks an input, whose Fields are the declared ones, and finds its columns.
+// It reads only the start of a file, and uses up no stream. An input with fields need not exist.
+func Describe(ctx context.Context, in *plan.Input) (*Description, error) {
+	needsFile := !in.Declared || in.Rest
+	files, err := list(ctx, in)
+	if err != nil && needsFile {
+		if mistakes := checkOptions(in, nil); mistakes != nil {
+			return nil, mistakes
+		}
+		return nil, err
+	}
+	if err := checkOptions(in, files); err != nil {
+		return nil, err
+	}
+	found, err := surveyFirst(ctx, in, files, needsFile)
+	var missing fieldError
+	var mistakes diag.List
+	switch {
+	case errors.As(err, &missing):
+		return nil, diag.Errorf(missing.field.Pos, "%v", err)
+	case errors.As(err, &mistakes) || err != nil && needsFile:
+		return nil, err
+	case !needsFile: // other failures are left to the run, which may never open that file
+		d := &Description{Fields: slices.Clone(in.Fields)}
+		if found != nil {
+			d.Warning = found.warning
+		}
+		return d, nil
+	default:
+		return describe(in, found, files), nil
+	}
+}
+
+// surveyFirst surveys the first file that has columns.
+func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, needsFile bool) (*survey, error) {
+	for _, file := range files {
+		if !needsFile && (file.Stream || len(file.Partitions) > 0) {
+			break // a stream may keep us waiting, and a partition may be ruled out
+		}
+		shape, err := newShape(in, file, nil)
+		if err != nil {
+			return nil, err
+		}
+		shape.fields = shape.stored
+		found, err := shape.format.survey(&source{ctx: ctx, in: in, file: file, shape: shape, splitSize: defaultSplitSize, peek: true})
+		if err != nil || len(found.fields) > 0 || !needsFile {
+			return found, err
+		}
+	}
+	return &survey{}, nil
+}
+
+// describe lists the file's columns, then the declared ones that it does not show, then the folders'.
+func describe(in *plan.Input, found *survey, files []storage.File) *Description {
+	d := &Description{NumberLike: map[string]bool{}, Empty: len(found.fields) == 0, Warning: found.warning}
+	var folders []storage.Partition
+	for _, file := range files {
+		for _, p := range file.Partitions {
+			if !slices.ContainsFunc(folders, func(q storage.Partition) bool { return q.Column == p.Column }) {
+				folders = append(folders, p)
+			}
+		}
+	}
+	declared, listed := map[string]bool{}, map[string]bool{}
+	for _, f := range in.Fields {
+		declared[f.Column.Name] = true
+	}
+	add := func(f plan.Field) {
+		if !listed[f.Column.Name] {
+			listed[f.Column.Name] = true
+			d.Fields = append(d.Fields, f)
+		}
+	}
+	for i, f := range found.fields {
+		if !f.Declared && declared[f.Column.Name] {
+			// A declared field has taken this column's name for another column, or for a folder.
+			if slices.ContainsFunc(folders, func(p storage.Partition) bool { return p.Column == f.Column.Name }) {
+				continue
+			}
+			f.Header = f.Column.Name
+			for n := 2; declared[f.Column.Name] || found.has(f.Column.Name); n++ {
+				f.Column.Name = f.Header + "_" + strconv.Itoa(n)
+			}
+		}
+		add(f)
+		if !f.Declared && found.numberLike(i, in.Nulls) {
+			d.NumberLike[f.Column.Name] = true
+		}
+	}
+	for _, f := range in.Fields {
+		add(f)
+	}
+	for _, p := range folders {
+		if !listed[p.Column] && looksLikeNumber(p.Value) {
+			d.NumberLike[p.Column] = true
+		}
+		add(stringField(validText(p.Column)))
+	}
+	return d
+}
+
+func (s *survey) has(name string) bool {
+	return slices.ContainsFunc(s.fields, func(f plan.Field) bool { return f.Column.Name == name })
+}
+
+func (s *survey) numberLike(field int, nulls []string) bool {
+	numbers := 0
+	for _, row := range s.sample {
+		if field >= len(row) || row[field] == "" || isNull([]byte(row[field]), nulls) {
+			continue
+		}
+		if !looksLikeNumber(row[field]) {
+			return false
+		}
+		numbers++
+	}
+	return numbers > 0
+}
+
+// looksLikeNumber is false for codes with a leading zero, which are meant as text.
+func looksLikeNumber(text string) bool {
+	digits := strings.TrimLeft(strings.TrimSpace(text), "+-")
+	if len(digits) > 1 && digits[0] == '0' && digits[1] != '.' && digits[1] != ',' {
+		return false
+	}
+	isDate := strings.Count(digits, ".") > 1 && !strings.Contains(digits, ",")
+	return !isDate && strings.ContainsAny(digits, "0123456789") && strings.Trim(digits, "0123456789.,") == ""
+}

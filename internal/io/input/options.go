@@ -1,0 +1,124 @@
+package input
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/cell"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// checkOptions reports all that is wrong with an input, given its files if they could be listed.
+func checkOptions(in *plan.Input, files []storage.File) error {
+	var mistakes diag.List
+	used := usedFormats(in, files, &mistakes)
+	var first storage.File
+	if len(files) > 0 {
+		first = files[0]
+	}
+	for _, f := range used {
+		f.checkFor(in, first, &mistakes)
+	}
+	// A path from the command line brings its own format, which the job's options were not written for.
+	if in.Content == nil && len(used) > 0 && (in.Format != "" || len(in.Paths) > 0 && in.Paths[0].Pos.Source != nil) {
+		checkFit(in, used, &mistakes)
+	}
+	if strings.ContainsAny(in.Comment+in.Delimiter, "\r\n") {
+		mistakes.Addf(in.Pos, "comment and delimiter cannot hold a line end")
+	}
+	if _, err := encodingOf(in); err != nil {
+		mistakes.Addf(in.Pos, "%v", err)
+	}
+	if _, err := cell.NewParser(column.FloatType, cell.Options{DecimalMark: in.DecimalMark}); err != nil {
+		mistakes.Addf(in.Pos, "%v", err)
+		return mistakes.Err()
+	}
+	for _, f := range in.Fields {
+		if _, err := newParser(in, f, false); err != nil {
+			mistakes.Addf(f.Pos, "field %s: %v", diag.Quote(f.Column.Name), err)
+		}
+	}
+	return mistakes.Err()
+}
+
+// usedFormats returns the formats of the files, or without files, those that the paths show.
+func usedFormats(in *plan.Input, files []storage.File, mistakes *diag.List) []*format {
+	var names []string
+	for _, file := range files {
+		names = append(names, file.Name)
+	}
+	if len(files) == 0 {
+		for _, p := range in.Paths {
+			// The files in a folder, or behind a pattern, may yet have an extension.
+			if extension := path.Ext(p.Text); in.Format != "" || extension != "" && !strings.ContainsAny(extension, "*?]}") {
+				names = append(names, path.Base(p.Text))
+			}
+		}
+	}
+	var used []*format
+	seen := map[string]bool{}
+	for _, name := range names {
+		key := shapeKey(in, storage.File{Name: name})
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		f, err := formatOf(in, name)
+		if err != nil {
+			mistakes.Addf(in.Pos, "%v", err)
+			return nil
+		}
+		used = append(used, f)
+	}
+	return used
+}
+
+// checkFit reports the options that none of the formats has a use for.
+func checkFit(in *plan.Input, used []*format, mistakes *diag.List) {
+	check := func(pos diag.Pos, option string, set bool) {
+		takes := func(f *format) bool { return f.takes(option) }
+		if !set || slices.ContainsFunc(used, takes) {
+			return
+		}
+		var others []string
+		for _, f := range formats() {
+			if takes(f) {
+				others = append(others, f.name)
+			}
+		}
+		mistakes.Addf(pos, "%s does not apply to format %s; it is for %s", option, used[0].name, diag.Choices(others))
+	}
+	check(in.Pos, "header", in.Header != nil && *in.Header)
+	check(in.Pos, "skip", in.Skip > 0)
+	check(in.Pos, "comment", in.Comment != "")
+	check(in.Pos, "delimiter", in.Delimiter != "")
+	check(in.Pos, "quote", in.Quote != nil)
+	check(in.Pos, "sheet", in.Sheet != "" || in.SheetNumber > 0)
+	check(in.Pos, "pattern", in.Pattern != "")
+	check(in.Pos, "encoding", in.Encoding != "")
+	check(in.Pos, "at", in.At != "")
+	check(in.Pos, "rest", in.Rest)
+	for _, f := range in.Fields {
+		check(f.Pos, "column", f.Header != "" || f.Number > 0)
+		check(f.Pos, "chars", f.Chars.First > 0)
+		check(f.Pos, "bytes", f.Bytes.First > 0)
+		check(f.Pos, "at", f.At != "")
+		check(f.Pos, "greedy", f.Greedy)
+	}
+}
+
+// checkTable checks the fields of a format that has a header unless told otherwise.
+func checkTable(in *plan.Input, mistakes *diag.List) {
+	for _, f := range in.Fields {
+		if f.Declared && f.Header != "" && !hasHeader(in) {
+			mistakes.Addf(f.Pos, "column %s is a name, but header is false; give the column's number, from 1", diag.Quote(f.Header))
+		}
+		if f.Number > maxColumns {
+			mistakes.Addf(f.Pos, "column %d is past the limit of %d columns", f.Number, maxColumns)
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// Piece is a stretch of an input as plain data, which any process can read on its own: some files, or a part of one.
+//
+// Unlike a Split, it cannot ask its neighbour where a record starts or on which line. So each part that Draft
+// proposes is first given to OutlinePart, and Settle then moves the cuts to where records start.
+type Piece struct {
+	Files []storage.File
+	Part  *Part // nil for whole files
+}
+
+// Part is the bytes of a file from From up to To. From is on line Line, or is 0.
+type Part struct{ From, To, Line int64 }
+
+// Outline is what a part looks like without those before it. The zero Outline says that the file cannot be cut.
+type Outline struct {
+	Cuttable bool
+	Lines    int64    // that end in the part; for the first, counted from the top of the file
+	Entries  [2]Entry // if the part starts outside quotes, and inside
+}
+
+// Entry is one way to enter a part.
+type Entry struct {
+	Found        bool  // a record starts in the part
+	Start, Lines int64 // the first one's offset in the file, and how many of the part's lines are above it
+	EndsQuoted   bool
+}
+
+// divisible is a splitter that can be entered in the middle. Both methods come before the first next.
+type divisible interface {
+	outline(Part) Outline
+	narrow(Part)
+}
+
+// Draft cuts files, none a stream, into pieces of about size bytes.
+func Draft(in *plan.Input, files []storage.File, size int64) []Piece {
+	var pieces []Piece
+	room := int64(0) // in the last piece
+	for _, file := range files {
+		format, err := formatOf(in, file.Name)
+		if err != nil || file.Size <= size || format.costly || compressionOf(file.Name) != "" {
+			work := fileCost + file.Size
+			if work > room {
+				pieces, room = append(pieces, Piece{}), size
+			}
+			last := &pieces[len(pieces)-1]
+			last.Files, room = append(last.Files, file), room-work
+			continue
+		}
+		step := file.Size/((file.Size+size-1)/size) + 1
+		for from := int64(0); from < file.Size; from += step {
+			pieces = append(pieces, Piece{[]storage.File{file}, &Part{From: from, To: from + step}})
+		}
+		pieces[len(pieces)-1].Part.To, room = math.MaxInt64, 0
+	}
+	return pieces
+}
+
+// Bytes returns how much of the stored files the piece covers.
+func (p Piece) Bytes() (size int64) {
+	for _, file := range p.Files {
+		size += file.Size
+	}
+	if p.Part != nil {
+		return max(min(p.Part.To, size)-p.Part.From, 0)
+	}
+	return size
+}
+
+// OutlinePart reads a drafted part once. A failure gives the zero Outline: reading the file meets it again, in its turn.
+func OutlinePart(ctx context.Context, in *plan.Input, want plan.Columns, piece Piece) Outline {
+	r, err := openFiles(ctx, in, want, piece.Files, Options{})
+	if err != nil {
+		return Outline{}
+	}
+	s, err := r.sources[0].format.open(r.sources[0])
+	if err != nil {
+		return Outline{}
+	}
+	var outline Outline
+	if d, ok := s.(divisible); ok {
+		outline = d.outline(*piece.Part)
+	}
+	if s.close() != nil {
+		return Outline{}
+	}
+	return outline
+}
+
+// Settle returns pieces that can be read, given a draft and the outlines of its parts in order.
+func Settle(draft []Piece, outlines []Outline) []Piece {
+	var pieces []Piece
+	for len(draft) > 0 {
+		if draft[0].Part == nil {
+			pieces, draft = append(pieces, draft[0]), draft[1:]
+			continue
+		}
+		count := 1
+		for draft[count-1].Part.To != math.MaxInt64 {
+			count++
+		}
+		pieces = append(pieces, settleFile(draft[0].Files, outlines[:count])...)
+		draft, outlines = draft[count:], outlines[count:]
+	}
+	return pieces
+}
+
+func settleFile(file []storage.File, outlines []Outline) []Piece {
+	last := &Part{To: math.MaxInt64}
+	pieces := []Piece{{file, last}}
+	quoted, line := false, int64(1)
+	for i, outline := range outlines {
+		if !outline.Cuttable {
+			return []Piece{{Files: file}}
+		}
+		entry := outline.Entries[column.BoolInt(quoted)]
+		if i > 0 && entry.Found && entry.Start > last.From {
+			last.To = entry.Start
+			last = &Part{entry.Start, math.MaxInt64, line + entry.Lines}
+			pieces = append(pieces, Piece{file, last})
+		}
+		quoted, line = entry.EndsQuoted, line+outline.Lines
+	}
+	return pieces
+}
+
+// ReadPiece is Decoder.Read for a piece that has been settled.
+func ReadPiece(ctx context.Context, in *plan.Input, want plan.Columns, piece Piece, options Options, emit column.Emit, reject func(BadRow) error) error {
+	r, err := openFiles(ctx, in, want, piece.Files, options)
+	if err != nil {
+		return err
+	}
+	d := r.NewDecoder()
+	d.emit, d.reject = emit, reject
+	for _, src := range r.sources {
+		s, err := src.format.open(src)
+		if err != nil {
+			return err
+		}
+		if piece.Part != nil {
+			divided, ok := s.(divisible)
+			if !ok {
+				return cmp.Or(s.close(), src.errorf("the file changed while it was being read"))
+			}
+			divided.narrow(*piece.Part)
+		}
+		if err := d.readAll(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+package input
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format/sheet"
+	"mrspec/internal/io/format/xls"
+	"mrspec/internal/io/format/xlsx"
+	"mrspec/internal/plan"
+)
+
+type bookOpener func(file io.ReaderAt, size int64) (sheet.Book, error)
+
+func xlsFormat() *format  { return workbookFormat("xls", xls.Open, ".xls") }
+func xlsxFormat() *format { return workbookFormat("xlsx", xlsx.Open, ".xlsx", ".xlsm") }
+
+func workbookFormat(name string, open bookOpener, extensions ...string) *format {
+	return &format{
+		name: name, extensions: extensions, binary: true, costly: true,
+		options: []string{"header", "skip", "comment", "sheet", "rest", "column"},
+		check:   checkTable,
+		survey:  func(src *source) (*survey, error) { return surveyWorkbook(src, open) },
+		open:    func(src *source) (splitter, error) { return newWorkbook(src, open), nil },
+	}
+}
+
+// workbook reads the chosen sheets of a file in turn. A sheet cannot be entered in the middle, so
+// each split waits for the one before it, takes the next batch, and lets its successor go on.
+type workbook struct {
+	src  *source
+	open bookOpener
+
+	turn  chan struct{} // closed when the latest split has its batch
+	ended atomic.Bool
+
+	// These belong to the split whose turn it is.
+	content *content
+	book    sheet.Book
+	unread  []int // of the book's sheets
+	sheet   *sheetReader
+}
+
+func newWorkbook(src *source, open bookOpener) *workbook { return &workbook{src: src, open: open} }
+
+func surveyWorkbook(src *source, open bookOpener) (found *survey, err error) {
+	w := newWorkbook(src, open)
+	defer func() { err = cmp.Or(err, w.close()) }()
+	if err := w.nextSheet(); err != nil || w.sheet == nil {
+		return &survey{}, err
+	}
+	return w.sheet.src.surveyTable(w.sheet.topRows())
+}
+
+func (w *workbook) next() *Split {
+	if w.ended.Load() {
+		return nil
+	}
+	split, before, turn := &Split{}, w.turn, make(chan struct{})
+	if w.turn = turn; before == nil {
+		split.bytes = w.src.file.Size
+	}
+	split.read = func(d *Decoder) error {
+		if before != nil {
+			<-before
+		}
+		r := d.begin(w.src)
+		for i := range r.cells {
+			r.cells[i] = d.columns[i].values
+			r.cells[i].Reset()
+		}
+		err := w.take(r, turn)
+		return cmp.Or(d.deliver(w.src, r), err)
+	}
+	return split
+}
+
+// take fills r with the next rows of one sheet. After a failure r has the rows before it.
+func (w *workbook) take(r *rows, turn chan struct{}) (err error) {
+	defer close(turn)
+	if w.ended.Load() {
+		return nil
+	}
+	if w.sheet == nil || w.sheet.ended {
+		err = w.nextSheet()
+	}
+	if err == nil && w.sheet != nil {
+		err = w.sheet.fill(r)
+	}
+	w.ended.Store(err != nil || w.sheet == nil || w.sheet.ended && len(w.unread) == 0)
+	return err
+}
+
+// nextSheet moves on to the next sheet that has rows. If there is none, w.sheet is nil.
+func (w *workbook) nextSheet() (err error) {
+	if w.content == nil {
+		if err := w.start(); err != nil {
+			return err
+		}
+	}
+	for w.sheet = nil; w.sheet == nil && len(w.unread) > 0 && err == nil; w.unread = w.unread[1:] {
+		w.sheet, err = openSheet(w.src, w.book, w.unread[0])
+	}
+	return err
+}
+
+func (w *workbook) start() (err error) {
+	w.content, err = w.src.openBinary(func(file io.ReaderAt, size int64) (err error) {
+		w.book, err = w.open(file, size)
+		return err
+	})
+	if err != nil || w.book == nil {
+		return err
+	}
+	if w.unread, err = chooseSheets(w.src.in, w.book.Sheets()); err == nil {
+		return nil
+	}
+	if err = w.src.errorf("%w", err); w.src.peek {
+		return diag.Errorf(w.src.in.Pos, "%v", err)
+	}
+	return err
+}
+
+func (w *workbook) close() error {
+	if w.content == nil {
+		return nil
+	}
+	return w.content.close()
+}
+
+// chooseSheets returns the places among names of the sheets that an input asks for.
+func chooseSheets(in *plan.Input, names []string) ([]int, error) {
+	switch {
+	case in.SheetNumber > len(names):
+		hint := ""
+		if name := strconv.Itoa(in.SheetNumber); slices.Contains(names, name) {
+			hint = fmt.Sprintf("; to name a sheet, write sheet: %q", name)
+		}
+		return nil, fmt.Errorf("there is no sheet number %d; the sheets are %s%s", in.SheetNumber, diag.Choices(names), hint)
+	case in.SheetNumber > 0:
+		return []int{in.SheetNumber - 1}, nil
+	case in.Sheet == "" || in.Sheet == "*":
+		var all []int
+		for i := range names {
+			if i == 0 || in.Sheet == "*" {
+				all = append(all, i)
+			}
+		}
+		return all, nil
+	}
+	index := slices.Index(names, in.Sheet)
+	if index < 0 {
+		index = slices.IndexFunc(names, func(name string) bool {
+			return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(in.Sheet))
+		})
+	}
+	if index < 0 {
+		return nil, fmt.Errorf("there is no sheet %s%s", diag.Quote(in.Sheet), diag.Suggest(in.Sheet, names))
+	}
+	return []int{index}, nil
+}

@@ -1,0 +1,91 @@
+// Package output turns batches into a job's output files. Workers encode rows in parallel, one writer an output
+// puts their bytes in order, and nothing appears until every output is committed.
+package output
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"golang.org/x/term"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/io/storage/commit"
+	"mrspec/internal/plan"
+)
+
+// Options are a run's settings for all its outputs.
+type Options struct {
+	Stdout          io.Writer
+	Terminal, Color bool // of Stdout
+	TrashPeriod     time.Duration
+	TempDir         string
+	Notify          func(string)  // is told what a user should know; may be nil
+	Brake           *commit.Brake // may be nil
+}
+
+func (o Options) screen() screen {
+	if !o.Terminal {
+		return screen{}
+	}
+	const usualWidth = 120
+	var width int
+	if file, ok := o.Stdout.(interface{ Fd() uintptr }); ok {
+		width, _, _ = term.GetSize(int(file.Fd())) // 0 if the terminal does not say
+	}
+	return screen{cmp.Or(max(width, 0), usualWidth), o.Color}
+}
+
+// Set is the outputs of one run, which appear together or not at all.
+type Set struct {
+	transaction *commit.Transaction
+	writers     map[*plan.Output]*Writer
+}
+
+// Prepare makes every refusal that can be made before any work. The caller must end the set with Commit or Abort.
+func Prepare(ctx context.Context, outputs []*plan.Output, inputs []storage.File, options Options) (*Set, error) {
+	set := &Set{writers: map[*plan.Output]*Writer{}}
+	var mistakes diag.List
+	var destinations []commit.Destination
+	for _, o := range outputs {
+		s := resolve(o, options.screen(), &mistakes)
+		set.writers[o] = newWriter(ctx, s, options.TempDir)
+		destination := commit.Destination{Path: o.Path, PartitionBy: o.PartitionBy}
+		switch {
+		case o.ReplacePartitions:
+			destination.Kind = commit.Partitions
+		case s.folder:
+			destination.Kind = commit.Folder
+		}
+		destinations = append(destinations, destination)
+	}
+	err := mistakes.Err()
+	if err != nil {
+		return nil, err
+	}
+	set.transaction, err = commit.Begin(ctx, destinations, inputs,
+		commit.Options{Stdout: options.Stdout, TrashPeriod: options.TrashPeriod, TempDir: options.TempDir, Notify: options.Notify, Brake: options.Brake})
+	if err != nil {
+		return nil, err
+	}
+	for i, o := range outputs {
+		set.writers[o].target = set.transaction.Target(i)
+	}
+	return set, nil
+}
+
+// Writer returns the writer of one of the prepared outputs.
+func (s *Set) Writer(o *plan.Output) *Writer { return s.writers[o] }
+
+// Commit puts all outputs in place. Every writer must have been closed.
+func (s *Set) Commit() error { return s.transaction.Commit() }
+
+// Abort drops what was written. After Commit it does nothing.
+func (s *Set) Abort() {
+	for _, w := range s.writers {
+		w.spool.close()
+	}
+	s.transaction.Abort()
+}

@@ -1,0 +1,194 @@
+package output
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// settings is an output with its defaults filled in.
+type settings struct {
+	*plan.Output
+	format      *format
+	compression string // ".gz", ".zst" or empty
+	delimiter   string
+	header      bool
+	folder      bool
+	screen      screen
+
+	written, partitions []int // places in the layout
+	names               []string
+	types               []column.Type // of the written columns
+}
+
+// screen is the terminal that an output goes to. Its width is 0 if there is none.
+type screen struct {
+	width int
+	color bool
+}
+
+// Check reports the options of o that do not fit together, as a diag.List. It touches no file.
+func Check(o *plan.Output) error {
+	var mistakes diag.List
+	resolve(o, screen{}, &mistakes)
+	return mistakes.Err()
+}
+
+type complaint func(format string, args ...any)
+
+func resolve(o *plan.Output, terminal screen, mistakes *diag.List) *settings {
+	complain := func(format string, args ...any) {
+		mistakes.Addf(o.Path.Pos, "output %s: "+format, append([]any{diag.Quote(o.Name)}, args...)...)
+	}
+	s := &settings{Output: o, folder: strings.HasSuffix(filepath.ToSlash(o.Path.Text), "/")}
+	if o.Path.Text == storage.Standard {
+		s.screen = terminal
+	}
+	s.chooseColumns(complain)
+	s.checkFolder(complain)
+	if s.chooseFormat(complain); s.format != nil {
+		s.chooseDelimiter(complain)
+		s.chooseHeader(complain)
+	}
+	return s
+}
+
+func (s *settings) chooseColumns(complain complaint) {
+	names := s.Table.Columns.Names()
+	for _, name := range s.PartitionBy {
+		switch i := slices.Index(names, name); {
+		case i < 0:
+			complain("partition_by names the unknown column %s%s", diag.Quote(name), diag.Suggest(name, names))
+		case slices.Contains(s.partitions, i):
+			complain("partition_by names %s twice", diag.Quote(name))
+		default:
+			s.partitions = append(s.partitions, i)
+		}
+	}
+	for i, c := range s.Table.Columns {
+		if !slices.Contains(s.partitions, i) {
+			s.written, s.names, s.types = append(s.written, i), append(s.names, c.Name), append(s.types, c.Type)
+		}
+	}
+	if len(s.written) == 0 && len(s.partitions) > 0 {
+		complain("partition_by leaves no column for the files; partition by fewer columns, or add one")
+	}
+}
+
+func (s *settings) checkFolder(complain complaint) {
+	switch {
+	case !s.folder && len(s.PartitionBy) > 0:
+		complain("partition_by needs a folder; end the path with /")
+	case !s.folder && s.Parts > 1:
+		complain("parts needs a folder; end the path with /")
+	case s.Parts > 1 && len(s.Table.Key) == 0:
+		complain("parts places rows by their key, and %s has none; give its map a key, or leave out parts", diag.Quote(s.Table.Name))
+	case s.Parts > maxFiles:
+		complain("parts is at most %d", maxFiles)
+	}
+	if s.ReplacePartitions && len(s.PartitionBy) == 0 {
+		complain("replace: partitions needs partition_by")
+	}
+}
+
+func (s *settings) chooseFormat(complain complaint) {
+	file := strings.ToLower(s.Path.Text)
+	switch extension := path.Ext(file); extension {
+	case ".gz", ".zst":
+		s.compression, file = extension, strings.TrimSuffix(file, extension)
+	case ".bz2", ".xz", ".zip":
+		complain("cannot write %s; end the path with .gz or .zst", extension)
+		return
+	case ".xls":
+		complain("cannot write .xls; end the path with .xlsx")
+		return
+	}
+	name := s.Format
+	switch {
+	case s.screen.width > 0 && s.Delimiter == "" && !s.ForExcel:
+		name = cmp.Or(name, "table")
+	case s.Path.Text == storage.Standard || s.Path.Text == "/dev/null" || s.Path.Text == "/dev/stdout":
+		name = cmp.Or(name, "csv")
+	case s.folder:
+		name = cmp.Or(name, "text")
+	}
+	var names []string
+	for _, f := range formats {
+		names = append(names, f.name)
+		if f.name == name || name == "" && slices.Contains(f.extensions, path.Ext(file)) {
+			s.format = f
+		}
+	}
+	switch {
+	case s.format == nil && name == "":
+		complain("the path %s does not say which format to write; end it with an extension such as .csv, or with / for a folder, or set format to one of %s",
+			diag.Quote(s.Path.Text), diag.Choices(names))
+	case s.format == nil:
+		complain("unknown format %s%s", diag.Quote(name), diag.Suggest(name, names))
+	case s.format.compressed && s.compression != "":
+		complain("%s is compressed already; take %s off the path", s.format.name, s.compression)
+	case s.format.compressed && s.screen.width > 0:
+		complain("%s is not for a terminal; write it to a file with -o", s.format.name)
+	case s.ForExcel && s.format.name != "csv":
+		complain("for_excel is only for csv, and the format is %s", s.format.name)
+	}
+}
+
+func (s *settings) chooseDelimiter(complain complaint) {
+	s.delimiter = cmp.Or(s.Delimiter, s.format.delimiter)
+	switch {
+	case s.Delimiter == "":
+	case s.format.delimiter == "":
+		complain("delimiter is only for csv, tsv and text, and the format is %s", s.format.name)
+	case s.Delimiter == `\t`:
+		complain(`for a tab, write the delimiter in double quotes: "\t"`)
+	case strings.ContainsAny(s.Delimiter, "\r\n"):
+		complain("the delimiter cannot hold a newline")
+	case s.format.name != "text" && (utf8.RuneCountInString(s.Delimiter) > 1 || s.Delimiter == `"`):
+		complain("the delimiter of %s is one character, and not the quote; format: text allows %s", s.format.name, diag.Quote(s.Delimiter))
+	}
+}
+
+func (s *settings) chooseHeader(complain complaint) {
+	rule := s.format.header
+	s.header = rule == headerByDefault
+	if s.Header == nil {
+		return
+	}
+	s.header = *s.Header
+	switch {
+	case s.header && rule == noHeader:
+		complain("%s has no header row; leave out header", s.format.name)
+	case !s.header && rule == headerAlways:
+		complain("%s cannot do without its header row; leave out header", s.format.name)
+	case s.header && rule == headerOnRequest:
+		if failure := s.format.encoder(s).check(s.namesAsRow()); failure != nil {
+			complain("in the header, %v", failure.Err)
+		}
+	}
+}
+
+func (s *settings) namesAsRow() *column.Batch {
+	row := column.NewBatch(slices.Repeat([]column.Type{column.StringType}, len(s.names)))
+	row.Len = 1
+	for i, name := range s.names {
+		row.Columns[i].AppendString(name)
+	}
+	return row
+}
+
+// routed reports whether rows go to more than one file.
+func (s *settings) routed() bool { return s.Parts > 1 || len(s.partitions) > 0 }
+
+func (s *settings) failure(err error) error {
+	return fmt.Errorf("output %s: %w", diag.Quote(s.Name), err)
+}

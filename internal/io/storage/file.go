@@ -1,0 +1,77 @@
+// Package storage finds and reads a job's input files, on local disks and on S3.
+// Writing is in the package commit, below this one.
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage/s3"
+	"mrspec/internal/plan"
+)
+
+// Standard is the path of standard input and standard output.
+const Standard = "-"
+
+// ErrNoMatch is wrapped by the error for a path that leads to no file.
+var ErrNoMatch = errors.New("no file matches")
+
+// File is an input file as List found it. It is plain data, so another process can open it too.
+type File struct {
+	Path       string // as the job spells it
+	Name       string // the base name
+	Size       int64  // 0 for a stream
+	Stream     bool   // standard input, a pipe or a device: read once, in order
+	Partitions []Partition
+
+	Location string // an absolute path, an s3:// URL or Standard
+	Folder   string // the location of the folder that was asked for whole, if the file came with one
+	Version  string // changes whenever the file does
+}
+
+// Locate returns the absolute path or s3:// URL that p stands for, or Standard.
+func Locate(p plan.Path) (string, error) {
+	if p.Text == Standard || s3.IsURL(p.Text) {
+		return p.Text, nil
+	}
+	if scheme, _, ok := strings.Cut(p.Text, "://"); ok && len(scheme) > 1 && !strings.Contains(scheme, "/") {
+		return "", diag.Errorf(p.Pos, "cannot use %s: a path is either local or starts with s3://", diag.Quote(p.Text))
+	}
+	// The parts are not cleaned, because only the system knows where ".." leads from a link.
+	location := p.Text
+	if !filepath.IsAbs(location) && p.Dir != "" {
+		location = join(p.Dir, location)
+	}
+	if !filepath.IsAbs(location) {
+		dir, err := os.Getwd()
+		if err != nil {
+			return "", Failure("find", p.Text, err)
+		}
+		location = join(dir, location)
+	}
+	return location, nil
+}
+
+// Failure words err for a user, who knows the file by the path in the job.
+// The paths that the system put into err are left out.
+func Failure(verb, path string, err error) error {
+	switch e := err.(type) { //nolint:errorlint // what wraps one of these has more to say
+	case *fs.PathError:
+		err = e.Err
+	case *os.LinkError:
+		err = e.Err
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, diag.Escape(path), err)
+}
+
+func join(dir, name string) string {
+	if dir == "" || name == "" || strings.HasSuffix(dir, "/") {
+		return dir + name
+	}
+	return dir + "/" + name
+}

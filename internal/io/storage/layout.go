@@ -1,0 +1,58 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage/workspace"
+)
+
+// SuccessFile is the empty file that marks an output folder as complete. A commit adds it.
+const SuccessFile = "_SUCCESS"
+
+// ErrForeign is wrapped by the error for an output folder that holds something of the user's.
+var ErrForeign = errors.New("not job output")
+
+// CheckOutputName fails unless a job could have written the file or folder of this name,
+// which is relative to an output folder.
+func CheckOutputName(name string, mode fs.FileMode) error {
+	folders := strings.Split(name, "/")
+	base := path.Base(name)
+	ourFile := mode.IsRegular() && (base == SuccessFile || strings.HasPrefix(base, "part-"))
+	if ourFile {
+		folders = folders[:len(folders)-1]
+	}
+	if !ourFile && !mode.IsDir() || slices.ContainsFunc(folders, func(folder string) bool { _, ok := ParsePartition(folder); return !ok }) {
+		return fmt.Errorf("it holds %s, which is %w; move that away, or give the output a folder of its own", diag.Quote(name), ErrForeign)
+	}
+	return nil
+}
+
+// OutputFiles returns the relative names of the files in a local output folder.
+// It fails at anything that is not job output.
+func OutputFiles(dir string) (names []string, err error) {
+	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == dir {
+			return err
+		}
+		if entry.IsDir() && workspace.IsHome(entry.Name()) { // from a job that wrote one of the partitions
+			return fs.SkipDir
+		}
+		name, err := filepath.Rel(dir, path)
+		if err != nil {
+			return err
+		}
+		name = filepath.ToSlash(name)
+		if !entry.IsDir() {
+			names = append(names, name)
+		}
+		return CheckOutputName(name, entry.Type())
+	})
+	return names, err
+}

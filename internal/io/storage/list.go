@@ -1,0 +1,182 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage/s3"
+	"mrspec/internal/plan"
+)
+
+// List returns the files that paths lead to: path by path, and for each in byte order.
+func List(ctx context.Context, paths []plan.Path) ([]File, error) {
+	return ListWhere(ctx, paths, func([]Partition) bool { return true })
+}
+
+// ListWhere is List without the column=value folders that keep rules out, which are never opened.
+// Keep is given the partitions on the way to a folder, outermost first; deeper ones may follow.
+// A path that leads to no file because of keep is no error.
+func ListWhere(ctx context.Context, paths []plan.Path, keep func([]Partition) bool) ([]File, error) {
+	return list(ctx, paths, func(_ string, partitions []Partition) bool { return keep(partitions) })
+}
+
+func list(ctx context.Context, paths []plan.Path, keep func(folder string, partitions []Partition) bool) ([]File, error) {
+	var files []File
+	for _, p := range paths {
+		if p.Text == Standard {
+			files = append(files, File{Path: Standard, Name: Standard, Location: Standard, Stream: true})
+			continue
+		}
+		s := search{ctx: ctx, keep: keep, tree: localTree{}}
+		if s3.IsURL(p.Text) {
+			s.tree = s3Tree{}
+		}
+		if err := s.run(p); err != nil {
+			return nil, err
+		}
+		if len(s.files) == 0 && !s.ruledOut {
+			return nil, noMatch(p)
+		}
+		slices.SortFunc(s.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+		files = append(files, s.files...)
+	}
+	return files, nil
+}
+
+func noMatch(p plan.Path) error {
+	err := fmt.Errorf("%w %s", ErrNoMatch, diag.Escape(p.Text))
+	if location, _ := Locate(p); location != p.Text && p.Dir != "" && p.Dir != "." {
+		return fmt.Errorf("%w in %s", err, diag.Escape(p.Dir))
+	}
+	return err
+}
+
+// A search finds the files of one path.
+type search struct {
+	ctx         context.Context
+	tree        tree
+	keep        func(folder string, partitions []Partition) bool
+	glob        glob
+	foldersOnly bool          // the path ends in a slash
+	above       []fs.FileInfo // the folders being walked
+	files       []File
+	ruledOut    bool
+}
+
+func (s *search) run(p plan.Path) error {
+	if p.Text == "" {
+		return diag.Errorf(p.Pos, "the path is empty")
+	}
+	location, err := Locate(p)
+	if err != nil {
+		return err
+	}
+	text := filepath.ToSlash(p.Text)
+	base := strings.TrimSuffix(location, p.Text)
+	literal, pattern := s.split(base, text)
+	s.glob = strings.FieldsFunc(pattern, func(r rune) bool { return r == '/' })
+	s.foldersOnly = strings.HasSuffix(pattern, "/")
+	if !s.glob.valid() {
+		return diag.Errorf(p.Pos, `%s is neither a file nor a valid glob: close each [ and { within one name, or write \[ and \{`, diag.Quote(p.Text))
+	}
+
+	root := File{Path: literal, Name: path.Base(literal), Location: base + literal}
+	n, err := s.tree.stat(s.ctx, root.Location)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return Failure("read", p.Text, err)
+	case n.folder:
+		return s.walk(root, n, s.glob.start())
+	}
+	if root.Partitions = partitionsOf(path.Dir(literal)); s.wanted(root.Location, root.Partitions) {
+		s.add(root, n)
+	}
+	return nil
+}
+
+// split cuts text before its first name that has glob characters and does not exist as it stands.
+func (s *search) split(base, text string) (literal, pattern string) {
+	for name := range strings.SplitAfterSeq(text, "/") {
+		if strings.ContainsAny(name, globCharacters) {
+			if _, err := s.tree.stat(s.ctx, base+literal+name); err != nil {
+				break
+			}
+		}
+		literal += name
+	}
+	return literal, text[len(literal):]
+}
+
+func (s *search) walk(dir File, n node, positions []int) error {
+	if slices.ContainsFunc(s.above, func(info fs.FileInfo) bool { return os.SameFile(info, n.info) }) {
+		return nil // a link back to a folder that is being read already
+	}
+	s.above = append(s.above, n.info)
+	defer func() { s.above = s.above[:len(s.above)-1] }()
+
+	partitions := partitionsOf(dir.Path)
+	if !s.wanted(dir.Location, partitions) {
+		return nil
+	}
+	if dir.Folder == "" && s.glob.matched(positions) {
+		dir.Folder = dir.Location
+	}
+	children, err := s.tree.children(s.ctx, dir.Location, s.glob.prefix(positions))
+	if err != nil {
+		return Failure("list", cmp.Or(dir.Path, "."), err)
+	}
+	for _, c := range children {
+		next := s.glob.step(positions, c.name)
+		if len(next) == 0 {
+			continue
+		}
+		f := File{Path: join(dir.Path, c.name), Name: c.name, Location: join(dir.Location, c.name), Folder: dir.Folder, Partitions: partitions}
+		if err := s.visit(f, c, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) visit(f File, c child, positions []int) error {
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	matched, inFolder := s.glob.matched(positions), f.Folder != ""
+	n, err := c.stat()
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && !matched:
+		// A broken link that would not have been read anyway.
+	case err != nil:
+		return Failure("read", f.Path, err)
+	case n.folder:
+		return s.walk(f, n, positions)
+	case n.stream && inFolder:
+		// A stray pipe or socket would make the job wait for ever.
+	case matched && (inFolder || !s.foldersOnly):
+		s.add(f, n)
+	}
+	return nil
+}
+
+func (s *search) wanted(folder string, partitions []Partition) bool {
+	wanted := len(partitions) == 0 || s.keep(folder, partitions)
+	s.ruledOut = s.ruledOut || !wanted
+	return wanted
+}
+
+func (s *search) add(f File, n node) {
+	f.Size, f.Stream, f.Version = n.size, n.stream, n.version
+	s.files = append(s.files, f)
+}

@@ -1,0 +1,53 @@
+package storage
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mrspec/internal/io/storage/disk"
+	"mrspec/internal/io/storage/s3"
+	"mrspec/internal/plan"
+)
+
+// Sources returns the files of a job that writing to places could harm: its job files, and its inputs' files
+// whether or not the run would read them. It leaves out the inputs that are in listed, which the caller has in full.
+// Of the column=value folders, it opens only those that lie in a place or hold one.
+func Sources(ctx context.Context, p *plan.Plan, places []plan.Path, listed map[string]bool) []File {
+	var files []File
+	for _, path := range p.JobFiles {
+		if location, err := Locate(plan.Path{Text: path}); err == nil {
+			files = append(files, File{Path: path, Location: location})
+		}
+	}
+	var locations []string
+	for _, place := range places {
+		if location, err := Locate(place); err == nil && location != Standard {
+			locations = append(locations, asFolder(location))
+		}
+	}
+	near := func(folder string, _ []Partition) bool {
+		folder = asFolder(folder)
+		return slices.ContainsFunc(locations, func(l string) bool { return strings.HasPrefix(l, folder) || strings.HasPrefix(folder, l) })
+	}
+	for _, t := range p.Inputs {
+		if scan, ok := t.Node.Op.(*plan.Scan); ok && !listed[t.Name] {
+			for _, path := range scan.Input.Paths {
+				found, _ := list(ctx, []plan.Path{path}, near) // an input that nothing reads need not exist
+				files = append(files, found...)
+			}
+		}
+	}
+	return files
+}
+
+// asFolder spells a location so that all that lies in it starts with the same text. Ignoring case only opens more folders.
+func asFolder(location string) string {
+	if !s3.IsURL(location) {
+		if resolved, err := disk.Resolve(location); err == nil {
+			location = filepath.ToSlash(resolved)
+		}
+	}
+	return strings.ToLower(strings.TrimRight(location, "/")) + "/"
+}

@@ -1,0 +1,95 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/scalar"
+	"mrspec/internal/plan"
+)
+
+func (c checker) call(n ast.Node, name string, operands []ast.Node) *plan.Expr {
+	if c.scope.IsGroup != nil && c.scope.IsGroup(name) {
+		return c.groupCall(n, name, operands)
+	}
+	if !scalar.Is(name) {
+		return c.refuse(c.ownPos(n), "unknown function %s%s", diag.Quote(name), c.advice(name))
+	}
+	var args []*plan.Expr
+	for _, operand := range operands {
+		if predicate, ok := operand.(*ast.PredicateNode); ok {
+			args = append(args, c.lambda(args[0], predicate.Node))
+		} else {
+			args = append(args, c.check(operand))
+		}
+	}
+	return c.apply(n, name, args, operands)
+}
+
+func (c checker) groupCall(n ast.Node, name string, operands []ast.Node) *plan.Expr {
+	call := GroupCall{Name: name, Source: c.source(c.extents[n]), Pos: c.place(n)}
+	c.hidden = c.lambdas
+	for _, operand := range operands {
+		call.Args = append(call.Args, Argument{c, operand})
+	}
+	return c.scope.Group(call)
+}
+
+// lambda checks body for the elements of list.
+func (c checker) lambda(list *plan.Expr, body ast.Node) *plan.Expr {
+	switch {
+	case list.Kind == plan.Invalid:
+		return list
+	case c.lambdas == maxListDepth:
+		return c.refuse(c.place(body), "filter, map, any, all and none may nest at most %d deep", maxListDepth)
+	case list.Type.Kind == column.List:
+		c.element = list.Type.Elem()
+	case list.Type.Kind == column.Null:
+		c.element = column.NullType
+	default:
+		return plan.NullOf(column.NullType) // the call reports that it has no list
+	}
+	level := c.lambdas
+	c.lambdas++
+	result := c.check(body)
+	if result.Kind == plan.Invalid {
+		return result
+	}
+	return c.placed(body, &plan.Expr{Kind: plan.Lambda, Type: result.Type, Args: []*plan.Expr{result}, Level: level})
+}
+
+// advice ends the message about an unknown function.
+func (c checker) advice(name string) string {
+	switch strings.ToLower(name) {
+	case "now", "today", "random", "rand", "uuid":
+		return "; a job must give the same result every time, so pass the value as a param"
+	case "coalesce", "ifnull", "nvl":
+		return "; write a ?? b"
+	case "substr", "substring", "left", "right":
+		return "; write s[from:to], counting from 0"
+	case "length":
+		return "; write len(x)"
+	case "pow", "power":
+		return "; write a ** b"
+	case "mean":
+		return "; write avg(x)"
+	case "isnull":
+		return "; write x == nil"
+	case "strftime", "date_format", "to_char", "minute", "second":
+		return `; write formatTime(t, format), with a format such as "%Y-%m-%d %H:%M:%S"`
+	case "date_trunc", "quarter", "week":
+		return `; write truncate(t, unit), with a unit such as "quarter" or "week"`
+	case "datediff", "date_diff", "dateadd", "date_add", "duration":
+		return "; write daysBetween(from, to) or addDays(t, n), or count seconds with unix(t)"
+	case "string_agg", "group_concat":
+		return `; write join(collect(x), ",")`
+	}
+	if suggestion := diag.Suggest(name, slices.Concat(scalar.Names(), c.scope.GroupNames)); strings.HasSuffix(suggestion, "?") {
+		return suggestion
+	}
+	return "; `mrspec functions` lists them all"
+}

@@ -1,0 +1,101 @@
+// Package check turns the text of an expression into a typed tree, and reports its mistakes.
+package check
+
+import (
+	"github.com/expr-lang/expr/ast"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/eval"
+	"mrspec/internal/expr/scalar"
+	"mrspec/internal/plan"
+)
+
+// Limits on one expression. A chain such as a + b + c is as deep as it is long.
+const (
+	maxParts     = 100_000
+	maxDepth     = 1000
+	maxListDepth = 32 // of lists in lists, and of lambdas in lambdas
+)
+
+// Text is an expression as the job spells it.
+type Text struct {
+	Source string
+	Pos    func(offset, width int) diag.Pos // offsets count characters
+}
+
+// Scope gives names their meaning.
+type Scope struct {
+	// Column resolves name, $env["name"] (both with no qualifier) or qualifier.name.
+	// It reports an unknown name itself, and then returns an Invalid expression.
+	Column func(qualifier, name string, pos diag.Pos) *plan.Expr
+	// Group resolves a call of a function for which IsGroup holds, or reports that none is allowed here.
+	Group      func(call GroupCall) *plan.Expr
+	IsGroup    func(name string) bool
+	GroupNames []string // for suggestions
+}
+
+// GroupCall is a call of an aggregate or a window function.
+type GroupCall struct {
+	Name, Source string
+	Pos          diag.Pos
+	Args         []Argument
+}
+
+// Argument is an argument of a GroupCall that has not been checked yet.
+type Argument struct {
+	checker checker
+	node    ast.Node
+}
+
+// Check checks the argument in a scope of the caller's choice.
+func (a Argument) Check(scope *Scope) *plan.Expr {
+	a.checker.scope = scope
+	return a.checker.check(a.node)
+}
+
+// Expression checks text and adds what is wrong with it to mistakes. The result is then Invalid, never nil.
+func Expression(text Text, scope *Scope, mistakes *diag.List) *plan.Expr {
+	tree := parse(text, mistakes)
+	if tree == nil {
+		return invalid()
+	}
+	c := checker{syntax: tree, scope: scope, mistakes: mistakes, checked: map[scopedNode]*plan.Expr{}}
+	return c.check(tree.root)
+}
+
+// Unify returns the narrowest type that values of both types widen to.
+func Unify(a, b column.Type) (column.Type, bool) { return scalar.Unify(a, b) }
+
+// Convert widens e to a type that Unify gave for it.
+func Convert(e *plan.Expr, to column.Type) *plan.Expr { return fold(scalar.Convert(e, to)) }
+
+func invalid() *plan.Expr { return &plan.Expr{Kind: plan.Invalid} }
+
+// fold replaces a call of literals by its value. A call that fails stays, since no row may ever reach it.
+func fold(e *plan.Expr) *plan.Expr {
+	const mostBytes = 256 << 10 // a larger value stays under the limit that holds for a batch's computed values
+	if e.Kind != plan.Call {
+		return e
+	}
+	for _, arg := range e.Args {
+		if arg.Kind != plan.Literal && !isWidening(arg) {
+			return e
+		}
+	}
+	results, failure := eval.New([]*plan.Expr{e}, nil).Run(&column.Batch{Len: 1})
+	if failure != nil {
+		return e
+	}
+	value := column.NewVector(e.Type)
+	value.AppendRow(results[0], 0)
+	if value.Size() > mostBytes && e.Name != scalar.ListLiteral {
+		return e
+	}
+	folded := plan.Constant(value)
+	folded.Source, folded.Pos = e.Source, e.Pos
+	return folded
+}
+
+// isWidening reports whether e is the lambda with which Convert widens a list. It reads only its element.
+func isWidening(e *plan.Expr) bool { return e.Kind == plan.Lambda && e.Source == "" }

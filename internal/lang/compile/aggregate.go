@@ -1,0 +1,117 @@
+package compile
+
+import (
+	"bytes"
+	"slices"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/aggregate"
+	"mrspec/internal/lang/check"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/plan"
+)
+
+func (c *compiler) aggregateNode(stage string, op *plan.Aggregate, from *plan.Node) *plan.Node {
+	results := collect(op.Calls, func(call *plan.AggregateCall) plan.Column { return call.Column })
+	return c.node(stage, op, slices.Concat(op.Key, results), from)
+}
+
+func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Ordering) {
+	op := &plan.Aggregate{Key: r.key, Order: order}
+	groups := rows{key: r.key, fields: slices.Clone(r.fields[:len(r.key)])}
+	for _, entry := range entries {
+		groups.lose([]field{{name: entry.Name.Text}}, "is defined by this aggregate, and is visible only from reduce's where on; repeat its expression, or use it in select")
+	}
+	groups.lose(r.fields, "is not a key, so it has many values here; put it inside an aggregate such as first or sum, or add it to the key")
+
+	inside := c.scope(r, func(call check.GroupCall) *plan.Expr {
+		if !aggregate.Is(call.Name) || len(call.Args) > 1 {
+			return c.refuseGroup(call)
+		}
+		c.mistakes.Addf(call.Pos, "an aggregate cannot stand inside another; compute %s in an earlier step", call.Name)
+		return invalid()
+	})
+	shared := sharedCalls{}
+	outside := c.scope(&groups, func(call check.GroupCall) *plan.Expr {
+		if !aggregate.Is(call.Name) {
+			return c.refuseGroup(call)
+		}
+		resolved := c.aggregateCall(call, inside)
+		if resolved == nil {
+			return invalid()
+		}
+		if earlier := shared.earlier(resolved); earlier != nil {
+			return plan.Ref(earlier.Column)
+		}
+		op.Calls = append(op.Calls, resolved)
+		return plan.Ref(resolved.Column)
+	})
+	results := collect(entries, func(entry job.Column) field { return c.defined(entry, outside) })
+
+	groups.gone = nil
+	groups.lose(r.fields, "is gone after aggregate, which leaves only the key and its own entries")
+	groups.node = c.aggregateNode("aggregate", op, r.node)
+	groups.gain(c.compute(&groups, "aggregate", results)...)
+	*r = groups
+}
+
+// aggregateCall checks a call, whose arguments belong to scope. It returns nil for a mistake.
+func (c *compiler) aggregateCall(call check.GroupCall, scope *check.Scope) *plan.AggregateCall {
+	args, ok := c.arguments(call.Args, scope)
+	if !ok {
+		return nil
+	}
+	resolved, err := aggregate.Resolve(call.Name, args)
+	if err != nil {
+		c.record(call.Pos, err)
+		return nil
+	}
+	switch call.Name {
+	case "min", "max", "minBy", "maxBy":
+		c.warnOfTextOrder(args[len(args)-1], call.Pos)
+	}
+	resolved.Column, resolved.Source = c.plan.NewColumn(diag.Shorten(call.Source), resolved.Column.Type), call.Source
+	return resolved
+}
+
+// arguments checks the arguments of an aggregate or a window function, and reports whether all are valid.
+func (c *compiler) arguments(args []check.Argument, scope *check.Scope) ([]*plan.Expr, bool) {
+	ok := true
+	exprs := collect(args, func(arg check.Argument) *plan.Expr {
+		e := arg.Check(scope)
+		c.warnOfTraps(e)
+		ok = ok && e.Kind != plan.Invalid
+		return e
+	})
+	return exprs, ok
+}
+
+// sharedCalls holds aggregate calls by their text, so that a repeated one is computed once.
+type sharedCalls map[string]*plan.AggregateCall
+
+// earlier returns a call that equals this one, or else notes this one and returns nil.
+// Equal text is not enough: a window entry or an expression's own let can give a name a new meaning.
+func (s sharedCalls) earlier(call *plan.AggregateCall) *plan.AggregateCall {
+	if other := s[call.Source]; other != nil && other.Fraction == call.Fraction && slices.EqualFunc(other.Args, call.Args, equal) {
+		return other
+	}
+	s[call.Source] = call
+	return nil
+}
+
+// equal reports whether two expressions are the same but for their spelling and place.
+func equal(a, b *plan.Expr) bool {
+	seen := map[[2]*plan.Expr]bool{} // parts are shared, and the first difference ends the search
+	var compare func(a, b *plan.Expr) bool
+	compare = func(a, b *plan.Expr) bool {
+		if a == b || seen[[2]*plan.Expr{a, b}] {
+			return true
+		}
+		seen[[2]*plan.Expr{a, b}] = true
+		return a.Kind == b.Kind && a.Type == b.Type && a.Column == b.Column && a.Name == b.Name && a.Level == b.Level &&
+			(a.Kind != plan.Literal || bytes.Equal(column.AppendJSON(nil, a.Value, 0), column.AppendJSON(nil, b.Value, 0))) &&
+			slices.EqualFunc(a.Args, b.Args, compare)
+	}
+	return compare(a, b)
+}

@@ -1,0 +1,167 @@
+package compile
+
+import (
+	"maps"
+	"slices"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/check"
+	"mrspec/internal/plan"
+)
+
+// alignKeys puts the keys of all sides in the order of the first, and reports whether they have the same names.
+func (c *compiler) alignKeys(sides []side) bool {
+	names := namesOf(sides[0].key)
+	ok := true
+	for _, s := range sides[1:] {
+		if !slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(namesOf(s.key)))) {
+			pos := s.tag.Pos
+			if len(s.key) > 0 && s.key[0].listed {
+				pos = s.key[0].pos
+			}
+			if !slices.ContainsFunc(slices.Concat(sides[0].key, s.key), func(f field) bool { return f.expr.Kind == plan.Invalid }) {
+				c.mistakes.Addf(pos, "the maps of a step need keys of the same names, but the first has [%s] and this one [%s]; name a key as in key: {name: column}",
+					diag.Choices(names), diag.Choices(namesOf(s.key)))
+			}
+			ok = false
+			continue
+		}
+		slices.SortFunc(s.key, func(a, b field) int { return slices.Index(names, a.name) - slices.Index(names, b.name) })
+	}
+	for i := 0; ok && i < len(names); i++ {
+		c.unifyFields(collect(sides, func(s side) *field { return &s.key[i] }), sides, false)
+	}
+	return ok
+}
+
+// unifyFields gives one type to the fields that the sides have under one name. Those that a side lacks are nil.
+// Keys are not widened, since that could make different keys equal.
+func (c *compiler) unifyFields(fields []*field, sides []side, widen bool) {
+	common, ok := column.NullType, true
+	var typed *field
+	for i, f := range fields {
+		if f == nil {
+			continue
+		}
+		f.expr = c.valueOf(*f)
+		if f.expr.Kind == plan.Invalid {
+			ok = false
+			continue
+		}
+		wider, fits := check.Unify(common, f.expr.Type)
+		if typed != nil && (!fits || !widen && f.expr.Type != common && f.expr.Type != column.NullType) {
+			pos := sides[i].tag.Pos
+			if f.listed {
+				pos = f.pos
+			}
+			c.mistakes.Addf(pos, "%s is of type %s here, but %s in an earlier map; convert one of them%s%s", diag.Quote(f.name),
+				f.expr.Type, common, c.declareHint(f.expr, common), c.declareHint(typed.expr, f.expr.Type))
+			ok = false
+			continue
+		}
+		if common = wider; f.expr.Type != column.NullType {
+			typed = f
+		}
+	}
+	for _, f := range fields {
+		if f != nil && ok {
+			f.expr = check.Convert(f.expr, common)
+		} else if f != nil {
+			f.expr = invalid()
+		}
+	}
+}
+
+// emit ends a map.
+func (c *compiler) emit(s side) rows {
+	r := s.rows
+	r.node, r.fields = c.project(s.node, "map", slices.Concat(s.key, s.value))
+	r.key = columnsOf(r.fields[:len(s.key)])
+	for i := range r.fields {
+		r.fields[i].listed = false
+		if i < len(s.key) {
+			r.fields[i].tag = s.tag.Text
+		}
+	}
+	return r
+}
+
+// combined returns rows that know what all the sides have lost.
+func combined(sides []side) rows {
+	r := rows{gone: map[string]string{}}
+	for _, s := range sides {
+		maps.Copy(r.gone, s.gone)
+		r.open = r.open || s.open
+	}
+	return r
+}
+
+// union gives the rows of each side in turn, with columns matched by name.
+func (c *compiler) union(sides []side) rows {
+	c.alignValues(sides)
+	r, op := combined(sides), &plan.Union{}
+	var inputs []*plan.Node
+	for i, s := range sides {
+		emitted := c.emit(s)
+		inputs = append(inputs, emitted.node)
+		op.Sources = append(op.Sources, collect(emitted.fields, func(f field) plan.ColumnID { return f.expr.Column }))
+		if i == 0 {
+			r.fields = emitted.fields
+		}
+	}
+	for i, f := range r.fields {
+		col := c.newColumn(f.name, f.expr)
+		op.Columns = append(op.Columns, col)
+		r.fields[i].expr = plan.Ref(col)
+		if !f.qualified {
+			r.fields[i].tag = ""
+		}
+	}
+	r.node, r.key = c.node("union", op, op.Columns, inputs...), op.Columns[:len(sides[0].key)]
+	return r
+}
+
+// alignValues gives all sides the same value columns, of the same types and in the same order.
+func (c *compiler) alignValues(sides []side) {
+	type identity struct{ lookup, name string }
+	var order []identity
+	bySide, shown := map[identity][]*field{}, map[identity]bool{}
+	for _, hidden := range []bool{false, true} {
+		for i, s := range sides {
+			for _, f := range s.value {
+				if f.hidden != hidden {
+					continue
+				}
+				id := identity{name: f.name}
+				if f.qualified {
+					id.lookup = f.tag
+				}
+				if bySide[id] == nil {
+					order, bySide[id], shown[id] = append(order, id), make([]*field, len(sides)), !hidden
+				}
+				bySide[id][i] = &f
+			}
+		}
+	}
+	for i := range sides {
+		sides[i].value = nil
+	}
+	for _, id := range order {
+		fields := bySide[id]
+		some := fields[slices.IndexFunc(fields, func(f *field) bool { return f != nil })]
+		if !shown[id] && slices.ContainsFunc(fields, func(f *field) bool { return f != nil && f.expr.Type != some.expr.Type }) {
+			continue // nobody has asked for it, so it is no mistake
+		}
+		c.unifyFields(fields, sides, true)
+		for i, f := range fields {
+			aligned := field{name: id.name, tag: id.lookup, qualified: id.lookup != "", hidden: !shown[id], expr: some.expr}
+			if f != nil {
+				aligned.expr = f.expr
+			} else if some.expr.Kind != plan.Invalid {
+				aligned.expr = plan.NullOf(some.expr.Type)
+			}
+			sides[i].value = append(sides[i].value, aligned)
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package compile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/plan"
+)
+
+// origin is the input column whose cells a column holds unchanged. The zero origin is that of a computed column.
+type origin struct {
+	input, name string
+	undeclared  bool // a string for want of a declared type
+	numeric     bool // undeclared, and its first cells look like numbers
+	neverEmpty  bool // an empty cell is read as null
+	hasFields   bool // its input declares other columns
+}
+
+// use is a place where an expression names an undeclared column.
+type use struct {
+	origin
+	pos diag.Pos
+}
+
+func (c *compiler) originOf(e *plan.Expr) origin {
+	if e.Kind != plan.ColumnRef {
+		return origin{}
+	}
+	return c.origins[e.Column]
+}
+
+func (c *compiler) noteUse(e *plan.Expr, pos diag.Pos) {
+	if o := c.originOf(e); o.undeclared {
+		c.uses = append(c.uses, use{o, pos})
+	}
+}
+
+// declaration says how to give the column a type.
+func (o origin) declaration(t string) string {
+	entry := diag.Escape(diag.Shorten(o.name)) + ": " + t
+	if o.hasFields {
+		return fmt.Sprintf("add %s to the fields of input %s", entry, diag.Quote(o.input))
+	}
+	return fmt.Sprintf("give input %s fields: {%s} and rest: true", diag.Quote(o.input), entry)
+}
+
+func (o origin) hint(t string) string {
+	return fmt.Sprintf("; %s is a string until its type is declared: %s", diag.Quote(o.name), o.declaration(t))
+}
+
+// declareHint ends a message about e, which should have been of type want.
+func (c *compiler) declareHint(e *plan.Expr, want column.Type) string {
+	if o := c.originOf(e); o.undeclared {
+		return o.hint(want.String())
+	}
+	return ""
+}
+
+var typeWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:int|float|decimal|number|(date|timestamp|bool))s?\b`)
+})
+
+// meantAsText reports whether an expression with this mistake looks like plain text, such as n/a, not known or 12:30.
+func meantAsText(source, message string) bool {
+	if strings.ContainsAny(source, "'\"`()[]<>=&|?*+") {
+		return false
+	}
+	return strings.HasPrefix(message, "unexpected ") ||
+		strings.HasPrefix(message, "unknown column ") && !strings.Contains(source, " ")
+}
+
+// addHints adds to the mistakes in an expression the likely causes that lie outside it.
+func (c *compiler) addHints(text *job.Expr, mistakes diag.List, uses []use) {
+	quoted := text.Style == job.SingleQuoted || text.Style == job.DoubleQuoted
+	for i, m := range mistakes {
+		if quoted && meantAsText(text.Text, m.Message) {
+			mistakes[i].Message += fmt.Sprintf(" (YAML takes the quotes away: for a text, quote it twice, as in '%s')", diag.Quote(text.Text))
+			continue
+		}
+		wanted := typeWord().FindStringSubmatch(m.Message)
+		if wanted == nil || !strings.Contains(m.Message, "string") || strings.Contains(m.Message, "until its type is declared") {
+			continue
+		}
+		if u, ok := culprit(m.Pos, uses); ok {
+			problem, _, _ := strings.Cut(m.Message, "; declare") // advice that names no input
+			mistakes[i].Message = problem + u.hint(cmp.Or(wanted[1], "float"))
+		}
+	}
+}
+
+// culprit picks the use that a type mistake at pos is most likely about: one inside it, or else the nearest.
+func culprit(pos diag.Pos, uses []use) (nearest use, found bool) {
+	const adjacent = 3 // an operator's place ends a space or two from its operands
+	least := adjacent + 1
+	for _, u := range uses {
+		distance := max(pos.Column-u.pos.Column-u.pos.Width, u.pos.Column-pos.Column-pos.Width, 0)
+		if u.pos.Line == pos.Line && (distance < least || distance == least && u.numeric && !nearest.numeric) {
+			nearest, least, found = u, distance, true
+		}
+	}
+	return nearest, found
+}
+
+// warnOfTraps looks in e for what is valid, and yet seldom what its author means.
+func (c *compiler) warnOfTraps(e *plan.Expr) {
+	if c.inspected[e] {
+		return
+	}
+	c.inspected[e] = true
+	c.warnOfPastedParams(e)
+	for i, arg := range e.Args {
+		c.warnOfTraps(arg)
+		switch e.Name {
+		case "<", "<=", ">", ">=", "greatest", "least":
+			c.warnOfTextOrder(arg, e.Pos)
+		case "==", "!=":
+			if o := c.originOf(arg); o.neverEmpty && isEmptyText(e.Args[len(e.Args)-1-i]) {
+				c.warnings.Addf(e.Pos, `an empty cell of %s is null, never ""; write %s nil`, diag.Quote(o.name), e.Name)
+			}
+		}
+	}
+}
+
+func (c *compiler) warnOfPastedParams(e *plan.Expr) {
+	if e.Kind != plan.Literal || e.Type != column.StringType {
+		return
+	}
+	for _, name := range c.paramNames() {
+		if strings.Contains(e.Source, "${"+name+"}") {
+			c.warnings.Addf(e.Pos, "${%[1]s} is filled in only in paths, so here it stays as written; write params.%[1]s, outside the quotes", diag.Escape(name))
+		}
+	}
+}
+
+func isEmptyText(e *plan.Expr) bool {
+	return e.Kind == plan.Literal && e.Type == column.StringType && !e.Value.IsNull(0) && len(e.Value.Bytes(0)) == 0
+}
+
+func (c *compiler) warnOfTextOrder(e *plan.Expr, pos diag.Pos) {
+	if o := c.originOf(e); o.numeric {
+		c.warnings.Addf(pos, `%s looks like numbers but is ordered as text, where "9" comes after "10"; %s`,
+			diag.Quote(o.name), o.declaration("float"))
+	}
+}

@@ -1,0 +1,218 @@
+package compile
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/input"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/plan"
+)
+
+// metaColumns say where a row stands in its input.
+var metaColumns = plan.Columns{
+	{Name: "_file", Type: column.StringType},
+	{Name: "_path", Type: column.StringType},
+	{Name: "_line", Type: column.IntType},
+	{Name: "_sheet", Type: column.StringType},
+}
+
+func isMeta(name string) bool { return slices.Contains(metaColumns.Names(), name) }
+
+func (c *compiler) compileInputs(ctx context.Context) {
+	for _, name := range slices.Sorted(maps.Keys(c.options.Inputs)) {
+		if !slices.Contains(c.inputNames(), name) {
+			c.mistakes.Addf(diag.Pos{}, "-i: the job has no input %s%s", diag.Quote(name), diag.Suggest(name, c.inputNames()))
+		} else if slices.Contains(c.options.Inputs[name], "") {
+			c.mistakes.Addf(diag.Pos{}, "-i: input %s needs a path", diag.Quote(name))
+		}
+	}
+	for _, in := range c.job.Inputs {
+		c.step = in.Name
+		t := &table{}
+		if !in.Broken {
+			t = c.compileInput(ctx, in)
+		}
+		c.tables[in.Name] = t
+		if t.result != nil {
+			c.plan.Inputs = append(c.plan.Inputs, t.result)
+		}
+	}
+}
+
+func (c *compiler) compileInput(ctx context.Context, spec *job.Input) *table {
+	in := spec.Input
+	fixture, paths := c.given(in.Name), c.options.Inputs[in.Name]
+	switch {
+	case spec.Inline && fixture == nil && len(paths) == 0:
+		return c.inlineTable(spec)
+	case spec.Inline:
+		in.Fields, in.Declared = inlineFields(spec), true
+	}
+	ok := !slices.Contains(paths, "")
+	if len(paths) > 0 {
+		if slices.Equal(paths, []string{storage.Standard}) && len(in.Paths) > 0 {
+			// Standard input has no name for the format to follow.
+			in.Format = input.FormatName(&in, in.Paths[0].Text)
+		}
+		in.Paths = collect(paths, func(text string) plan.Path { return plan.Path{Text: text} })
+	} else {
+		in.Paths = collect(in.Paths, func(p plan.Path) plan.Path {
+			filled, known := c.fillPath(p, matchLiterally)
+			ok = ok && known
+			return filled
+		})
+	}
+	if c.options.Given != nil {
+		return c.givenInput(ctx, &in, fixture)
+	}
+	if in.Rejects != nil {
+		in.Rejects = c.rejects(*in.Rejects)
+	}
+	if !ok {
+		return c.declaredTable(&in)
+	}
+	return c.fileTable(ctx, &in)
+}
+
+func (c *compiler) fileTable(ctx context.Context, in *plan.Input) *table {
+	description, err := input.Describe(ctx, in)
+	if err == nil {
+		if description.Warning != "" {
+			c.warnings.Addf(in.Pos, "%s", description.Warning)
+		}
+		return c.scanTable(in, description)
+	}
+	if errors.As(err, new(diag.List)) {
+		c.record(in.Pos, err)
+	} else if c.failure == nil {
+		c.failure = err
+	}
+	return c.declaredTable(in)
+}
+
+// declaredTable returns the table of an input that has a mistake. If fields tells all its columns, its readers can still be checked.
+func (c *compiler) declaredTable(in *plan.Input) *table {
+	if in.Declared && !in.Rest {
+		return c.scanTable(in, &input.Description{Fields: in.Fields})
+	}
+	return &table{}
+}
+
+func (c *compiler) scanTable(in *plan.Input, description *input.Description) *table {
+	neverEmpty := input.EmptyIsNull(in)
+	in.Fields = withMeta(description.Fields)
+	for i, f := range in.Fields {
+		in.Fields[i].Column = c.plan.NewColumn(f.Column.Name, f.Column.Type)
+		if !f.Meta && f.Column.Type == column.StringType {
+			c.origins[in.Fields[i].Column.ID] = origin{
+				input: in.Name, name: f.Column.Name, hasFields: in.Declared, neverEmpty: neverEmpty,
+				undeclared: !f.Declared && neverEmpty, numeric: description.NumberLike[f.Column.Name],
+			}
+		}
+	}
+	t := c.sourceTable(&plan.Scan{Input: in}, in.Fields)
+	t.open = description.Empty
+	return t
+}
+
+// withMeta adds the meta columns, but for those whose name the file itself has.
+func withMeta(fields []plan.Field) []plan.Field {
+	fields = slices.Clone(fields)
+	for _, col := range metaColumns {
+		if !hasField(fields, col.Name) {
+			fields = append(fields, plan.Field{Column: col, Meta: true})
+		}
+	}
+	return fields
+}
+
+func hasField(fields []plan.Field, name string) bool {
+	return slices.ContainsFunc(fields, func(f plan.Field) bool { return f.Column.Name == name })
+}
+
+func fieldColumns(fields []plan.Field) plan.Columns {
+	return collect(fields, func(f plan.Field) plan.Column { return f.Column })
+}
+
+// sourceTable returns the table of an operation that reads no other.
+func (c *compiler) sourceTable(op plan.Op, fields []plan.Field) *table {
+	t := &table{}
+	t.node = c.node("input", op, fieldColumns(fields))
+	t.fields = collect(fields, func(f plan.Field) field {
+		return field{name: f.Column.Name, expr: plan.Ref(f.Column), hidden: f.Meta}
+	})
+	t.result = &plan.Table{Name: c.step, Node: t.node, Columns: columnsOf(visible(t.fields))}
+	return t
+}
+
+// inlineFields returns the columns of rows in the order of the rows, and then the declared ones that no row has.
+func inlineFields(spec *job.Input) []plan.Field {
+	names, values := valuesByColumn(spec.Rows)
+	fields := collect(names, func(name string) plan.Field {
+		if i := slices.IndexFunc(spec.Fields, func(f plan.Field) bool { return f.Column.Name == name }); i >= 0 {
+			return spec.Fields[i]
+		}
+		f := plan.Field{Column: plan.Column{Name: name, Type: column.StringType}, Pos: spec.Pos, Declared: true}
+		if !spec.Rest {
+			f.Column.Type = job.TypeOf(values[name])
+		}
+		return f
+	})
+	if !spec.Rest && !slices.ContainsFunc(names, func(name string) bool { return !hasField(spec.Fields, name) }) {
+		return spec.Fields
+	}
+	for _, f := range spec.Fields {
+		if values[f.Column.Name] == nil {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// inlineTable returns the table of rows. Their place in the input is their place in the job file.
+func (c *compiler) inlineTable(spec *job.Input) *table {
+	fields := withMeta(inlineFields(spec))
+	t := c.valuesTable(spec.Rows, fields, spec.DecimalMark)
+	t.open = len(spec.Rows) == 0 && !spec.Declared
+	for i, v := range t.node.Op.(*plan.Values).Rows.Columns {
+		if name := fields[i].Column.Name; fields[i].Meta && name != "_sheet" {
+			v.Reset()
+			for _, row := range spec.Rows {
+				appendPlace(v, name, row.Pos)
+			}
+		}
+	}
+	return t
+}
+
+func appendPlace(v *column.Vector, name string, pos diag.Pos) {
+	switch name {
+	case "_line":
+		v.AppendInt(int64(pos.Line))
+	case "_path":
+		v.AppendString(strings.ToValidUTF8(pos.Source.Name, "\uFFFD"))
+	default:
+		v.AppendString(strings.ToValidUTF8(filepath.Base(pos.Source.Name), "\uFFFD"))
+	}
+}
+
+// valuesTable returns a table of rows that are written in the job.
+func (c *compiler) valuesTable(written []job.Row, fields []plan.Field, decimalMark string) *table {
+	options := map[string]textOptions{}
+	fields = collect(fields, func(f plan.Field) plan.Field {
+		options[f.Column.Name] = textOptions{Format: f.Format, Zone: f.Zone, DecimalMark: decimalMark}
+		f.Column = c.plan.NewColumn(f.Column.Name, f.Column.Type)
+		return f
+	})
+	batch, err := batchOf(written, fieldColumns(fields), options)
+	c.record(diag.Pos{}, err)
+	return c.sourceTable(&plan.Values{Columns: fieldColumns(fields), Rows: batch}, fields)
+}

@@ -1,0 +1,218 @@
+package compile
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/check"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/plan"
+)
+
+const tagColumn = "_tag"
+
+// maxDefinitionDepth bounds the lets and lookups that wait for one which is defined further down.
+const maxDefinitionDepth = 500
+
+// side is a map up to the point where it emits: its key and value are still expressions over node.
+type side struct {
+	rows
+	tag        job.Name
+	key, value []field
+}
+
+// mapper is the namespace of one map. Lets and lookups are compiled at their first use,
+// so they may refer to each other in any order, and a lookup that where does not use comes after it.
+type mapper struct {
+	rows
+	c   *compiler
+	tag string
+
+	lets     map[string]job.Column
+	lookups  []job.Lookup
+	known    map[string]*plan.Expr // the lets that have been compiled
+	joined   map[string]bool       // the lookups that have been compiled
+	defining []string              // the lets, and the lookups with a final point, that wait for the current expression
+}
+
+func (c *compiler) compileMap(m *job.Map, from *table, tag job.Name) side {
+	in := &mapper{
+		c: c, tag: tag.Text, lets: map[string]job.Column{}, lookups: m.Lookups,
+		known: map[string]*plan.Expr{}, joined: map[string]bool{},
+		rows: rows{node: from.node, open: from.open},
+	}
+	for _, let := range m.Let {
+		in.lets[let.Name.Text] = let
+	}
+	in.fields = collect(from.fields, func(f field) field { return field{name: f.name, tag: tag.Text, expr: f.expr, hidden: f.hidden} })
+	if !slices.ContainsFunc(in.fields, named(tagColumn)) {
+		name := column.NewVector(column.StringType)
+		name.AppendString(tag.Text)
+		in.fields = append(in.fields, field{name: tagColumn, tag: tag.Text, expr: plan.Constant(name), hidden: true})
+	}
+	for _, entry := range m.Explode {
+		in.explode(entry)
+	}
+	c.filter(in, m.Where)
+	for _, l := range m.Lookups {
+		in.lookUp(l)
+	}
+	for _, let := range m.Let {
+		in.let(let, let.Name.Pos)
+	}
+	key := c.withoutRepeats(c.columnList(m.Key, in, visible(in.fields)), m.Pos, "give one another name")
+	value := in.value(m, key)
+	return side{rows: in.rows, tag: tag, key: key, value: value}
+}
+
+// value returns the columns that the map carries besides its key. The default ones bring the hidden ones along.
+func (m *mapper) value(spec *job.Map, key []field) []field {
+	keyNames := namesOf(key)
+	carried := slices.DeleteFunc(slices.Clone(m.fields), func(f field) bool { return !f.qualified && slices.Contains(keyNames, f.name) })
+	value := visible(carried)
+	if spec.Value != nil {
+		value = slices.DeleteFunc(m.c.columnList(spec.Value, m, value), func(f field) bool {
+			i := slices.Index(keyNames, f.name)
+			return i >= 0 && equal(key[i].expr, f.expr)
+		})
+		value = m.c.withoutRepeats(slices.Concat(key, value), spec.Pos, "give one another name")[len(key):]
+	}
+	whole := spec.Value == nil || slices.ContainsFunc(spec.Value, func(entry job.Column) bool { return entry.Star })
+	for _, f := range carried {
+		if f.hidden && (whole || f.name == tagColumn) && (f.qualified || !slices.ContainsFunc(value, named(f.name))) {
+			value = append(value, f)
+		}
+	}
+	m.lose(m.fields, "is not carried past the map; add it to the map's value")
+	for name := range m.lets {
+		m.gone[name] = "is a let, which is carried only where named; add it to the map's value"
+	}
+	return collect(value, func(f field) field {
+		if !f.qualified {
+			f.tag = m.tag
+		}
+		return f
+	})
+}
+
+func (m *mapper) find(ref reference) []field {
+	if i := slices.IndexFunc(m.lookups, func(l job.Lookup) bool { return l.Name.Text == ref.qualifier }); i >= 0 {
+		if m.waitsFor(ref.qualifier+".", ref.pos) || !m.lookUp(m.lookups[i]) {
+			return []field{{name: ref.name, expr: invalid()}}
+		}
+	}
+	// In its own expression, a let's name means the column that it hides.
+	own := len(m.defining) > 0 && m.defining[len(m.defining)-1] == ref.name
+	found := m.rows.find(ref)
+	if ref.qualifier != "" || own && (len(found) > 0 || m.open) {
+		return found
+	}
+	if let, ok := m.lets[ref.name]; ok {
+		return []field{{name: ref.name, expr: m.let(let, ref.pos)}}
+	}
+	return found
+}
+
+func (m *mapper) names() []string {
+	return append(m.rows.names(), slices.Sorted(maps.Keys(m.lets))...)
+}
+
+// waitsFor reports, also as a mistake, whether the definition of name has led back to name, or too far.
+func (m *mapper) waitsFor(name string, pos diag.Pos) bool {
+	start := slices.Index(m.defining, name)
+	if len(m.defining) >= maxDefinitionDepth {
+		m.c.mistakes.Addf(pos, "more than %d lets and lookups wait for each other here; put each above those that use it", maxDefinitionDepth)
+		return true
+	}
+	if start < 0 {
+		return false
+	}
+	cycle := collect(append(slices.Clone(m.defining[start:]), name), func(n string) string { return strings.TrimSuffix(n, ".") })
+	m.c.mistakes.Addf(pos, "%s is defined by itself: %s", diag.Quote(cycle[0]), diag.Escape(diag.Shorten(strings.Join(cycle, " uses "))))
+	return true
+}
+
+// define compiles the definition of name.
+func (m *mapper) define(name string, compile func()) {
+	m.defining = append(m.defining, name)
+	compile()
+	m.defining = m.defining[:len(m.defining)-1]
+}
+
+func (m *mapper) let(let job.Column, usedAt diag.Pos) *plan.Expr {
+	name := let.Name.Text
+	if m.known[name] == nil {
+		if m.waitsFor(name, usedAt) {
+			return invalid()
+		}
+		m.define(name, func() { m.known[name] = m.c.expression(let.Expr, m.c.rowScope(m)) })
+	}
+	return m.known[name]
+}
+
+func (m *mapper) explode(entry job.Column) {
+	name, list := entry.Name.Text, m.c.expression(entry.Expr, m.c.rowScope(m))
+	element := field{name: name, tag: m.tag, expr: invalid()}
+	if list.Type.Kind == column.List && list.Kind != plan.Invalid {
+		col := m.c.plan.NewColumn(name, list.Type.Elem())
+		m.c.apply(&m.rows, "explode", &plan.Explode{List: list, Element: col}, col)
+		element.expr = plan.Ref(col)
+	} else if list.Kind != plan.Invalid {
+		m.c.mistakes.Addf(entry.Expr.Pos, "explode needs a list, but this is of type %s; split or words makes a list of a string", list.Type)
+	}
+	m.fields = replaceOrAppend(m.fields, element)
+	delete(m.lets, name)
+}
+
+// lookUp adds a lookup's columns to the rows, once, and reports whether they are known.
+func (m *mapper) lookUp(l job.Lookup) bool {
+	name := l.Name.Text
+	if ok, done := m.joined[name]; done {
+		return ok
+	}
+	c, from := m.c, m.c.table(l.From)
+	var key, tableKey []field
+	m.define(name+".", func() {
+		key = collect(l.Key, func(entry job.Column) field { return c.listedColumn(entry, m) })
+	})
+	if m.joined[name] = from.result != nil; from.result == nil {
+		return false
+	}
+	if name == m.tag || name == "params" {
+		c.mistakes.Addf(l.Name.Pos, "%s already stands for this map's rows or the params; give the lookup another name", diag.Quote(name))
+		m.joined[name] = false
+		return false
+	}
+	for i, entry := range l.Key {
+		theirs := c.valueOf(c.resolve(&from.rows, reference{name: entry.Name.Text, pos: entry.Name.Pos}))
+		key[i].expr, theirs = c.matchTypes(key[i].expr, theirs, entry.Name)
+		tableKey = append(tableKey, field{name: entry.Name.Text, expr: theirs})
+	}
+	key = c.compute(&m.rows, "lookup", key)
+	table, columns := c.project(from.node, "lookup", slices.Concat(tableKey, from.fields))
+	tableKey, columns = columns[:len(key)], columns[len(key):]
+	op := &plan.Lookup{Name: name, Pos: l.Name.Pos, Key: columnsOf(key), TableKey: columnsOf(tableKey)}
+	m.node = c.node("lookup", op, slices.Concat(m.node.Columns, columnsOf(columns)), m.node, table)
+	m.fields = slices.Concat(m.fields, collect(columns, func(f field) field {
+		return field{name: f.name, tag: name, expr: f.expr, hidden: true, qualified: true}
+	}))
+	m.open = m.open || from.open
+	return true
+}
+
+// matchTypes widens the two sides of a lookup's key to one type, as == does.
+func (c *compiler) matchTypes(ours, theirs *plan.Expr, name job.Name) (_, _ *plan.Expr) {
+	if ours.Kind == plan.Invalid || theirs.Kind == plan.Invalid {
+		return ours, theirs
+	}
+	common, ok := check.Unify(ours.Type, theirs.Type)
+	if !ok {
+		c.mistakes.Addf(name.Pos, "the lookup's column %s is of type %s, and cannot equal a value of type %s%s%s", diag.Quote(name.Text),
+			theirs.Type, ours.Type, c.declareHint(theirs, ours.Type), c.declareHint(ours, theirs.Type))
+		return ours, theirs
+	}
+	return check.Convert(ours, common), check.Convert(theirs, common)
+}

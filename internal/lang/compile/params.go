@@ -1,0 +1,129 @@
+package compile
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/plan"
+)
+
+func (c *compiler) paramNames() []string {
+	return collect(c.job.Params, func(p *job.Param) string { return p.Name.Text })
+}
+
+// bindParams gives each param its value: the test's, the command line's, or its default.
+func (c *compiler) bindParams() {
+	values := map[string]job.Value{}
+	for _, name := range slices.Sorted(maps.Keys(c.options.Params)) {
+		if !slices.Contains(c.paramNames(), name) {
+			c.mistakes.Addf(diag.Pos{}, "-D: the job has no param %s%s", diag.Quote(name), diag.Suggest(name, c.paramNames()))
+		}
+		values[name] = job.Value{Kind: column.String, Text: c.options.Params[name]}
+	}
+	if test := c.options.Given; test != nil {
+		for _, cell := range test.Params.Cells {
+			values[cell.Name.Text] = cell.Value
+		}
+	}
+	for _, p := range c.job.Params {
+		e := invalid()
+		if !p.Broken {
+			e = c.paramValue(p, values)
+		}
+		c.params[p.Name.Text] = e
+	}
+}
+
+func (c *compiler) paramValue(p *job.Param, values map[string]job.Value) *plan.Expr {
+	name, e := p.Name.Text, invalid()
+	if p.Default != nil {
+		e = c.constant(p, *p.Default)
+	}
+	value, set := values[name]
+	switch {
+	case set:
+		return c.constant(p, value)
+	case p.Default != nil:
+	case c.options.Given != nil:
+		c.mistakes.Addf(c.options.Given.Name.Pos, "param %s has no default; set it in this test's params", diag.Quote(name))
+	default:
+		c.mistakes.Addf(p.Name.Pos, "param %s has no default; set it with -D %s=VALUE", diag.Quote(name), diag.Escape(name))
+	}
+	return e
+}
+
+func (c *compiler) constant(p *job.Param, value job.Value) *plan.Expr {
+	out := column.NewVector(p.Type)
+	err := appendValue(out, value, textOptions{})
+	if err == nil && value.Kind != column.Null && out.IsNull(0) {
+		err = errEmpty
+	}
+	if err != nil {
+		why := err.Error()
+		if strings.Contains(why, "give a format") { // which a param cannot have
+			why = "write " + diag.Quote(value.Text) + " with the year first, as in 2024-03-05 or 2024-03-05T14:30:00"
+		}
+		c.mistakes.Addf(value.Pos, "param %s is of type %s: %s", diag.Quote(p.Name.Text), p.Type, why)
+		return invalid()
+	}
+	e := plan.Constant(out)
+	e.Source = "params." + p.Name.Text
+	return e
+}
+
+func (c *compiler) param(name job.Name) *plan.Expr {
+	if e := c.params[name.Text]; e != nil {
+		return e
+	}
+	c.unknown("param", name, c.paramNames())
+	return invalid()
+}
+
+// fillPath replaces each ${name} in a path by the param's text, as spell gives it. It reports whether it could.
+func (c *compiler) fillPath(path plan.Path, spell func(string) string) (plan.Path, bool) {
+	var filled strings.Builder
+	ok := true
+	for rest := path.Text; rest != ""; {
+		before, after, found := strings.Cut(rest, "${")
+		filled.WriteString(before)
+		if !found {
+			break
+		}
+		var name string
+		if name, rest, found = strings.Cut(after, "}"); !found {
+			c.mistakes.Addf(path.Pos, "this path has a ${ without its }")
+			return path, false
+		}
+		switch e := c.param(job.Name{Text: name, Pos: path.Pos}); {
+		case e.Kind == plan.Invalid:
+			ok = false
+		case e.Value.IsNull(0) || e.Type.Kind == column.List:
+			c.mistakes.Addf(path.Pos, "a path needs one value for ${%s}, not null or a list", diag.Escape(name))
+			ok = false
+		default:
+			filled.WriteString(spell(column.Text(e.Value, 0)))
+		}
+	}
+	if path.Text = filled.String(); ok && path.Text == "" {
+		c.mistakes.Addf(path.Pos, "this path is empty once its params are filled in")
+		ok = false
+	}
+	return path, ok
+}
+
+// matchLiterally returns a glob that matches only text.
+func matchLiterally(text string) string {
+	var glob strings.Builder
+	for _, r := range filepath.ToSlash(text) {
+		if strings.ContainsRune(`*?[]{},\`, r) {
+			glob.WriteByte('\\')
+		}
+		glob.WriteRune(r)
+	}
+	return glob.String()
+}

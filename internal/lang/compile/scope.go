@@ -1,0 +1,207 @@
+package compile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/base/manual"
+	"mrspec/internal/expr/aggregate"
+	"mrspec/internal/expr/window"
+	"mrspec/internal/lang/check"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/plan"
+)
+
+// reference is a name in an expression or in a list of columns.
+type reference struct {
+	qualifier, name string
+	pos             diag.Pos
+}
+
+func (r reference) String() string { return field{tag: r.qualifier, name: r.name}.fullName() }
+
+// namespace is the names that one part of a step can use.
+type namespace interface {
+	// find returns the fields that a name may mean. More than one is a mistake.
+	find(reference) []field
+	// current returns the rows that the fields belong to.
+	current() *rows
+	// names lists what find knows, for suggestions.
+	names() []string
+}
+
+func (r *rows) current() *rows { return r }
+
+func (r *rows) find(ref reference) []field {
+	var found []field
+	for _, f := range r.fields {
+		if f.name == ref.name && (ref.qualifier == "" && !f.qualified && !f.shadowed || ref.qualifier != "" && ref.qualifier == f.tag) {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+func (r *rows) names() []string {
+	var names []string
+	for _, f := range r.fields {
+		if f.qualified {
+			names = append(names, f.fullName())
+		} else {
+			names = append(names, f.name)
+		}
+	}
+	return names
+}
+
+// resolve returns the field that a name means. If there is none it says so, and the field's expression is Invalid.
+func (c *compiler) resolve(in namespace, ref reference) field {
+	found := in.find(ref)
+	switch {
+	case len(found) == 1:
+		return found[0]
+	case len(found) > 1 && found[0].tag != found[1].tag:
+		c.mistakes.Addf(ref.pos, "more than one side has a column %s; write %s", diag.Quote(ref.name),
+			diag.Escape(strings.Join(collect(found, field.fullName), " or ")))
+	case len(found) > 1:
+		c.mistakes.Addf(ref.pos, "more than one column is called %s; give them different names", diag.Quote(ref.String()))
+	case ref.qualifier == "params":
+		return field{name: ref.name, expr: c.param(job.Name{Text: ref.name, Pos: ref.pos})}
+	case in.current().open:
+		return field{name: ref.name, expr: plan.NullOf(column.StringType)}
+	default:
+		c.mistakes.Addf(ref.pos, "%s", c.whyUnknown(in, ref))
+	}
+	return field{name: ref.name, expr: invalid()}
+}
+
+func (c *compiler) whyUnknown(in namespace, ref reference) string {
+	r, written := in.current(), ref.String()
+	if why := r.gone[written]; why != "" {
+		return fmt.Sprintf("column %s %s", diag.Quote(written), why)
+	}
+	return "unknown column " + diag.Quote(written) + c.suggestColumn(in, ref)
+}
+
+func (c *compiler) suggestColumn(in namespace, ref reference) string {
+	var sameTag, sameName []string
+	for _, f := range in.current().fields {
+		if f.tag == ref.qualifier && f.tag != "" {
+			sameTag = append(sameTag, f.name)
+		}
+		if f.name == ref.name && f.qualified {
+			sameName = append(sameName, f.fullName())
+		} else if f.name == ref.name {
+			sameName = append(sameName, f.name)
+		}
+	}
+	switch {
+	case len(in.find(reference{name: ref.String()})) > 0:
+		return fmt.Sprintf("; for a column with a point in its name, write $env[%s]", diag.Quote(ref.String()))
+	case len(sameTag) > 0:
+		return diag.Suggest(ref.name, sameTag)
+	case len(sameName) > 0:
+		return fmt.Sprintf("; did you mean %s?", diag.Quote(sameName[0]))
+	case c.params[ref.name] != nil:
+		return fmt.Sprintf("; did you mean %s?", diag.Quote("params."+ref.name))
+	case ref.String() == "null":
+		return "; null is written nil"
+	}
+	names := slices.DeleteFunc(in.names(), func(name string) bool {
+		return (isMeta(name) || name == tagColumn) && !strings.HasPrefix(ref.name, "_")
+	})
+	return diag.Suggest(ref.String(), names)
+}
+
+// groupHandler checks a call of an aggregate or a window function.
+type groupHandler func(check.GroupCall) *plan.Expr
+
+func (c *compiler) scope(in namespace, group groupHandler) *check.Scope {
+	return &check.Scope{
+		Column: func(qualifier, name string, pos diag.Pos) *plan.Expr {
+			e := c.valueOf(c.resolve(in, reference{qualifier, name, pos}))
+			c.noteUse(e, pos)
+			return e
+		},
+		Group:      group,
+		IsGroup:    func(name string) bool { return aggregate.Is(name) || window.Is(name) },
+		GroupNames: groupNames(),
+	}
+}
+
+var groupNames = sync.OnceValue(func() []string {
+	return collect(slices.Concat(aggregate.Docs(), window.Docs()), func(f manual.Function) string { return f.Name })
+})
+
+// rowScope is the scope of expressions that see one row at a time.
+func (c *compiler) rowScope(in namespace) *check.Scope { return c.scope(in, c.refuseGroup) }
+
+func (c *compiler) refuseGroup(call check.GroupCall) *plan.Expr {
+	switch {
+	case !aggregate.Is(call.Name):
+		c.mistakes.Addf(call.Pos, "%s is a window function; give it a name under reduce's window, and use that name", call.Name)
+	case len(call.Args) > 1 && call.Name == "max":
+		c.mistakes.Addf(call.Pos, "max is an aggregate; within a row, use greatest")
+	case len(call.Args) > 1 && call.Name == "min":
+		c.mistakes.Addf(call.Pos, "min is an aggregate; within a row, use least")
+	default:
+		c.mistakes.Addf(call.Pos, "%s is an aggregate; give it a name under reduce's aggregate or window, and use that name", call.Name)
+	}
+	return invalid()
+}
+
+func (c *compiler) expression(text *job.Expr, scope *check.Scope) *plan.Expr {
+	mistakes, uses := len(c.mistakes), len(c.uses)
+	e := check.Expression(check.Text{Source: text.Text, Pos: text.At}, scope, &c.mistakes)
+	c.addHints(text, c.mistakes[mistakes:], c.uses[uses:])
+	c.uses = c.uses[:uses]
+	c.warnOfTraps(e)
+	return e
+}
+
+// condition checks an expression that must be true or false.
+func (c *compiler) condition(stage string, text *job.Expr, in namespace) *plan.Expr {
+	e := c.expression(text, c.rowScope(in))
+	switch {
+	case e.Kind == plan.Invalid || e.Type == column.BoolType:
+		return e
+	case e.Type == column.NullType:
+		return check.Convert(e, column.BoolType)
+	}
+	c.mistakes.Addf(text.Pos, "%s needs a condition, but this is of type %s; compare it with something%s",
+		stage, e.Type, c.declareHint(e, column.BoolType))
+	return invalid()
+}
+
+func (c *compiler) filter(in namespace, text *job.Expr) {
+	if text != nil {
+		condition := c.condition("where", text, in)
+		c.apply(in.current(), "where", &plan.Filter{Condition: condition})
+	}
+}
+
+// orderings computes the columns of order or sort.
+func (c *compiler) orderings(r *rows, stage string, entries []job.Ordering) []plan.Ordering {
+	fields := c.compute(r, stage, collect(entries, func(o job.Ordering) field {
+		var e *plan.Expr
+		if whole := r.find(reference{name: o.Expr.Text}); len(whole) == 1 {
+			e = c.valueOf(whole[0]) // a name with spaces needs no $env here
+		} else {
+			e = c.expression(o.Expr, c.rowScope(r))
+		}
+		if e.Kind == plan.Literal && e.Type.IsNumber() && !strings.Contains(o.Expr.Text, "params") {
+			c.mistakes.Addf(o.Expr.Pos, "%s by a number orders nothing; write the column's name", stage)
+		}
+		c.warnOfTextOrder(e, o.Expr.Pos)
+		return field{name: o.Expr.Text, expr: e}
+	}))
+	order := make([]plan.Ordering, len(entries))
+	for i, f := range fields {
+		order[i] = plan.Ordering{Column: f.column(), Descending: entries[i].Descending}
+	}
+	return order
+}

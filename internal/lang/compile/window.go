@@ -1,0 +1,165 @@
+package compile
+
+import (
+	"slices"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/aggregate"
+	"mrspec/internal/expr/window"
+	"mrspec/internal/lang/check"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/plan"
+)
+
+// round is one pass over the rows of each key: first the aggregates of the whole key, then the windows along it.
+// Another round is needed only for a whole-key aggregate of something that this one makes.
+type round struct {
+	totals  []*plan.AggregateCall
+	windows []plan.Window
+}
+
+// windower hoists the calls in window entries into rounds, which leaves each entry a plain expression.
+type windower struct {
+	c      *compiler
+	order  []plan.Ordering
+	scope  *check.Scope
+	rounds []round
+	madeIn map[plan.ColumnID]int // the round that makes a column
+	shared sharedCalls
+}
+
+func (c *compiler) windows(r *rows, entries []job.Column, order []plan.Ordering) {
+	w := &windower{c: c, order: order, rounds: make([]round, 1), madeIn: map[plan.ColumnID]int{}, shared: sharedCalls{}}
+	w.scope = c.scope(r, w.call)
+	for _, entry := range entries {
+		r.lose([]field{{name: entry.Name.Text}}, "is not defined yet; a window entry may use only the ones before it")
+	}
+	for _, entry := range entries {
+		r.gain(c.defined(entry, w.scope))
+	}
+	sorted := false
+	for _, round := range w.rounds {
+		if len(round.totals) > 0 {
+			c.attachTotals(r, round.totals, order)
+		}
+		if len(round.windows) > 0 {
+			made := collect(round.windows, func(w plan.Window) plan.Column { return w.Column })
+			c.apply(r, "window", &plan.Sort{Key: r.key, Order: order, Windows: round.windows}, made...)
+			sorted = true
+		}
+	}
+	if !sorted && len(r.key)+len(order) > 0 {
+		c.apply(r, "order", &plan.Sort{Key: r.key, Order: order})
+	}
+	r.fields = c.compute(r, "window", r.fields)
+}
+
+// attachTotals gives each row the aggregates of its whole key.
+func (c *compiler) attachTotals(r *rows, calls []*plan.AggregateCall, order []plan.Ordering) {
+	totals := c.aggregateNode("window", &plan.Aggregate{Key: r.key, Order: order, Calls: calls}, r.node)
+	results := totals.Columns[len(r.key):]
+	var tableKey plan.Columns
+	if len(r.key) > 0 {
+		rename := &plan.Compute{}
+		tableKey = collect(r.key, func(col plan.Column) plan.Column { return c.assign(rename, fieldOf(col)).column() })
+		totals = c.node("window", rename, slices.Concat(tableKey, results), totals)
+	}
+	op := &plan.Lookup{Name: "window", Key: r.key, TableKey: tableKey, NullsMatch: true}
+	r.node = c.node("window", op, slices.Concat(r.node.Columns, results), r.node, totals)
+}
+
+func (w *windower) call(call check.GroupCall) *plan.Expr {
+	if aggregate.Is(call.Name) {
+		return w.total(call)
+	}
+	resolved, ok := w.resolve(call)
+	if !ok {
+		return invalid()
+	}
+	resolved.Column = w.c.plan.NewColumn(diag.Shorten(call.Source), resolved.Column.Type)
+	reads := []*plan.Expr{resolved.Arg}
+	if resolved.Aggregate != nil {
+		reads = resolved.Aggregate.Args
+	}
+	round := w.place(resolved.Column, max(w.lastRound(reads), 0))
+	round.windows = append(round.windows, resolved)
+	return plan.Ref(resolved.Column)
+}
+
+func (w *windower) total(call check.GroupCall) *plan.Expr {
+	resolved := w.c.aggregateCall(call, w.scope)
+	if resolved == nil {
+		return invalid()
+	}
+	if earlier := w.shared.earlier(resolved); earlier != nil {
+		return plan.Ref(earlier.Column)
+	}
+	round := w.place(resolved.Column, w.lastRound(resolved.Args)+1)
+	round.totals = append(round.totals, resolved)
+	return plan.Ref(resolved.Column)
+}
+
+// lastRound returns the last round that makes a column which exprs read, or -1.
+func (w *windower) lastRound(exprs []*plan.Expr) int {
+	last := -1
+	for _, id := range plan.Reads(exprs...) {
+		if index, made := w.madeIn[id]; made {
+			last = max(last, index)
+		}
+	}
+	return last
+}
+
+func (w *windower) place(col plan.Column, index int) *round {
+	if index == len(w.rounds) {
+		w.rounds = append(w.rounds, round{})
+	}
+	w.madeIn[col.ID] = index
+	return &w.rounds[index]
+}
+
+func (w *windower) resolve(call check.GroupCall) (plan.Window, bool) {
+	if call.Name != "running" && call.Name != "moving" {
+		args, ok := w.c.arguments(call.Args, w.scope)
+		if !ok {
+			return plan.Window{}, false
+		}
+		resolved, err := window.Resolve(call.Name, args)
+		w.c.record(call.Pos, err)
+		return resolved, err == nil
+	}
+	framed := w.framedAggregate(call)
+	rest, ok := w.c.arguments(call.Args[min(1, len(call.Args)):], w.scope)
+	if framed == nil || !ok || len(w.order) > 0 && w.c.invalid[w.order[0].Column.ID] {
+		return plan.Window{}, false
+	}
+	resolved, err := window.ResolveFrame(call.Name, framed, rest, w.order)
+	w.c.record(call.Pos, err)
+	return resolved, err == nil
+}
+
+// framedAggregate returns the aggregate that is the first argument of running or moving, or nil for a mistake.
+func (w *windower) framedAggregate(frame check.GroupCall) *plan.AggregateCall {
+	if len(frame.Args) > 0 {
+		var framed *plan.AggregateCall
+		scope := *w.scope
+		scope.Group = func(call check.GroupCall) *plan.Expr {
+			if !aggregate.Is(call.Name) {
+				return w.call(call)
+			}
+			if framed = w.c.aggregateCall(call, w.scope); framed == nil {
+				return invalid()
+			}
+			return plan.Ref(framed.Column)
+		}
+		e := frame.Args[0].Check(&scope)
+		if e.Kind == plan.Invalid {
+			return nil
+		}
+		if framed != nil && e.Kind == plan.ColumnRef && e.Column == framed.Column.ID {
+			return framed
+		}
+	}
+	w.c.mistakes.Addf(frame.Pos, "the first argument of %s must be one aggregate, such as sum(x); do any arithmetic inside that, or around %[1]s", frame.Name)
+	return nil
+}

@@ -1,0 +1,86 @@
+// Package draft writes a first job for some files, from a sample of their rows.
+//
+// This is the one place where types are guessed, and each guess is written out for the user to read.
+package draft
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/input"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// The size of the sample, which the paths share.
+const (
+	sampleBytes      = 4 << 20
+	leastSampleBytes = 64 << 10
+)
+
+// Job returns the text of a job that reads the paths: files, folders or globs, relative to the working directory.
+// Paths whose rows look alike become one input. The options that known has are taken as they are.
+func Job(ctx context.Context, paths []string, known plan.Input) (string, error) {
+	var samples []*sample
+	for _, path := range paths {
+		s, err := samplePath(ctx, path, known, max(sampleBytes/len(paths), leastSampleBytes))
+		if err != nil {
+			return "", withFlagHint(err)
+		}
+		if i := slices.IndexFunc(samples, s.looksLike); i >= 0 {
+			samples[i].merge(s)
+		} else {
+			samples = append(samples, s)
+		}
+	}
+	for _, s := range samples {
+		s.declare()
+	}
+	return jobText(samples), nil
+}
+
+func samplePath(ctx context.Context, path string, in plan.Input, budget int) (*sample, error) {
+	if path == "" || !utf8.ValidString(path) {
+		return nil, diag.Errorf(diag.Pos{}, "a job file cannot hold the path %s; give one that is valid UTF-8 and not empty", diag.Quote(path))
+	}
+	in.Name, in.Paths = baseName(path), []plan.Path{{Text: path}}
+	files, err := storage.List(ctx, in.Paths)
+	switch {
+	case err != nil:
+		return nil, err
+	case slices.ContainsFunc(files, func(f storage.File) bool { return f.Stream }):
+		return nil, diag.Errorf(diag.Pos{}, "init reads its files more than once, and %s is a stream; save its first lines in a file, and name that", diag.Quote(path))
+	}
+	s, err := sampler{ctx, budget}.files(in, files)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.fields) == 0 {
+		return nil, fmt.Errorf("%s has no rows, so it shows no columns", diag.Escape(path))
+	}
+	// Only an input that states its format is told of options that do not fit it.
+	in.Format, in.Declared = s.format, true
+	_, err = input.Describe(ctx, &in)
+	return s, err
+}
+
+// withFlagHint adds to a message that asks for an option of the input, since there is no job yet to put that in.
+func withFlagHint(err error) error {
+	for _, option := range []string{"encoding", "format"} {
+		if strings.Contains(err.Error(), "set "+option) {
+			return fmt.Errorf("%w (for init, add --%s NAME)", err, option)
+		}
+	}
+	return err
+}
+
+// lazyPattern compiles a regular expression on first use, so that other commands do not pay for it.
+func lazyPattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}

@@ -1,0 +1,65 @@
+package draft
+
+import (
+	"encoding/json"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/plan"
+)
+
+func (s *sample) isJSON() bool { return s.format == "json" || s.format == "jsonl" }
+
+// records samples the records as JSON text.
+func (r sampler) records(in plan.Input) (*sample, error) {
+	return r.readFields(in, []plan.Field{{Column: plan.Column{Name: "record", Type: column.StringType}, At: "$"}})
+}
+
+func (r sampler) holdsJSON(in plan.Input) bool {
+	s, err := r.records(in)
+	return err == nil && s.rows > s.bad && strings.HasPrefix(s.fields[0].cells[0], "{")
+}
+
+// json makes a field of each value that the records have. In a document, the records may be an array under some key.
+func (r sampler) json(in plan.Input, isDocument bool) (*sample, error) {
+	s, root, err := r.shapes(in)
+	if err == nil && isDocument && in.At == "" && root.objects > 0 && s.rows == s.files {
+		if at, _ := root.longestArray(nil); at != nil {
+			in.At = at.String()
+			// This fails if the object was the one element of an array, and so a row.
+			if inner, innerRoot, err := r.shapes(in); err == nil {
+				s, root = inner, innerRoot
+			}
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.fields = nil; s.rows > 0 {
+		s.fields = root.fields(nil)
+		nameFields(s.fields)
+	} else if s.bad > 0 {
+		return nil, s.firstBad
+	}
+	return s, nil
+}
+
+func (r sampler) shapes(in plan.Input) (*sample, *shape, error) {
+	s, err := r.records(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	root := &shape{}
+	for _, record := range s.fields[0].cells {
+		if !strings.HasPrefix(record, "{") && !strings.HasPrefix(record, "[") {
+			root.addText(record) // a string has lost its quotes
+			continue
+		}
+		decoder := json.NewDecoder(strings.NewReader(record))
+		decoder.UseNumber()
+		if root.add(decoder, record[0] == '[') != nil {
+			root.addText(record)
+		}
+	}
+	return s, root, nil
+}

@@ -1,0 +1,132 @@
+package draft
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/cell"
+)
+
+const (
+	floatDigits = 17 // no float prints with more
+	mostPlaces  = 6  // a longer fraction is a measurement, not an amount
+)
+
+// codes are written in digits, but a number would lose a part of them.
+var codes = []struct {
+	pattern func() *regexp.Regexp
+	note    string
+}{
+	{lazyPattern(`^[-+]?0\d`), "has leading zeros, so it stays text"},
+	{lazyPattern(`^\d{16,}$`), "has too many digits for an amount, so it stays text"},
+	{lazyPattern(`^\+\d[\d ]{6,}$`), "looks like a phone number, so it stays text"},
+}
+
+var address = lazyPattern(`^\d{1,3}(\.\d{1,3}){3}$`)
+
+func readsAsFloat(mark string, values []string) bool {
+	return reads(column.FloatType, cell.Options{DecimalMark: mark}, values)
+}
+
+// holdsNumbers reports whether the values are numbers and not codes.
+func (f *field) holdsNumbers(values []string) bool {
+	if !readsAsFloat(".", values) && !readsAsFloat(",", values) {
+		if odd := firstMisfit(column.FloatType, cell.Options{}, values); odd > 1 {
+			f.note = "starts with numbers, but " + diag.Quote(values[odd]) + " is none"
+		}
+		return false
+	}
+	for _, code := range codes {
+		if i := slices.IndexFunc(values, code.pattern().MatchString); i >= 0 {
+			f.note = diag.Quote(values[i]) + " " + code.note
+			return false
+		}
+	}
+	return slices.ContainsFunc(values, func(text string) bool { return !address().MatchString(text) })
+}
+
+// declareNumbers settles the decimal mark for the input, if its columns agree on one, and types them.
+func (s *sample) declareNumbers(fields []*field) {
+	unmarked := cell.Options{Semicolons: s.in.Delimiter == ";"}
+	marks, shown, hasCommas := map[*field]string{}, map[string]bool{}, false
+	for _, f := range fields {
+		values := f.values()
+		marks[f] = markOf(values, unmarked)
+		shown[marks[f]] = true
+		hasCommas = hasCommas || slices.ContainsFunc(values, func(text string) bool { return strings.Contains(text, ",") })
+	}
+	switch {
+	case shown[","] && !shown["."]:
+		s.in.DecimalMark = ","
+	case shown["."] && !shown[","] && (hasCommas || unmarked.Semicolons):
+		s.in.DecimalMark = "."
+	}
+	options := unmarked
+	options.DecimalMark = s.in.DecimalMark
+	for _, f := range fields {
+		values, mark := f.values(), marks[f]
+		if mark == "" {
+			mark = options.DecimalMark
+		}
+		t, exact := numberType(values, mark, s.whole)
+		if i := firstMisfit(t, options, values); i < 0 && exact {
+			f.Column.Type = t
+		} else if i < 0 {
+			f.note = "a float would lose digits, so it stays text"
+		} else {
+			f.note = diag.Quote(values[i]) + ` has two readings; to make it a number, set the input's decimal_mark to "." or ","`
+		}
+	}
+}
+
+// markOf returns the decimal mark that the values show, or "" if they do not.
+func markOf(values []string, unmarked cell.Options) string {
+	switch {
+	case !slices.ContainsFunc(values, func(text string) bool { return strings.ContainsAny(text, ".,") }):
+		return ""
+	case !readsAsFloat(".", values):
+		return ","
+	case !readsAsFloat(",", values) || reads(column.FloatType, unmarked, values):
+		return "."
+	default:
+		return ""
+	}
+}
+
+// numberType chooses a decimal for what is written like money, and reports whether the type keeps every digit.
+func numberType(values []string, mark string, whole bool) (t column.Type, exact bool) {
+	least, most, digits := column.ReadDigits, 0, 0
+	for _, text := range values {
+		if strings.ContainsAny(text, "eE") {
+			return column.FloatType, true
+		}
+		places := 0
+		if at := strings.LastIndex(text, mark); mark != "" && at >= 0 {
+			places = len(text) - at - 1
+		}
+		least, most, digits = min(least, places), max(most, places), max(digits, significantDigits(text))
+	}
+	fits := func(t column.Type) bool { return reads(t, cell.Options{DecimalMark: mark}, values) }
+	// Programs drop the last zeros of amounts, but only a whole file shows that no longer fraction follows.
+	isAmount := least == most && most <= mostPlaces || whole && most == 2
+	switch {
+	case most == 0 && fits(column.IntType):
+		return column.IntType, true
+	case (isAmount || digits > floatDigits) && most <= column.ReadDigits && fits(column.DecimalOf(most)):
+		return column.DecimalOf(most), true
+	default:
+		return column.FloatType, digits <= floatDigits
+	}
+}
+
+func significantDigits(text string) (count int) {
+	for _, c := range strings.Trim(text, "+-0.,") {
+		if '0' <= c && c <= '9' {
+			count++
+		}
+	}
+	return count
+}

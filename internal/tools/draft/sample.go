@@ -1,0 +1,235 @@
+package draft
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/io/input"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// sample is the first rows of an input, read in one way.
+type sample struct {
+	in     plan.Input // without its Fields
+	format string     // in.Format, or else the one that the extension tells
+	fields []*field
+	notes  []string
+
+	rows     int
+	files    int // that those are from
+	lastFile string
+	lines    []int64 // on which the first rows start
+	bad      int
+	firstBad input.BadRow
+	whole    bool // the input has no more rows
+}
+
+// field is a column of a sample.
+type field struct {
+	plan.Field
+	cells   []string // without spaces around them; empty for null
+	settled bool     // the format has told its type
+	note    string
+}
+
+// sampler reads samples of about budget bytes.
+type sampler struct {
+	ctx    context.Context
+	budget int
+}
+
+func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
+	format := in.Format
+	if len(files) > 0 {
+		format = input.FormatName(&in, files[0].Name)
+	}
+	var s *sample
+	var err error
+	switch format {
+	case "":
+		return r.unknownText(in)
+	case "json", "jsonl":
+		s, err = r.json(in, format == "json")
+	case "csv", "tsv":
+		s, err = r.delimited(in, format)
+	case "xls", "xlsx":
+		s, err = r.workbook(in)
+	case "whitespace":
+		s, err = r.table(in)
+	case "parquet":
+		s, err = r.parquet(in)
+	default:
+		s, err = r.read(in)
+	}
+	if err == nil {
+		s.format = format
+	}
+	return s, err
+}
+
+// read samples the columns that the files themselves name.
+func (r sampler) read(in plan.Input) (*sample, error) {
+	description, err := input.Describe(r.ctx, &in)
+	if err != nil {
+		return nil, err
+	}
+	for i := range description.Fields {
+		description.Fields[i].Number = 0 // the job will go by the order of its fields
+	}
+	return r.readFields(in, description.Fields)
+}
+
+var errEnough = errors.New("the sample is complete")
+
+// readFields reads as a job does that declares these fields.
+func (r sampler) readFields(in plan.Input, fields []plan.Field) (*sample, error) {
+	s := &sample{in: in}
+	in.Fields, in.Declared, in.SkipBadRows = nil, true, true
+	var layout plan.Columns
+	for i, f := range fields {
+		f.Column.ID, f.Declared = plan.ColumnID(i+1), true
+		in.Fields, layout, s.fields = append(in.Fields, f), append(layout, f.Column), append(s.fields, &field{Field: f})
+	}
+	if len(fields) == 0 {
+		return s, nil
+	}
+	reader, err := input.Open(r.ctx, &in, layout, input.Options{SplitSize: int64(min(r.budget, 1<<20))})
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	size := 0
+	spend := func(bytes int) error {
+		if size += bytes; size > r.budget {
+			return errEnough
+		}
+		return nil
+	}
+	emit := func(b *column.Batch) error { return spend(s.add(b)) }
+	reject := func(row input.BadRow) error {
+		if strings.Contains(row.Reason, "set encoding") {
+			return row // skipping these would drop every row that is not ASCII
+		}
+		if s.bad++; s.bad == 1 {
+			s.firstBad = row
+		}
+		return spend(len(row.Text) + cellCost)
+	}
+	for decoder := reader.NewDecoder(); err == nil && !s.whole; {
+		var split *input.Split
+		if split, err = reader.Next(); split != nil {
+			err = decoder.Read(split, emit, reject)
+		}
+		s.whole = split == nil
+	}
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return s, err
+}
+
+// cellCost is what a cell counts for in a budget, besides its text.
+const cellCost = 8
+
+func (s *sample) add(b *column.Batch) (bytes int) {
+	if s.rows += b.Len; b.File != s.lastFile {
+		s.files, s.lastFile = s.files+1, b.File
+	}
+	s.lines = append(s.lines, b.Lines[:min(b.Len, titleRows-len(s.lines))]...)
+	for i, f := range s.fields {
+		for row := range b.Len {
+			text := strings.TrimSpace(column.Text(b.Columns[i], row))
+			f.cells, bytes = append(f.cells, text), bytes+len(text)+cellCost
+		}
+	}
+	return bytes
+}
+
+func (s *sample) fieldsByName() map[string]*field {
+	fields := make(map[string]*field, len(s.fields))
+	for _, f := range s.fields {
+		fields[f.Column.Name] = f
+	}
+	return fields
+}
+
+// looksLike reports whether one input can read the files of both samples.
+func (s *sample) looksLike(other *sample) bool {
+	a, b := s.in, other.in
+	if a.Format != b.Format || s.format != other.format || a.At != b.At || a.SheetNumber != b.SheetNumber ||
+		s.hasHeader() != other.hasHeader() || s.skip() != other.skip() || s.delimiter() != other.delimiter() {
+		return false
+	}
+	shared, twins := 0, other.fieldsByName()
+	for _, f := range s.fields {
+		if twin := twins[f.Column.Name]; twin != nil && twin.At == f.At && twin.Greedy == f.Greedy {
+			if twin.Column.Type != f.Column.Type && s.format == "parquet" {
+				return false
+			}
+			shared++
+		}
+	}
+	most := max(len(s.fields), len(other.fields))
+	// A JSON record may leave fields out.
+	return shared == most || s.isJSON() && 2*shared > most
+}
+
+// merge adds the paths and rows of a sample that looks like s.
+func (s *sample) merge(other *sample) {
+	s.in.Paths = append(s.in.Paths, other.in.Paths...)
+	if other.in.Delimiter == ";" {
+		s.in.Delimiter = ";" // for what it means to numbers
+	}
+	if s.bad == 0 {
+		s.firstBad = other.firstBad
+	}
+	s.rows, s.bad, s.whole = s.rows+other.rows, s.bad+other.bad, s.whole && other.whole
+	twins := s.fieldsByName()
+	for _, f := range other.fields {
+		if twin := twins[f.Column.Name]; twin != nil {
+			twin.merge(f)
+		} else {
+			s.fields = append(s.fields, f)
+		}
+	}
+}
+
+func (f *field) merge(other *field) {
+	f.cells, f.settled = append(f.cells, other.cells...), f.settled || other.settled
+	f.Column.Type = commonType(f.Column.Type, other.Column.Type)
+}
+
+// parquet leaves out the columns that cannot be read.
+func (r sampler) parquet(in plan.Input) (*sample, error) {
+	description, err := input.Describe(r.ctx, &in)
+	if err != nil {
+		return nil, err
+	}
+	var fields []plan.Field
+	var notes []string
+	for _, f := range description.Fields {
+		if _, declarable := column.ParseType(f.Column.Type.String()); !declarable {
+			f.Column.Type = column.StringType
+		}
+		if _, err := (sampler{r.ctx, 1}).readFields(in, []plan.Field{f}); err != nil {
+			notes = append(notes, "Left out: "+err.Error())
+		} else {
+			fields = append(fields, f)
+		}
+	}
+	if len(fields) == 0 {
+		fields = description.Fields // to fail with the reason
+	}
+	s, err := r.readFields(in, fields)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range s.fields {
+		f.settled = true
+	}
+	s.notes = notes
+	return s, nil
+}

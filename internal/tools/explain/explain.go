@@ -1,0 +1,168 @@
+// Package explain tells people what a run of a job will do.
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+	"mrspec/internal/plan/optimize"
+)
+
+type kind string
+
+const (
+	inputKind  kind = "input"
+	stepKind   kind = "step"
+	outputKind kind = "output"
+)
+
+// part is an input, a step or an output. Its texts are not yet escaped.
+type part struct {
+	kind   kind
+	name   string
+	from   []string // the inputs and steps that it reads, each once
+	unused bool
+	stages []stage
+}
+
+// stage is one thing that a part does.
+type stage struct {
+	name, what string
+	how        string // the method, where there is a choice
+}
+
+// describe returns the parts of a compiled plan in the job's order.
+func describe(compiled *plan.Plan) []part {
+	optimized := optimize.Plan(compiled)
+	nodes, all := plan.Walk(optimized.Roots()...), plan.Walk(compiled.Roots()...)
+	used := usedTables(compiled, optimized)
+	var parts []part
+	for _, t := range compiled.Inputs {
+		parts = append(parts, part{kind: inputKind, name: t.Name, unused: used[t.Name] == nil, stages: inputStages(t, used[t.Name])})
+	}
+	for _, t := range compiled.Steps {
+		p := part{kind: stepKind, name: t.Name, unused: used[t.Name] == nil}
+		for _, name := range t.From {
+			if !slices.Contains(p.from, name) {
+				p.from = append(p.from, name)
+			}
+		}
+		if p.unused {
+			p.stages = []stage{{name: "columns", what: typed(t.Columns)}}
+		} else {
+			p.stages = slices.Concat(stepStages(used[t.Name]), skippedSorts(t.Name, all, nodes), columnStages(used[t.Name], "not computed"))
+		}
+		parts = append(parts, p)
+	}
+	for _, o := range compiled.Outputs {
+		parts = append(parts, part{kind: outputKind, name: o.Name, from: []string{o.Table.Name}, stages: outputStages(o)})
+	}
+	return parts
+}
+
+// usedTables returns the optimized tables that an output or an assert depends on, by name.
+// Being in the optimized plan is not enough: a step that changes nothing shares the node of what it reads.
+func usedTables(compiled, optimized *plan.Plan) map[string]*plan.Table {
+	needed, used := map[string]bool{}, map[string]*plan.Table{}
+	for _, o := range compiled.Outputs {
+		needed[o.Table.Name] = true
+	}
+	for _, t := range slices.Backward(slices.Concat(optimized.Inputs, optimized.Steps)) {
+		if needed[t.Name] || t.Asserts {
+			used[t.Name] = t
+			for _, name := range t.From {
+				needed[name] = true
+			}
+		}
+	}
+	return used
+}
+
+// inputStages describes an input, whose optimized table is nil if nothing reads it.
+func inputStages(t, optimized *plan.Table) []stage {
+	var stages []stage
+	switch op := t.Node.Op.(type) {
+	case *plan.Values:
+		stages = append(stages, stage{name: "rows", what: fmt.Sprint(op.Rows.Len, ", written in the job")})
+	case *plan.Scan:
+		var paths []string
+		for _, path := range op.Input.Paths {
+			paths = append(paths, place(path, "standard input"))
+		}
+		stages = append(stages, stage{name: "path", what: diag.Choices(paths) + inFormat(op.Input.Format)})
+		if op.Input.SkipBadRows {
+			stages = append(stages, stage{name: "on_error", what: "skip", how: "every declared field is checked"})
+		}
+	}
+	if optimized == nil {
+		return stages
+	}
+	read := *optimized
+	for _, c := range optimized.Node.Columns {
+		if read.Columns.Index(c.ID) < 0 { // _file and its like
+			read.Columns = append(slices.Clip(read.Columns), c)
+		}
+	}
+	return append(stages, columnStages(&read, "not read")...)
+}
+
+// columnStages lists the columns of an optimized table, and under the name of the second stage those that nothing uses.
+func columnStages(t *plan.Table, unusedName string) []stage {
+	var used, unused plan.Columns
+	for _, c := range t.Columns {
+		if t.Node.Columns.Index(c.ID) >= 0 {
+			used = append(used, c)
+		} else {
+			unused = append(unused, c)
+		}
+	}
+	stages := []stage{{name: "columns", what: cmp.Or(typed(used), "none; only the rows count")}}
+	if len(unused) > 0 {
+		stages = append(stages, stage{name: unusedName, what: typed(unused)})
+	}
+	return stages
+}
+
+func outputStages(o *plan.Output) []stage {
+	stages := []stage{{name: "path", what: place(o.Path, "standard output") + inFormat(o.Format)}}
+	if o.Parts > 1 {
+		stages = append(stages, stage{name: "parts", what: fmt.Sprint(o.Parts, " by ", names(o.Table.Key))})
+	}
+	if len(o.PartitionBy) > 0 {
+		stages = append(stages, stage{name: "partition_by", what: strings.Join(o.PartitionBy, ", ")})
+	}
+	return stages
+}
+
+func place(path plan.Path, standard string) string {
+	if path.Text == storage.Standard {
+		return standard
+	}
+	return path.Text
+}
+
+func inFormat(format string) string {
+	if format == "" {
+		return ""
+	}
+	return ", as " + format
+}
+
+func joined[T any](items []T, text func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return strings.Join(texts, ", ")
+}
+
+func names(columns plan.Columns) string { return strings.Join(columns.Names(), ", ") }
+
+func typed(columns plan.Columns) string {
+	return joined(columns, func(c plan.Column) string { return c.Name + " " + c.Type.String() })
+}

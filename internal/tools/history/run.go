@@ -1,0 +1,150 @@
+// Package history remembers past runs: a bounded number of small JSON files in the user's state folder.
+package history
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"mrspec/internal/base/diag"
+)
+
+// version is that of the format. Fields may be added without changing it.
+const version = 1
+
+// Outcome says how a run ended.
+type Outcome string
+
+// The outcomes. Cut is a run that ended early because nothing read its only output any more.
+const (
+	Succeeded   Outcome = "succeeded"
+	Failed      Outcome = "failed"
+	Interrupted Outcome = "interrupted"
+	Cut         Outcome = "pipe closed"
+)
+
+// Run is the record of one run, as far as it got.
+type Run struct {
+	Version       int               `json:"version"`
+	ID            string            `json:"id"`
+	Job           string            `json:"job"`
+	Name          string            `json:"name,omitempty"`
+	Hash          string            `json:"job_sha256,omitempty"`
+	Folder        string            `json:"working_directory"`
+	Started       time.Time         `json:"started"`
+	Seconds       float64           `json:"seconds"`
+	Outcome       Outcome           `json:"outcome"`
+	Error         string            `json:"error,omitempty"`
+	Params        map[string]string `json:"params"`
+	Inputs        []Input           `json:"inputs"`
+	Steps         []Step            `json:"steps"`
+	Outputs       []string          `json:"outputs"`
+	SpilledBytes  int64             `json:"spilled_bytes"`
+	ShuffledBytes int64             `json:"shuffled_bytes,omitempty"` // on a cluster
+	Abridged      bool              `json:"abridged,omitempty"`       // texts and lists were cut short
+}
+
+// Input counts what was read of an input.
+type Input struct {
+	Name    string   `json:"name"`
+	Paths   []string `json:"paths,omitempty"`
+	Files   int      `json:"files"`
+	Bytes   int64    `json:"bytes"`
+	Rows    int64    `json:"rows"`
+	Skipped int64    `json:"skipped"`
+}
+
+// Step counts the rows of a step.
+type Step struct {
+	Name    string `json:"name"`
+	RowsIn  int64  `json:"rows_in"`
+	RowsOut int64  `json:"rows_out"`
+}
+
+// Start returns the record of a run that begins now. IDs sort by time.
+func Start(job, folder string) *Run {
+	now := time.Now().UTC()
+	id := fmt.Sprintf("%s-%03d%s", now.Format("20060102-150405"), now.Nanosecond()/1e6, strings.ToLower(rand.Text()[:5]))
+	return &Run{
+		Version: version, ID: id, Job: job, Folder: folder, Started: now,
+		Params: map[string]string{}, Inputs: []Input{}, Steps: []Step{}, Outputs: []string{},
+	}
+}
+
+// End notes the outcome and the time, and hides whatever looks like a credential.
+func (r *Run) End(outcome Outcome) {
+	r.Outcome, r.Seconds = outcome, time.Since(r.Started).Round(time.Microsecond).Seconds()
+	r.hideSecrets()
+}
+
+// JSON returns the record as it is stored and reported.
+func (r *Run) JSON() []byte {
+	text, _ := json.MarshalIndent(r, "", "  ") // it holds nothing that JSON cannot
+	return append(text, '\n')
+}
+
+func (r *Run) hideSecrets() {
+	const (
+		hidden      = "***"
+		shortSecret = 4 // a shorter value would be found in any text
+	)
+	var replacements []string
+	for name, value := range r.Params {
+		if !namesSecret(name) {
+			continue
+		}
+		if r.Params[name] = hidden; len(value) >= shortSecret {
+			replacements = append(replacements, value, hidden, strings.Trim(diag.Quote(value), `"`), hidden)
+		}
+	}
+	secrets := strings.NewReplacer(replacements...)
+	login := regexp.MustCompile(`://[^\s:/]*:\S*@`)
+	r.rewrite(func(text string) string { return login.ReplaceAllString(secrets.Replace(text), "://"+hidden+"@") })
+}
+
+func namesSecret(param string) bool {
+	letters := strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(param))
+	words := []string{"password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "salt"}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(letters, word) })
+}
+
+// rewrite changes each text that a param's value can get into.
+func (r *Run) rewrite(change func(string) string) {
+	all := func(texts []string) []string {
+		changed := make([]string, len(texts))
+		for i, text := range texts {
+			changed[i] = change(text)
+		}
+		return changed
+	}
+	r.Error, r.Outputs = change(r.Error), all(r.Outputs)
+	for name, value := range r.Params {
+		r.Params[name] = change(value)
+	}
+	for i := range r.Inputs {
+		r.Inputs[i].Paths = all(r.Inputs[i].Paths)
+	}
+}
+
+// abridged returns a copy with short texts, and at most n entries in each list.
+func (r *Run) abridged(n int) *Run {
+	short := *r
+	short.Abridged, short.Params = true, map[string]string{}
+	short.Job, short.Name, short.Folder = diag.Shorten(r.Job), diag.Shorten(r.Name), diag.Shorten(r.Folder)
+	for _, name := range first(slices.Sorted(maps.Keys(r.Params)), n) {
+		short.Params[name] = r.Params[name]
+	}
+	short.Inputs, short.Steps, short.Outputs = first(r.Inputs, n), first(r.Steps, n), first(r.Outputs, n)
+	for i, in := range short.Inputs {
+		short.Inputs[i].Paths = first(in.Paths, n)
+	}
+	short.rewrite(diag.Shorten)
+	return &short
+}
+
+func first[T any](items []T, n int) []T { return slices.Clone(items[:min(len(items), n)]) }

@@ -1,0 +1,96 @@
+// Package trace finds the input rows that some rows of a result come from.
+package trace
+
+import (
+	"context"
+	"slices"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/exec/flow"
+	"mrspec/internal/plan"
+	"mrspec/internal/plan/optimize"
+	"mrspec/internal/tools/rewrite"
+)
+
+// Options says how much of a trace to keep. Counts are exact in any case.
+type Options struct {
+	Lines  int // of each file, and of the matching rows
+	Files  int // of each input
+	Engine flow.Options
+}
+
+// Result is some rows of a step, and where they come from.
+type Result struct {
+	Step    *plan.Table
+	Matches int64
+	Sample  *column.Batch // the first matches
+	Inputs  []*Input      // those that the step reads
+}
+
+// Input is the rows of one input that the matches come from.
+type Input struct {
+	Name      string
+	Rows      int64
+	FileCount int64
+	Files     []*File // the first ones, in input order
+}
+
+// File is the rows of one file, or of one sheet, that the matches come from.
+type File struct {
+	Path, Sheet string
+	Rows        int64
+	Lines       []Line // the first ones
+}
+
+// Line is an input row.
+type Line struct {
+	Number int64
+	Text   string
+}
+
+// Run traces the rows of a step for which the condition is true. It checks no assert, since a row that breaks one is worth tracing.
+func Run(ctx context.Context, p *plan.Plan, step *plan.Table, condition *plan.Expr, options Options) (*Result, error) {
+	l := &lineage{Builder: rewrite.NewBuilder(p), copies: map[*plan.Node]traced{}}
+	nodes := rewrite.WithoutAsserts(step.Node)
+	result := &Result{Step: step, Sample: column.NewBatch(step.Columns.Types())}
+	var origins []*origin
+	for _, used := range optimize.Plan(&plan.Plan{Inputs: p.Inputs, Outputs: []*plan.Output{{Table: step}}}).Inputs {
+		table := p.Inputs[slices.IndexFunc(p.Inputs, func(t *plan.Table) bool { return t.Name == used.Name })]
+		o, err := l.newOrigin(ctx, nodes[table.Node], used, options)
+		if err != nil {
+			return nil, err
+		}
+		origins, result.Inputs = append(origins, o), append(result.Inputs, &o.Input)
+	}
+	matches := l.trace(nodes[step.Node])
+	matches.node = rewrite.Filter(matches.node, condition)
+	l.follow(matches)
+
+	questions := []rewrite.Question{{Node: matches.node, Columns: step.Columns, Take: func(b *column.Batch) {
+		result.Matches += int64(b.Len)
+		result.Sample.AppendRows(b, 0, min(b.Len, options.Lines-result.Sample.Len))
+	}}}
+	for _, o := range origins {
+		if len(o.source.requests) > 0 {
+			questions = append(questions, rewrite.Question{Node: l.requested(o.source), Columns: o.source.columns[1:], Take: o.take})
+		}
+	}
+	if err := l.Answer(ctx, options.Engine, questions...); err != nil {
+		return nil, err
+	}
+	for _, o := range origins {
+		if err := o.readText(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+// requested returns the names of the requested rows of an input, in input order. Repeats follow each other.
+func (l *lineage) requested(s *source) *plan.Node {
+	names := l.Union(s.columns, s.requests...)
+	if s.shuffled {
+		return rewrite.Group(names, s.columns[1:])
+	}
+	return names
+}
