@@ -35,7 +35,7 @@ func TestImportsFollowTheManual(t *testing.T) {
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
 		importer := paths[0]
-		if strings.HasPrefix(importer, "mrspec/bench/") || importer == "mrspec/internal/lang/check/checktest" {
+		if strings.HasPrefix(importer, "mrspec/bench/") || importer == "mrspec/internal/lang/typecheck/typechecktest" {
 			continue // not part of the product
 		}
 		if layerOf(importer) < 0 {

@@ -11,7 +11,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/memory"
-	"mrspec/internal/exec/task"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/output"
 	"mrspec/internal/io/storage"
@@ -43,7 +43,7 @@ type Stored[S any] interface {
 	// Sources gives the rows once more.
 	Sources() []S
 	// Index makes the rows the table that a node's Operator probes. It returns nil if tasks build that themselves.
-	Index(node *plan.Node) (*task.Index, error)
+	Index(node *plan.Node) (*operator.Index, error)
 	Free()
 }
 

@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"mrspec/internal/exec/task"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/plan"
 	"mrspec/internal/plan/optimize"
 )
@@ -46,7 +46,7 @@ func (r *Run[S]) lookup(node *plan.Node, op *plan.Lookup) (*Stream[S], error) {
 	if len(op.Key) > 0 {
 		size, indexed = r.reserveIndex(t)
 	} else if t.rows != 1 {
-		return nil, task.NotOneRow(node, t.rows)
+		return nil, operator.NotOneRow(node, t.rows)
 	}
 	if !indexed {
 		// The table is already read, so the join finds it under a node of its own.
@@ -66,7 +66,7 @@ func (r *Run[S]) lookup(node *plan.Node, op *plan.Lookup) (*Stream[S], error) {
 // reserveIndex takes the memory for an index of t, if indexes are allowed and it is there.
 func (r *Run[S]) reserveIndex(t *table[S]) (size int64, ok bool) {
 	const largest = 1 << 31 // a vector's spans have 32 bits
-	size = task.IndexSize(t.rows, t.size)
+	size = operator.IndexSize(t.rows, t.size)
 	return size, r.options.Join != JoinMerge && t.size < largest && t.rows < largest/2 && r.budget.Take(size)
 }
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync/atomic"
 
-	"mrspec/internal/exec/task"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/plan"
 )
 
@@ -70,7 +70,7 @@ func (r *Run[S]) union(node *plan.Node) (*Stream[S], error) {
 		if err != nil {
 			return nil, err
 		}
-		s.selecting(input.Columns, task.UnionSource(node, i))
+		s.selecting(input.Columns, operator.UnionSource(node, i))
 		all.Segments, all.releases = append(all.Segments, s.Segments...), append(all.releases, s.releases...)
 		all.size += s.size
 	}

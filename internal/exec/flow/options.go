@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"mrspec/internal/base/memory"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/exec/shuffle"
 	"mrspec/internal/exec/spill"
-	"mrspec/internal/exec/task"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/output"
 )
@@ -28,7 +28,7 @@ type Options struct {
 	Memory    int64
 	TempDir   string
 	Join      Join
-	Combine   task.Combine
+	Combine   operator.Combine
 	Output    output.Options
 	Progress  *Progress
 }
@@ -54,8 +54,8 @@ func (o Options) NewSpace() *spill.Space {
 }
 
 // ForTask returns what one task may use.
-func (o Options) ForTask(space *spill.Space) task.Options {
-	return task.Options{Memory: o.WorkerMemory() / 4, RowMemory: o.rowMemory(), Space: space, Combine: o.Combine}
+func (o Options) ForTask(space *spill.Space) operator.Options {
+	return operator.Options{Memory: o.WorkerMemory() / 4, RowMemory: o.rowMemory(), Space: space, Combine: o.Combine}
 }
 
 func (o Options) rowMemory() int {
@@ -64,7 +64,7 @@ func (o Options) rowMemory() int {
 }
 
 // ForShuffle returns the options of an exchange's shuffle.
-func (o Options) ForShuffle(exchange task.Exchange) shuffle.Options {
+func (o Options) ForShuffle(exchange operator.Exchange) shuffle.Options {
 	options := shuffle.Options{
 		SortMemory:  o.WorkerMemory() * 2 / 5,
 		IndexMemory: int(max(o.Memory/16, 1<<20)),

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/exec/task"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/plan"
 )
 
@@ -60,7 +60,7 @@ func (s *Stream[S]) selecting(layout, wanted plan.Columns) *Stream[S] {
 type Operator struct {
 	// Node is a node that takes one row at a time, or one that probes Index.
 	Node  *plan.Node
-	Index *task.Index
+	Index *operator.Index
 	// Rows counts the rows.
 	Rows *atomic.Int64
 	// Otherwise it selects columns.
@@ -74,11 +74,11 @@ func Chain(operators []Operator, running *int, emit column.Emit) column.Emit {
 		case op.Index != nil:
 			emit = op.Index.NewProbe(emit)
 		case op.Node != nil:
-			emit = task.NewOperator(op.Node, running, emit)
+			emit = operator.NewOperator(op.Node, running, emit)
 		case op.Rows != nil:
 			emit = counting(op.Rows, emit)
 		default:
-			emit = task.Select(op.Layout, op.Wanted, emit)
+			emit = operator.Select(op.Layout, op.Wanted, emit)
 		}
 	}
 	return emit

@@ -3,14 +3,14 @@ package local
 import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/exec/shuffle"
-	"mrspec/internal/exec/task"
 	"mrspec/internal/plan"
 )
 
 // Exchange implements flow.Engine.
 func (e *engine) Exchange(node *plan.Node, inputs ...*stream) (*stream, error) {
-	exchange := task.NewExchange(node)
+	exchange := operator.NewExchange(node)
 	runs := shuffle.New(e.space, e.options.ForShuffle(exchange))
 	e.closers = append(e.closers, runs.Close)
 	for i, s := range inputs {
@@ -40,7 +40,7 @@ func (e *engine) Exchange(node *plan.Node, inputs ...*stream) (*stream, error) {
 	ranges := runs.Ranges(e.options.Workers)
 	source := numbered(len(ranges), func(emit column.Emit) func(int) error {
 		merger, reducer := runs.NewMerger(), exchange.NewReducer(e.options.ForTask(e.space), emit)
-		return func(i int) error { return task.Reduce(e.ctx, merger, ranges[i], reducer) }
+		return func(i int) error { return operator.Reduce(e.ctx, merger, ranges[i], reducer) }
 	})
 	return flow.NewStream(runs.Size(), runs.Close, source), nil
 }

@@ -6,8 +6,8 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/exec/spill"
-	"mrspec/internal/exec/task"
 	"mrspec/internal/plan"
 )
 
@@ -94,13 +94,13 @@ func (t *table) Sources() []source {
 	})}
 }
 
-func (t *table) Index(node *plan.Node) (*task.Index, error) {
-	index := task.NewIndex(node, int(t.rows))
+func (t *table) Index(node *plan.Node) (*operator.Index, error) {
+	index := operator.NewIndex(node, int(t.rows))
 	add := func(b *column.Batch) error {
 		index.Add(b)
 		return t.ctx.Err()
 	}
-	if err := t.newRead(task.Select(t.columns, index.Columns(), add))(t.blocks); err != nil {
+	if err := t.newRead(operator.Select(t.columns, index.Columns(), add))(t.blocks); err != nil {
 		return nil, err
 	}
 	index.Seal()

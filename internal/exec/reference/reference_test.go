@@ -18,9 +18,9 @@ import (
 
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/exec/local"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/exec/spark"
 	"mrspec/internal/exec/spark/sparktest"
-	"mrspec/internal/exec/task"
 	"mrspec/internal/io/output"
 	"mrspec/internal/lang/compile"
 	"mrspec/internal/lang/job"
@@ -75,10 +75,10 @@ func (g *generator) size() (size int) {
 func (g *generator) settings() []flow.Options {
 	tiny := int64(1 + g.size()/1000)
 	settings := []flow.Options{
-		{Workers: 1, SplitSize: 4 << 20, Memory: 256 << 20, Join: flow.JoinAuto, Combine: task.CombineAuto},
-		{Join: flow.JoinAuto, Combine: task.CombineAuto},
-		{Join: flow.JoinHash, Combine: task.CombineAlways},
-		{Join: flow.JoinMerge, Combine: task.CombineNever},
+		{Workers: 1, SplitSize: 4 << 20, Memory: 256 << 20, Join: flow.JoinAuto, Combine: operator.CombineAuto},
+		{Join: flow.JoinAuto, Combine: operator.CombineAuto},
+		{Join: flow.JoinHash, Combine: operator.CombineAlways},
+		{Join: flow.JoinMerge, Combine: operator.CombineNever},
 	}
 	if g.chance(50) {
 		settings[2].Combine, settings[3].Combine = settings[3].Combine, settings[2].Combine

@@ -6,8 +6,8 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/exec/shuffle"
-	"mrspec/internal/exec/task"
 	"mrspec/internal/plan"
 )
 
@@ -71,7 +71,7 @@ type mapSink struct {
 }
 
 func (s *mapSink) fill(a *attempt, produce func(column.Emit) error) error {
-	exchange := task.NewExchange(s.Node)
+	exchange := operator.NewExchange(s.Node)
 	runs := shuffle.New(a.space, a.options.ForShuffle(exchange))
 	defer runs.Close()
 	sorter := runs.NewSorter()
@@ -118,7 +118,7 @@ func (d *dividing) do(a *attempt) error {
 type rangeReader struct{ Node *plan.Node }
 
 func (r *rangeReader) read(a *attempt, emit column.Emit) error {
-	exchange := task.NewExchange(r.Node)
+	exchange := operator.NewExchange(r.Node)
 	runs := shuffle.New(a.space, a.options.ForShuffle(exchange))
 	defer runs.Close()
 	reducer := laterRange{Reducer: exchange.NewReducer(a.options.ForTask(a.space), emit)}
@@ -136,12 +136,12 @@ func (r *rangeReader) read(a *attempt, emit column.Emit) error {
 	if err != nil {
 		return err
 	}
-	return task.Reduce(a.ctx, runs.NewMerger(), shuffle.Range{}, reducer)
+	return operator.Reduce(a.ctx, runs.NewMerger(), shuffle.Range{}, reducer)
 }
 
 // laterRange is a reducer whose shuffle lacks the ranges before its own.
 type laterRange struct {
-	task.Reducer
+	operator.Reducer
 	rowsBefore int64
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/flow"
-	"mrspec/internal/exec/task"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/plan"
 )
 
@@ -66,13 +66,13 @@ type broadcast struct {
 	Rows    int64
 }
 
-func (t *broadcast) index(a *attempt, node *plan.Node) (*task.Index, error) {
-	index := task.NewIndex(node, int(t.Rows))
+func (t *broadcast) index(a *attempt, node *plan.Node) (*operator.Index, error) {
+	index := operator.NewIndex(node, int(t.Rows))
 	add := func(b *column.Batch) error {
 		index.Add(b)
 		return nil
 	}
-	err := readRows(a, &inbox{reader: bytes.NewReader(t.Frames)}, t.Senders, t.Columns, t.Rows, task.Select(t.Columns, index.Columns(), add))
+	err := readRows(a, &inbox{reader: bytes.NewReader(t.Frames)}, t.Senders, t.Columns, t.Rows, operator.Select(t.Columns, index.Columns(), add))
 	index.Seal()
 	return index, cmp.Or(err, a.ctx.Err())
 }

@@ -9,9 +9,9 @@ import (
 	"io/fs"
 
 	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/exec/shuffle"
 	"mrspec/internal/exec/spill"
-	"mrspec/internal/exec/task"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/storage/commit"
 )
@@ -22,7 +22,7 @@ type stage struct {
 
 	Memory, SplitSize int64
 	TempDir           string
-	Combine           task.Combine
+	Combine           operator.Combine
 }
 
 // work is the kind of a round's tasks.

@@ -5,7 +5,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/flow"
-	"mrspec/internal/exec/task"
+	"mrspec/internal/exec/operator"
 	"mrspec/internal/plan"
 )
 
@@ -54,7 +54,7 @@ func (t *table) Sources() []source {
 }
 
 // Index fetches the table, to be sent with every stage that probes it.
-func (t *table) Index(node *plan.Node) (*task.Index, error) {
+func (t *table) Index(node *plan.Node) (*operator.Index, error) {
 	b := &broadcast{Columns: t.columns, Rows: t.rows}
 	for i, r := range t.results {
 		err := t.engine.fetch(r, len(t.taken[i]), func(frames []byte, senders int) error {

@@ -10,12 +10,12 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/eval"
 	"mrspec/internal/expr/scalar"
-	"mrspec/internal/lang/check/checktest"
+	"mrspec/internal/lang/typecheck/typechecktest"
 	"mrspec/internal/plan"
 )
 
 func TestOnlyReachedPartsFail(t *testing.T) {
-	table := checktest.NewTable(t, "n:int|s:string", "2|4", "0|x", "nil|y", "1|z 7")
+	table := typechecktest.NewTable(t, "n:int|s:string", "2|4", "0|x", "nil|y", "1|z 7")
 	for _, c := range [][2]string{
 		{"n != 0 && 4 / n > 1", "true|false|nil|true"},
 		{"n == 2 && int(s) > 1", "true|false|!int(s)|false"},
@@ -40,7 +40,7 @@ func TestOnlyReachedPartsFail(t *testing.T) {
 }
 
 func TestFirstFailingRowOfAllExpressions(t *testing.T) {
-	table := checktest.NewTable(t, "n:int", "5", "1", "0")
+	table := typechecktest.NewTable(t, "n:int", "5", "1", "0")
 	results, failure := table.Program(t, "div(5, n)", "div(8, n - 1)").Run(table.Batch)
 	if failure == nil || failure.Row != 1 || results[0].Ints[0] != 1 || results[1].Ints[0] != 2 {
 		t.Errorf("got %v and %v, failure %v", results[0].Ints, results[1].Ints, failure)
@@ -48,7 +48,7 @@ func TestFirstFailingRowOfAllExpressions(t *testing.T) {
 }
 
 func TestColumnsAreNotCopied(t *testing.T) {
-	table := checktest.NewTable(t, "s:string", " a b ")
+	table := typechecktest.NewTable(t, "s:string", " a b ")
 	results, _ := table.Program(t, "s", "trim(s)[1:]", "words(s)").Run(table.Batch)
 	input := table.Batch.Columns[0]
 	if results[0] != input || &results[1].Data[0] != &input.Data[0] || &results[2].Elems.Data[0] != &input.Data[0] {
@@ -62,7 +62,7 @@ func TestSharedPartsAreComputedOnce(t *testing.T) {
 		source += strings.NewReplacer("new", fmt.Sprint("v", i), "old", fmt.Sprint("v", i-1)).
 			Replace("let new = old % 2 == 0 ? int(string(old + 1)) : map([1], old + #)[0]; ")
 	}
-	table := checktest.NewTable(t, "s:string", "0", "1", "x")
+	table := typechecktest.NewTable(t, "s:string", "0", "1", "x")
 	table.Expect(t, source+"v100", "100|101|!int(s)")
 	if reads := plan.Reads(table.Check(t, source+"v100")); len(reads) != 1 {
 		t.Errorf("reads %v", reads)
@@ -70,16 +70,16 @@ func TestSharedPartsAreComputedOnce(t *testing.T) {
 }
 
 func TestLiteralThatARewriteMadeBad(t *testing.T) {
-	table := checktest.NewTable(t, "s:string", "a")
+	table := typechecktest.NewTable(t, "s:string", "a")
 	e := *table.Check(t, "s matches s")
 	e.Args = []*plan.Expr{e.Args[0], table.Check(t, `"("`)}
-	if got := checktest.Rows(eval.New([]*plan.Expr{&e}, table.Layout), table.Batch); !strings.Contains(got[0], "bad pattern") {
+	if got := typechecktest.Rows(eval.New([]*plan.Expr{&e}, table.Layout), table.Batch); !strings.Contains(got[0], "bad pattern") {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestEachCutsBatchesThatAreTooLargeTogether(t *testing.T) {
-	table := checktest.NewTable(t, "n:int", "40000000", "1", "40000000", "2", "70000000", "3")
+	table := typechecktest.NewTable(t, "n:int", "40000000", "1", "40000000", "2", "70000000", "3")
 	var got []int64
 	failure, err := table.Program(t, `len(repeat("a", n))`).Each(table.Batch, func(part *column.Batch, results []*column.Vector) error {
 		if !slices.Equal(part.Columns[0].Ints, results[0].Ints) {
@@ -100,14 +100,14 @@ var everydayExpressions = []string{
 	`join([n, n, n], ",")`, `n > 500 ? "big" : "small"`, "filter(words(line), len(#) > 3)", `split(line, " ")[1]`,
 }
 
-func everydayTable(tb testing.TB) checktest.Table {
+func everydayTable(tb testing.TB) typechecktest.Table {
 	const text = "It was the best of times, it was the worst of times, it was the age of wisdom, it was the age of foolishness"
 	rows := make([]string, column.BatchRows)
 	for i := range rows {
 		n := i * i % 1009
 		rows[i] = fmt.Sprintf("%d|0.%d|0.%02d|%d-03-17|%d|%s", n, n, n%100, 1990+n%30, n%10, text[n%20:60+n%47])
 	}
-	return checktest.NewTable(tb, "n:int|f:float|d:decimal(2)|day:date|code:string|line:string", rows...)
+	return typechecktest.NewTable(tb, "n:int|f:float|d:decimal(2)|day:date|code:string|line:string", rows...)
 }
 
 func TestRunDoesNotAllocate(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/expr-lang/expr"
 
-	"mrspec/internal/lang/check/checktest"
+	"mrspec/internal/lang/typecheck/typechecktest"
 )
 
 // grammar lists the ways to write each type where mrspec and expr agree: no nulls, decimals or overflow, and ASCII only.
@@ -52,7 +52,7 @@ func TestAgreesWithExpr(t *testing.T) {
 		}
 		rows, envs = append(rows, fmt.Sprintf("%v|%v|%v|%v|%v|%v", env["n"], env["m"], env["f"], env["b"], env["s"], env["u"])), append(envs, env)
 	}
-	table := checktest.NewTable(t, "n:int|m:int|f:float|b:bool|s:string|u:string", rows...)
+	table := typechecktest.NewTable(t, "n:int|m:int|f:float|b:bool|s:string|u:string", rows...)
 	for i := range 3000 {
 		source := generate(r, string("IFSBLW"[i%6]), 5)
 		judge, err := expr.Compile(source, expr.Optimize(false))

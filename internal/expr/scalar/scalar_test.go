@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"mrspec/internal/expr/scalar"
-	"mrspec/internal/lang/check/checktest"
+	"mrspec/internal/lang/typecheck/typechecktest"
 )
 
-func expectAll(t *testing.T, table checktest.Table, cases [][2]string) {
+func expectAll(t *testing.T, table typechecktest.Table, cases [][2]string) {
 	t.Helper()
 	for _, c := range cases {
 		table.Expect(t, c[0], c[1])
@@ -17,7 +17,7 @@ func expectAll(t *testing.T, table checktest.Table, cases [][2]string) {
 
 func expectConstants(t *testing.T, cases [][2]string) {
 	t.Helper()
-	expectAll(t, checktest.NewTable(t, "unused:int", "0"), cases)
+	expectAll(t, typechecktest.NewTable(t, "unused:int", "0"), cases)
 }
 
 func TestExamplesOfTheManual(t *testing.T) {
@@ -30,7 +30,7 @@ func TestExamplesOfTheManual(t *testing.T) {
 }
 
 func TestArithmetic(t *testing.T) {
-	table := checktest.NewTable(t, "n:int|f:float|d:decimal(2)",
+	table := typechecktest.NewTable(t, "n:int|f:float|d:decimal(2)",
 		"7|0.1|0.10", "nil|nil|nil", "0|0|0", "9223372036854775807|1e308|-9999999999999999.99", "-9223372036854775808|-2.5|-2.50")
 	expectAll(t, table, [][2]string{
 		{"n + 1", "8|nil|1|!overflow|-9223372036854775807"},
@@ -81,7 +81,7 @@ func TestArithmetic(t *testing.T) {
 }
 
 func TestComparisons(t *testing.T) {
-	table := checktest.NewTable(t, "n:int|f:float|d:decimal(2)|day:date|t:timestamp|s:string",
+	table := typechecktest.NewTable(t, "n:int|f:float|d:decimal(2)|day:date|t:timestamp|s:string",
 		"9007199254740993|9007199254740992|0.10|2024-03-01|2024-03-01T00:00:00Z|é",
 		"1|0.1|0.10|2024-02-29|2024-02-29T12:00:00Z|z",
 		"nil|nil|nil|nil|nil|nil")
@@ -113,7 +113,7 @@ func TestComparisons(t *testing.T) {
 }
 
 func TestThreeValuedLogic(t *testing.T) {
-	table := checktest.NewTable(t, "a:bool|b:bool",
+	table := typechecktest.NewTable(t, "a:bool|b:bool",
 		"true|true", "true|false", "true|nil", "false|true", "false|false", "false|nil", "nil|true", "nil|false", "nil|nil")
 	expectAll(t, table, [][2]string{
 		{"a && b", "true|false|nil|false|false|false|nil|false|nil"},
@@ -127,7 +127,7 @@ func TestThreeValuedLogic(t *testing.T) {
 }
 
 func TestText(t *testing.T) {
-	table := checktest.NewTable(t, "s:string|n:int", "Héllo 世界|1", "|0", "nil|nil", " 12 |-2")
+	table := typechecktest.NewTable(t, "s:string|n:int", "Héllo 世界|1", "|0", "nil|nil", " 12 |-2")
 	expectAll(t, table, [][2]string{
 		{"len(s)", "8|0|nil|4"},
 		{"s[n]", "é|!out of range|nil|2"},
@@ -153,7 +153,7 @@ func TestText(t *testing.T) {
 }
 
 func TestLists(t *testing.T) {
-	table := checktest.NewTable(t, "l:list(int)|n:int", "[3,null,1,3]|2", "[]|0", "nil|1", "[5]|nil")
+	table := typechecktest.NewTable(t, "l:list(int)|n:int", "[3,null,1,3]|2", "[]|0", "nil|1", "[5]|nil")
 	expectAll(t, table, [][2]string{
 		{"l[n]", "1|!out of range|nil|nil"},
 		{"get(l, -1)", "3|nil|nil|5"},
@@ -210,14 +210,14 @@ func TestDurations(t *testing.T) {
 	} {
 		expectConstants(t, [][2]string{{`parseSeconds("` + text + `")`, want}})
 	}
-	expectAll(t, checktest.NewTable(t, "n:int", "3760", "3600", "60", "40", "0", "-61", "360000"), [][2]string{
+	expectAll(t, typechecktest.NewTable(t, "n:int", "3760", "3600", "60", "40", "0", "-61", "360000"), [][2]string{
 		{`formatSeconds(n, "zh")`, "1时2分40秒|1时0分0秒|1分0秒|40秒|0秒|-1分1秒|100时0分0秒"},
 		{`formatSeconds(n)`, "1:02:40|1:00:00|0:01:00|0:00:40|0:00:00|-0:01:01|100:00:00"},
 	})
 }
 
 func TestSizeLimit(t *testing.T) {
-	table := checktest.NewTable(t, "s:string|n:int", "ab|9223372036854775807")
+	table := typechecktest.NewTable(t, "s:string|n:int", "ab|9223372036854775807")
 	for _, source := range []string{
 		"repeat(s, n)", "padLeft(s, n)", "len(0..n)", "len(-n..n)", "try(repeat(s, n))",
 		`replace(repeat(s, 10000), "", repeat(s, 10000))`,

@@ -13,7 +13,7 @@ import (
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/aggregate"
 	"mrspec/internal/expr/eval"
-	"mrspec/internal/lang/check"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -35,11 +35,11 @@ func compile(text string, order plan.Column) (*plan.Sort, error) {
 		sort.Windows = append(sort.Windows, w)
 		return plan.Ref(w.Column)
 	}
-	scope := &check.Scope{IsGroup: func(name string) bool { return Is(name) || aggregate.Is(name) }}
+	scope := &typecheck.Scope{IsGroup: func(name string) bool { return Is(name) || aggregate.Is(name) }}
 	scope.Column = func(_, name string, _ diag.Pos) *plan.Expr {
 		return plan.Ref(layout[slices.Index(layout.Names(), name)])
 	}
-	scope.Group = func(call check.GroupCall) *plan.Expr {
+	scope.Group = func(call typecheck.GroupCall) *plan.Expr {
 		var args []*plan.Expr
 		for _, arg := range call.Args {
 			args = append(args, arg.Check(scope))
@@ -56,7 +56,7 @@ func compile(text string, order plan.Column) (*plan.Sort, error) {
 		}
 		return add(Resolve(call.Name, args))
 	}
-	e := check.Expression(check.Text{Source: text, Pos: func(int, int) diag.Pos { return diag.Pos{} }}, scope, &mistakes)
+	e := typecheck.Expression(typecheck.Text{Source: text, Pos: func(int, int) diag.Pos { return diag.Pos{} }}, scope, &mistakes)
 	if e.Kind != plan.ColumnRef {
 		add(plan.Window{Name: "lag", Column: plan.Column{Type: e.Type}, Arg: e}, nil) // by no rows
 	}

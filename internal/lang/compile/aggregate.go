@@ -7,8 +7,8 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/aggregate"
-	"mrspec/internal/lang/check"
 	"mrspec/internal/lang/job"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -25,7 +25,7 @@ func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Orderin
 	}
 	groups.lose(r.fields, "is not a key, so it has many values here; put it inside an aggregate such as first or sum, or add it to the key")
 
-	inside := c.scope(r, func(call check.GroupCall) *plan.Expr {
+	inside := c.scope(r, func(call typecheck.GroupCall) *plan.Expr {
 		if !aggregate.Is(call.Name) || len(call.Args) > 1 {
 			return c.refuseGroup(call)
 		}
@@ -33,7 +33,7 @@ func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Orderin
 		return invalid()
 	})
 	shared := sharedCalls{}
-	outside := c.scope(&groups, func(call check.GroupCall) *plan.Expr {
+	outside := c.scope(&groups, func(call typecheck.GroupCall) *plan.Expr {
 		if !aggregate.Is(call.Name) {
 			return c.refuseGroup(call)
 		}
@@ -57,7 +57,7 @@ func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Orderin
 }
 
 // aggregateCall checks a call, whose arguments belong to scope. It returns nil for a mistake.
-func (c *compiler) aggregateCall(call check.GroupCall, scope *check.Scope) *plan.AggregateCall {
+func (c *compiler) aggregateCall(call typecheck.GroupCall, scope *typecheck.Scope) *plan.AggregateCall {
 	args, ok := c.arguments(call.Args, scope)
 	if !ok {
 		return nil
@@ -76,9 +76,9 @@ func (c *compiler) aggregateCall(call check.GroupCall, scope *check.Scope) *plan
 }
 
 // arguments checks the arguments of an aggregate or a window function, and reports whether all are valid.
-func (c *compiler) arguments(args []check.Argument, scope *check.Scope) ([]*plan.Expr, bool) {
+func (c *compiler) arguments(args []typecheck.Argument, scope *typecheck.Scope) ([]*plan.Expr, bool) {
 	ok := true
-	exprs := collect(args, func(arg check.Argument) *plan.Expr {
+	exprs := collect(args, func(arg typecheck.Argument) *plan.Expr {
 		e := arg.Check(scope)
 		c.warnOfTraps(e)
 		ok = ok && e.Kind != plan.Invalid

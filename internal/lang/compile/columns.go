@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/lang/check"
 	"mrspec/internal/lang/job"
+	"mrspec/internal/lang/typecheck"
 )
 
 // columnList resolves key, value or select. An entry after "*" takes the place of the defaults of its name.
@@ -53,7 +53,7 @@ func (c *compiler) listedColumn(entry job.Column, in namespace) field {
 }
 
 // defined returns the field of a named expression.
-func (c *compiler) defined(entry job.Column, scope *check.Scope) field {
+func (c *compiler) defined(entry job.Column, scope *typecheck.Scope) field {
 	return field{name: entry.Name.Text, expr: c.expression(entry.Expr, scope), pos: entry.Name.Pos, listed: true}
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/lang/check"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -49,7 +49,7 @@ func (c *compiler) unifyFields(fields []*field, sides []side, widen bool) {
 			ok = false
 			continue
 		}
-		wider, fits := check.Unify(common, f.expr.Type)
+		wider, fits := typecheck.Unify(common, f.expr.Type)
 		if typed != nil && (!fits || !widen && f.expr.Type != common && f.expr.Type != column.NullType) {
 			pos := sides[i].tag.Pos
 			if f.listed {
@@ -66,7 +66,7 @@ func (c *compiler) unifyFields(fields []*field, sides []side, widen bool) {
 	}
 	for _, f := range fields {
 		if f != nil && ok {
-			f.expr = check.Convert(f.expr, common)
+			f.expr = typecheck.Convert(f.expr, common)
 		} else if f != nil {
 			f.expr = invalid()
 		}

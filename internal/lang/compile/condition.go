@@ -7,8 +7,8 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/lang/check"
 	"mrspec/internal/lang/job"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -25,12 +25,12 @@ func Condition(j *job.Job, options Options, step *plan.Table, flag, text string)
 		return diag.Pos{Source: source, Line: 1, Column: offset + 1, Width: width}
 	}
 	r := &rows{fields: collect(step.Columns, fieldOf)}
-	e := check.Expression(check.Text{Source: text, Pos: at}, c.rowScope(r), &c.mistakes)
+	e := typecheck.Expression(typecheck.Text{Source: text, Pos: at}, c.rowScope(r), &c.mistakes)
 	if e.Kind != plan.Invalid && !slices.Contains([]column.Type{column.BoolType, column.NullType}, e.Type) {
 		c.mistakes.Addf(at(0, utf8.RuneCountInString(text)), "%s needs a condition, but this is of type %s; compare it with something", flag, e.Type)
 	}
 	if err := c.mistakes.Err(); err != nil {
 		return nil, err
 	}
-	return check.Convert(e, column.BoolType), nil
+	return typecheck.Convert(e, column.BoolType), nil
 }

@@ -7,8 +7,8 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/lang/check"
 	"mrspec/internal/lang/job"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -208,11 +208,11 @@ func (c *compiler) matchTypes(ours, theirs *plan.Expr, name job.Name) (_, _ *pla
 	if ours.Kind == plan.Invalid || theirs.Kind == plan.Invalid {
 		return ours, theirs
 	}
-	common, ok := check.Unify(ours.Type, theirs.Type)
+	common, ok := typecheck.Unify(ours.Type, theirs.Type)
 	if !ok {
 		c.mistakes.Addf(name.Pos, "the lookup's column %s is of type %s, and cannot equal a value of type %s%s%s", diag.Quote(name.Text),
 			theirs.Type, ours.Type, c.declareHint(theirs, ours.Type), c.declareHint(ours, theirs.Type))
 		return ours, theirs
 	}
-	return check.Convert(ours, common), check.Convert(theirs, common)
+	return typecheck.Convert(ours, common), typecheck.Convert(theirs, common)
 }

@@ -11,8 +11,8 @@ import (
 	"mrspec/internal/base/manual"
 	"mrspec/internal/expr/aggregate"
 	"mrspec/internal/expr/window"
-	"mrspec/internal/lang/check"
 	"mrspec/internal/lang/job"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -118,10 +118,10 @@ func (c *compiler) suggestColumn(in namespace, ref reference) string {
 }
 
 // groupHandler checks a call of an aggregate or a window function.
-type groupHandler func(check.GroupCall) *plan.Expr
+type groupHandler func(typecheck.GroupCall) *plan.Expr
 
-func (c *compiler) scope(in namespace, group groupHandler) *check.Scope {
-	return &check.Scope{
+func (c *compiler) scope(in namespace, group groupHandler) *typecheck.Scope {
+	return &typecheck.Scope{
 		Column: func(qualifier, name string, pos diag.Pos) *plan.Expr {
 			e := c.valueOf(c.resolve(in, reference{qualifier, name, pos}))
 			c.noteUse(e, pos)
@@ -138,9 +138,9 @@ var groupNames = sync.OnceValue(func() []string {
 })
 
 // rowScope is the scope of expressions that see one row at a time.
-func (c *compiler) rowScope(in namespace) *check.Scope { return c.scope(in, c.refuseGroup) }
+func (c *compiler) rowScope(in namespace) *typecheck.Scope { return c.scope(in, c.refuseGroup) }
 
-func (c *compiler) refuseGroup(call check.GroupCall) *plan.Expr {
+func (c *compiler) refuseGroup(call typecheck.GroupCall) *plan.Expr {
 	switch {
 	case !aggregate.Is(call.Name):
 		c.mistakes.Addf(call.Pos, "%s is a window function; give it a name under reduce's window, and use that name", call.Name)
@@ -154,9 +154,9 @@ func (c *compiler) refuseGroup(call check.GroupCall) *plan.Expr {
 	return invalid()
 }
 
-func (c *compiler) expression(text *job.Expr, scope *check.Scope) *plan.Expr {
+func (c *compiler) expression(text *job.Expr, scope *typecheck.Scope) *plan.Expr {
 	mistakes, uses := len(c.mistakes), len(c.uses)
-	e := check.Expression(check.Text{Source: text.Text, Pos: text.At}, scope, &c.mistakes)
+	e := typecheck.Expression(typecheck.Text{Source: text.Text, Pos: text.At}, scope, &c.mistakes)
 	c.addHints(text, c.mistakes[mistakes:], c.uses[uses:])
 	c.uses = c.uses[:uses]
 	c.warnOfTraps(e)
@@ -170,7 +170,7 @@ func (c *compiler) condition(stage string, text *job.Expr, in namespace) *plan.E
 	case e.Kind == plan.Invalid || e.Type == column.BoolType:
 		return e
 	case e.Type == column.NullType:
-		return check.Convert(e, column.BoolType)
+		return typecheck.Convert(e, column.BoolType)
 	}
 	c.mistakes.Addf(text.Pos, "%s needs a condition, but this is of type %s; compare it with something%s",
 		stage, e.Type, c.declareHint(e, column.BoolType))

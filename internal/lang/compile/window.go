@@ -6,8 +6,8 @@ import (
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/aggregate"
 	"mrspec/internal/expr/window"
-	"mrspec/internal/lang/check"
 	"mrspec/internal/lang/job"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -22,7 +22,7 @@ type round struct {
 type windower struct {
 	c      *compiler
 	order  []plan.Ordering
-	scope  *check.Scope
+	scope  *typecheck.Scope
 	rounds []round
 	madeIn map[plan.ColumnID]int // the round that makes a column
 	shared sharedCalls
@@ -68,7 +68,7 @@ func (c *compiler) attachTotals(r *rows, calls []*plan.AggregateCall, order []pl
 	r.node = c.node("window", op, slices.Concat(r.node.Columns, results), r.node, totals)
 }
 
-func (w *windower) call(call check.GroupCall) *plan.Expr {
+func (w *windower) call(call typecheck.GroupCall) *plan.Expr {
 	if aggregate.Is(call.Name) {
 		return w.total(call)
 	}
@@ -86,7 +86,7 @@ func (w *windower) call(call check.GroupCall) *plan.Expr {
 	return plan.Ref(resolved.Column)
 }
 
-func (w *windower) total(call check.GroupCall) *plan.Expr {
+func (w *windower) total(call typecheck.GroupCall) *plan.Expr {
 	resolved := w.c.aggregateCall(call, w.scope)
 	if resolved == nil {
 		return invalid()
@@ -118,7 +118,7 @@ func (w *windower) place(col plan.Column, index int) *round {
 	return &w.rounds[index]
 }
 
-func (w *windower) resolve(call check.GroupCall) (plan.Window, bool) {
+func (w *windower) resolve(call typecheck.GroupCall) (plan.Window, bool) {
 	if call.Name != "running" && call.Name != "moving" {
 		args, ok := w.c.arguments(call.Args, w.scope)
 		if !ok {
@@ -139,11 +139,11 @@ func (w *windower) resolve(call check.GroupCall) (plan.Window, bool) {
 }
 
 // framedAggregate returns the aggregate that is the first argument of running or moving, or nil for a mistake.
-func (w *windower) framedAggregate(frame check.GroupCall) *plan.AggregateCall {
+func (w *windower) framedAggregate(frame typecheck.GroupCall) *plan.AggregateCall {
 	if len(frame.Args) > 0 {
 		var framed *plan.AggregateCall
 		scope := *w.scope
-		scope.Group = func(call check.GroupCall) *plan.Expr {
+		scope.Group = func(call typecheck.GroupCall) *plan.Expr {
 			if !aggregate.Is(call.Name) {
 				return w.call(call)
 			}

@@ -1,5 +1,5 @@
-// Package checktest lets tests check and evaluate expressions over a small table.
-package checktest
+// Package typechecktest lets tests check and evaluate expressions over a small table.
+package typechecktest
 
 import (
 	"slices"
@@ -10,7 +10,7 @@ import (
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/cell"
 	"mrspec/internal/expr/eval"
-	"mrspec/internal/lang/check"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -46,16 +46,16 @@ func NewTable(tb testing.TB, header string, rows ...string) Table {
 }
 
 // Text returns source as the only line of a file.
-func Text(source string) check.Text {
+func Text(source string) typecheck.Text {
 	file := &diag.Source{Name: "job.yaml", Text: source}
-	return check.Text{Source: source, Pos: func(offset, width int) diag.Pos {
+	return typecheck.Text{Source: source, Pos: func(offset, width int) diag.Pos {
 		return diag.Pos{Source: file, Line: 1, Column: offset + 1, Width: width}
 	}}
 }
 
 // Scope returns a scope of the table's columns. A qualified name is a column with a dot in its name.
-func (t Table) Scope(mistakes *diag.List) *check.Scope {
-	return &check.Scope{Column: func(qualifier, name string, pos diag.Pos) *plan.Expr {
+func (t Table) Scope(mistakes *diag.List) *typecheck.Scope {
+	return &typecheck.Scope{Column: func(qualifier, name string, pos diag.Pos) *plan.Expr {
 		if qualifier != "" {
 			name = qualifier + "." + name
 		}
@@ -71,7 +71,7 @@ func (t Table) Scope(mistakes *diag.List) *check.Scope {
 func (t Table) Check(tb testing.TB, source string) *plan.Expr {
 	tb.Helper()
 	var mistakes diag.List
-	e := check.Expression(Text(source), t.Scope(&mistakes), &mistakes)
+	e := typecheck.Expression(Text(source), t.Scope(&mistakes), &mistakes)
 	if len(mistakes) > 0 {
 		tb.Fatal(mistakes)
 	}

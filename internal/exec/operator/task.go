@@ -1,9 +1,9 @@
-// Package task does the data work of a plan's nodes, on one goroutine. It schedules nothing and opens no input or
+// Package operator does the data work of a plan's nodes, on one goroutine. It schedules nothing and opens no input or
 // output, so every engine runs the same code.
 //
 // An operator that fails at a row first passes on the rows before it. That makes the first error, and
 // whether a limit is met before it, the same however the rows were cut into batches.
-package task
+package operator
 
 import (
 	"cmp"

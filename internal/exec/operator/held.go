@@ -1,4 +1,4 @@
-package task
+package operator
 
 import (
 	"mrspec/internal/base/column"

@@ -1,5 +1,5 @@
-// Package check turns the text of an expression into a typed tree, and reports its mistakes.
-package check
+// Package typecheck turns the text of an expression into a typed tree, and reports its mistakes.
+package typecheck
 
 import (
 	"github.com/expr-lang/expr/ast"

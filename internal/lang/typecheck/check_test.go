@@ -1,4 +1,4 @@
-package check_test
+package typecheck_test
 
 import (
 	"slices"
@@ -8,29 +8,29 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/eval"
-	"mrspec/internal/lang/check"
-	"mrspec/internal/lang/check/checktest"
+	"mrspec/internal/lang/typecheck"
+	"mrspec/internal/lang/typecheck/typechecktest"
 	"mrspec/internal/plan"
 )
 
-func newTable(tb testing.TB) checktest.Table {
-	return checktest.NewTable(tb, "n:int|s:string|d:decimal(18)|date:date|l:list(int)|count:int|销售额:int|unit price:int|tag.x:int",
+func newTable(tb testing.TB) typechecktest.Table {
+	return typechecktest.NewTable(tb, "n:int|s:string|d:decimal(18)|date:date|l:list(int)|count:int|销售额:int|unit price:int|tag.x:int",
 		"1|a|0.5|2024-03-01|[1,2]|2|3|4|5")
 }
 
 // mistakesOf checks source where sum(x) is an aggregate that stands for its argument.
-func mistakesOf(table checktest.Table, source string) (*plan.Expr, diag.List) {
+func mistakesOf(table typechecktest.Table, source string) (*plan.Expr, diag.List) {
 	var mistakes diag.List
 	scope := table.Scope(&mistakes)
 	scope.IsGroup, scope.GroupNames = func(name string) bool { return name == "sum" }, []string{"sum"}
-	scope.Group = func(call check.GroupCall) *plan.Expr {
+	scope.Group = func(call typecheck.GroupCall) *plan.Expr {
 		if len(call.Args) != 1 {
 			mistakes.Addf(call.Pos, "%s needs one argument", call.Source)
 			return &plan.Expr{}
 		}
 		return call.Args[0].Check(table.Scope(&mistakes))
 	}
-	return check.Expression(checktest.Text(source), scope, &mistakes), mistakes
+	return typecheck.Expression(typechecktest.Text(source), scope, &mistakes), mistakes
 }
 
 // Each source has one mistake, at the text between ‹ and ›.
@@ -157,10 +157,10 @@ func TestAccepted(t *testing.T) {
 
 func TestLetIsCheckedInTheScopeOfItsUse(t *testing.T) {
 	var mistakes diag.List
-	rows, groups := newTable(t), checktest.NewTable(t, "key:int").Scope(&mistakes)
+	rows, groups := newTable(t), typechecktest.NewTable(t, "key:int").Scope(&mistakes)
 	groups.IsGroup = func(name string) bool { return name == "sum" }
-	groups.Group = func(call check.GroupCall) *plan.Expr { return call.Args[0].Check(rows.Scope(&mistakes)) }
-	if e := check.Expression(checktest.Text("let twice = n * 2; sum(twice) + key"), groups, &mistakes); e.Type != column.IntType || len(mistakes) > 0 {
+	groups.Group = func(call typecheck.GroupCall) *plan.Expr { return call.Args[0].Check(rows.Scope(&mistakes)) }
+	if e := typecheck.Expression(typechecktest.Text("let twice = n * 2; sum(twice) + key"), groups, &mistakes); e.Type != column.IntType || len(mistakes) > 0 {
 		t.Errorf("got %v and\n%v", e.Type, mistakes)
 	}
 }
@@ -185,8 +185,8 @@ func TestUnifyAndConvert(t *testing.T) {
 	} {
 		e := table.Check(t, c[0])
 		got := ""
-		if common, ok := check.Unify(e.Type, table.Check(t, c[1]).Type); ok {
-			got = checktest.Rows(eval.New([]*plan.Expr{check.Convert(e, common)}, table.Layout), table.Batch)[0]
+		if common, ok := typecheck.Unify(e.Type, table.Check(t, c[1]).Type); ok {
+			got = typechecktest.Rows(eval.New([]*plan.Expr{typecheck.Convert(e, common)}, table.Layout), table.Batch)[0]
 		}
 		if got != c[2] {
 			t.Errorf("%s beside %s: got %q, want %q", c[0], c[1], got, c[2])
@@ -206,7 +206,7 @@ func FuzzExpression(f *testing.F) {
 			t.Fatalf("kind %v with mistakes\n%v", e.Kind, mistakes)
 		}
 		if len(mistakes) == 0 {
-			checktest.Rows(eval.New([]*plan.Expr{e}, table.Layout), table.Batch)
+			typechecktest.Rows(eval.New([]*plan.Expr{e}, table.Layout), table.Batch)
 		}
 	})
 }

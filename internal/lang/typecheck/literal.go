@@ -1,4 +1,4 @@
-package check
+package typecheck
 
 import (
 	"math/big"
