@@ -9,42 +9,78 @@ import (
 	"testing"
 )
 
+func TestFewStages(t *testing.T) {
+	const most = 10
+	entries, err := os.ReadDir(".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	folders := slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return !entry.IsDir() })
+	if len(folders) > most {
+		t.Errorf("internal has %d folders; put a new package in the folder of its stage", len(folders))
+	}
+}
+
 // TestImportsFollowTheManual holds the code to the table of packages in docs/architecture.md.
 func TestImportsFollowTheManual(t *testing.T) {
+	layers := readLayers(t)
+	for importer, imports := range productImports(t) {
+		if layers.of(importer) < 0 {
+			t.Errorf("%s belongs to no row of the table", importer)
+		}
+		for _, imported := range imports {
+			if layers.of(imported) > layers.of(importer) || imported == "gopkg.in/yaml.v3" && importer != "mrspec/spec" {
+				t.Errorf("%s must not import %s", importer, imported)
+			}
+		}
+	}
+}
+
+// layers gives the row of each name in the table. A name that ends in "/..." stands for a folder and all below it.
+type layers map[string]int
+
+func readLayers(t *testing.T) layers {
 	page, err := os.ReadFile("../docs/architecture.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	_, table, _ := strings.Cut(string(page), "| Package | Its job |")
 	table, _, _ = strings.Cut(table, "\n\n")
-	var layers []string
-	for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]*`) \\|").FindAllStringSubmatch(table, -1) {
-		layers = append(layers, strings.Split(strings.ReplaceAll(row[1], "`", ""), ", ")...)
+	rows := layers{}
+	for i, row := range regexp.MustCompile("(?m)^\\| (`[^|]*`) \\|").FindAllStringSubmatch(table, -1) {
+		for name := range strings.SplitSeq(strings.ReplaceAll(row[1], "`", ""), ", ") {
+			rows["mrspec/"+name] = i
+		}
 	}
-	layerOf := func(path string) int {
-		return slices.IndexFunc(layers, func(layer string) bool {
-			tree, isTree := strings.CutSuffix("mrspec/"+layer, "/...")
-			return path == tree || isTree && strings.HasPrefix(path, tree+"/")
-		})
-	}
+	return rows
+}
 
+// of returns the row that names a package most closely, or -1.
+func (l layers) of(path string) int {
+	if row, ok := l[path]; ok {
+		return row
+	}
+	for parts := strings.Split(path, "/"); len(parts) > 0; parts = parts[:len(parts)-1] {
+		if row, ok := l[strings.Join(parts, "/")+"/..."]; ok {
+			return row
+		}
+	}
+	return -1
+}
+
+// productImports returns what each package imports, but for the benchmarks and the helpers of tests.
+func productImports(t *testing.T) map[string][]string {
 	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{if .GoFiles}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "../...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
+	imports := map[string][]string{}
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
-		importer := paths[0]
-		if strings.HasPrefix(importer, "mrspec/bench/") || importer == "mrspec/internal/lang/typecheck/typechecktest" {
-			continue // not part of the product
-		}
-		if layerOf(importer) < 0 {
-			t.Errorf("%s is not in the table", importer)
-		}
-		for _, imported := range paths[1:] {
-			if layerOf(imported) > layerOf(importer) || imported == "gopkg.in/yaml.v3" && importer != "mrspec/spec" {
-				t.Errorf("%s must not import %s", importer, imported)
-			}
+		helpsTests := strings.HasSuffix(paths[0], "test") && slices.Contains(paths, "testing")
+		if !helpsTests && !strings.HasPrefix(paths[0], "mrspec/bench/") {
+			imports[paths[0]] = paths[1:]
 		}
 	}
+	return imports
 }
