@@ -8,6 +8,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
@@ -24,6 +25,8 @@ var documentShape = object[document]{what: "a job", required: []string{"version"
 	{"version", schema{Const: 1, Description: "The version of the job language."}, func(*parser, *yaml.Node, *document) {}},
 	field("name", text, func(d *document) *string { return &d.Name }, "The job's name, as its history shows it."),
 	field("description", anyText, func(d *document) *string { return &d.Description }, "What the job is for."),
+	field("zone", zoneName, func(d *document) *string { return &d.Zone },
+		"The time zone for reading timestamps, for calendar functions and for printing: a name such as Europe/Oslo, or an offset. Default UTC."),
 	field("include", list(name), func(d *document) *[]job.Name { return &d.includes },
 		"Other job files, whose params and inputs are added to this one's."),
 	field("params", params, func(d *document) *[]*job.Param { return &d.Params },
@@ -50,6 +53,15 @@ func (p *parser) checkVersion(root *yaml.Node) bool {
 	}
 	return true
 }
+
+var zoneName = shape[string]{schema{Type: []string{"string"}}, func(p *parser, n *yaml.Node) string {
+	name := text.read(p, n)
+	if _, err := cell.Zone(name); err != nil {
+		p.failAt(n, "%v", err)
+		return "UTC" // stated, so that no further mistake asks for it
+	}
+	return name
+}}
 
 var columnType = shape[column.Type]{schema{Type: []string{"string"}, Examples: column.TypeNames}, func(p *parser, n *yaml.Node) column.Type {
 	spelled := text.read(p, n)

@@ -29,6 +29,18 @@ type Expr struct {
 	Level  int    // of a Lambda or an Element: how many lambdas lie around that lambda
 	Source string // as the job spells it, for messages
 	Pos    diag.Pos
+
+	Locale Locale // of a Call
+}
+
+// Locale is what a call takes for granted where its arguments are silent.
+type Locale struct {
+	Zone string // the job's; UTC if empty
+
+	// The rest says how the input that a conversion's text comes from spells its numbers. See cell.Options.
+	DecimalMark   string
+	Semicolons    bool
+	StoredNumbers bool
 }
 
 // Ref returns an expression that reads c.

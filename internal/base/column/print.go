@@ -30,7 +30,7 @@ func AppendText(dst []byte, v *Vector, row int) []byte {
 	case Date:
 		return AppendDateText(dst, v.Ints[row])
 	case Timestamp:
-		return appendTimestampText(dst, v.Ints[row])
+		return appendTimestampText(dst, v.Ints[row], v.Type.Zone())
 	case List:
 		return AppendJSON(dst, v, row)
 	default:
@@ -60,8 +60,25 @@ func AppendDateText(dst []byte, days int64) []byte {
 	return binary.LittleEndian.AppendUint16(dst, uint16(d>>48))
 }
 
-// appendTimestampText appends microseconds since 1970 as 2024-03-01T08:00:00Z, with a fraction if there is one.
-func appendTimestampText(dst []byte, micros int64) []byte {
+// appendTimestampText appends microseconds since 1970 as 2024-03-01T08:00:00Z or 2024-03-01T17:00:00+09:00.
+// It falls back to UTC where the zone's text would not read back: an offset with seconds, or a year out of range.
+func appendTimestampText(dst []byte, micros int64, zone *time.Location) []byte {
+	const microsPerMinute = 60 * MicrosPerSecond
+	wall := Wall(micros, zone)
+	offset := wall - micros
+	if offset == 0 || offset%microsPerMinute != 0 || wall < FirstDay*MicrosPerDay || wall >= (LastDay+1)*MicrosPerDay {
+		return append(appendWallText(dst, micros), 'Z')
+	}
+	sign, minutes := byte('+'), offset/microsPerMinute
+	if minutes < 0 {
+		sign, minutes = '-', -minutes
+	}
+	hours, minutes := minutes/60, minutes%60
+	return append(appendWallText(dst, wall), sign, '0'+byte(hours/10), '0'+byte(hours%10), ':', '0'+byte(minutes/10), '0'+byte(minutes%10))
+}
+
+// appendWallText appends a wall time as 2024-03-01T08:00:00, with a fraction if there is one.
+func appendWallText(dst []byte, micros int64) []byte {
 	days, rest := micros/MicrosPerDay, micros%MicrosPerDay
 	if rest < 0 {
 		days, rest = days-1, rest+MicrosPerDay
@@ -70,7 +87,7 @@ func appendTimestampText(dst []byte, micros int64) []byte {
 	// The zeros between hours, minutes and seconds become colons.
 	clock := eightDigits(seconds/3600*1e6+seconds/60%60*1e3+seconds%60) | zeros | ':'<<16 | ':'<<40
 	dst = binary.LittleEndian.AppendUint64(append(AppendDateText(dst, days), 'T'), clock)
-	return append(appendMillionths(dst, uint64(rest%MicrosPerSecond)), 'Z')
+	return appendMillionths(dst, uint64(rest%MicrosPerSecond))
 }
 
 // AppendJSON appends a row as a JSON value.

@@ -46,7 +46,7 @@ func TestTimesPrintAsTheStandardLibraryHasThem(t *testing.T) {
 		unit := Pow10[random.IntN(8)]
 		micros := day*MicrosPerDay + random.Int64N(MicrosPerDay)/unit*unit
 		want := time.UnixMicro(micros).UTC().Format(time.RFC3339Nano)
-		if got := string(appendTimestampText(nil, micros)); got != want {
+		if got := string(appendTimestampText(nil, micros, time.UTC)); got != want {
 			t.Fatalf("%s prints as %s", want, got)
 		}
 	}

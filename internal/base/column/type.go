@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Kind is a type without its parameters.
@@ -39,6 +40,8 @@ type Type struct {
 	Scale uint8 // digits after the point of a decimal, or of the decimals in a list
 	leaf  Kind  // a list's innermost element
 	depth uint8 // how many lists deep that element is
+
+	zone *time.Location // of a timestamp, or of the timestamps in a list; nil for UTC
 }
 
 // The types without parameters.
@@ -61,7 +64,7 @@ func ListOf(element Type) Type {
 		element.depth++
 		return element
 	}
-	return Type{Kind: List, Scale: element.Scale, leaf: element.Kind, depth: 1}
+	return Type{Kind: List, Scale: element.Scale, leaf: element.Kind, depth: 1, zone: element.zone}
 }
 
 // Elem returns the element type of a list.
@@ -70,7 +73,7 @@ func (t Type) Elem() Type {
 		t.depth--
 		return t
 	}
-	return Type{Kind: t.leaf, Scale: t.Scale}
+	return Type{Kind: t.leaf, Scale: t.Scale, zone: t.zone}
 }
 
 // IsNumber reports whether t is an int, a float or a decimal.

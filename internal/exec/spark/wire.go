@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/plan"
 )
 
@@ -129,6 +130,8 @@ func (e *encoder) columnType(t column.Type) {
 	e.data = append(e.data, byte(t.Kind), t.Scale)
 	if t.Kind == column.List {
 		e.columnType(t.Elem())
+	} else if t.Kind == column.Timestamp {
+		e.bytes([]byte(t.Zone().String()))
 	}
 }
 
@@ -222,6 +225,10 @@ func (d *decoder) columnType() column.Type {
 	head := d.take(2)
 	if column.Kind(head[0]) == column.List {
 		return column.ListOf(d.columnType())
+	}
+	if column.Kind(head[0]) == column.Timestamp {
+		zone, _ := cell.Zone(string(d.take(d.number()))) // the sender, the same binary, knew it
+		return column.TimestampType.In(zone)
 	}
 	return column.Type{Kind: column.Kind(head[0]), Scale: head[1]}
 }

@@ -3,6 +3,7 @@ package cell
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"mrspec/internal/base/column"
@@ -17,8 +18,22 @@ func isDay(year, month, day uint32) bool {
 }
 
 // Zone returns the zone with an IANA name such as Europe/Oslo, or with a fixed offset such as +08:00.
-// The empty name is UTC.
+// The empty name is UTC. One name always gives the same pointer.
 func Zone(name string) (*time.Location, error) {
+	known, ok := zonesByName.Load(name)
+	if !ok {
+		zone, err := parseZone(name)
+		if err != nil {
+			return nil, err
+		}
+		known, _ = zonesByName.LoadOrStore(name, zone)
+	}
+	return known.(*time.Location), nil
+}
+
+var zonesByName sync.Map
+
+func parseZone(name string) (*time.Location, error) {
 	if strings.EqualFold(name, "Local") || strings.EqualFold(name, "localtime") {
 		return nil, fmt.Errorf(`zone %s differs from machine to machine; name one, such as "Europe/Oslo"`, diag.Quote(name))
 	}

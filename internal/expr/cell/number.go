@@ -27,6 +27,8 @@ type numberSyntax struct {
 	mark          byte // the decimal mark, or 0 if each cell decides
 	pointMayGroup bool // 1.234 has two readings
 
+	stored *numberSyntax // if set, reads the cells whose only mark is one point
+
 	plainMark   byte
 	plainPlaces uint32 // bit n is set if n digits after plainMark need no closer look
 
@@ -52,6 +54,10 @@ func newNumberSyntax(t column.Type, options Options) numberSyntax {
 		s.pointMayGroup = true
 		s.plainPlaces &^= 1 << 3
 	}
+	if options.StoredNumbers && options.DecimalMark == "," {
+		stored := newNumberSyntax(t, Options{Semicolons: true})
+		s.stored = &stored
+	}
 	s.errSyntax = errors.New(expected)
 	return s
 }
@@ -64,6 +70,9 @@ type number struct {
 }
 
 func (s *numberSyntax) set(out *column.Vector, row int, text []byte) error {
+	if s.stored != nil && bytes.Count(text, []byte(".")) == 1 && bytes.IndexByte(text, ',') < 0 {
+		return s.stored.set(out, row, text)
+	}
 	if value, places := s.plain(text); places >= 0 && s.store(out, row, value, places) {
 		return nil
 	}

@@ -15,9 +15,11 @@ import (
 // Options says how a field's cells are spelled.
 type Options struct {
 	Format      string // of a date or timestamp, in strftime notation
-	Zone        string // of a timestamp without an offset; UTC if empty
+	Zone        string // of a timestamp without an offset; if empty, the type's
 	DecimalMark string // ".", "," or empty
 	Semicolons  bool   // the file is delimited by ";", so a point may well group thousands
+	// StoredNumbers says that a cell may be the text of a number that its file stores as one, which has a point whatever the mark.
+	StoredNumbers bool
 }
 
 // Parser reads cells of one type. It is safe for concurrent use.
@@ -47,10 +49,12 @@ func NewParser(t column.Type, options Options) (*Parser, error) {
 			return nil, fmt.Errorf("zone applies to a timestamp, not to type %s", t)
 		}
 	}
-	p := &Parser{typ: t, numbers: newNumberSyntax(t, options)}
+	p := &Parser{typ: t, numbers: newNumberSyntax(t, options), zone: t.Zone()}
 	var err error
-	if p.zone, err = Zone(options.Zone); err != nil {
-		return nil, err
+	if options.Zone != "" {
+		if p.zone, err = Zone(options.Zone); err != nil {
+			return nil, err
+		}
 	}
 	if options.Format != "" {
 		if p.format, err = newTimeFormat(options.Format); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/plan"
 )
 
@@ -35,13 +36,17 @@ type Misuse struct {
 const Whole = -1
 
 // Bind picks the form of a known function or operator that takes args.
-func Bind(name string, args []*plan.Expr) (*Bound, *Misuse) {
+func Bind(name string, args []*plan.Expr, locale plan.Locale) (*Bound, *Misuse) {
 	f := functions()[name]
 	chosen, misuse := f.choose(args)
 	if misuse != nil {
 		return nil, misuse
 	}
-	s := &site{Bound: Bound{Type: chosen.result, Args: slices.Clone(args)}, function: f}
+	zone, err := cell.Zone(locale.Zone)
+	if err != nil {
+		return nil, &Misuse{Whole, err.Error()}
+	}
+	s := &site{Bound: Bound{Type: chosen.result.In(zone), Args: slices.Clone(args)}, function: f, locale: locale}
 	for i, arg := range args {
 		if p := chosen.param(i); arg.Type.Kind == column.Null && p&anything != anything {
 			s.convert(i, p.someType())

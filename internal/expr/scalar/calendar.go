@@ -24,16 +24,10 @@ func microsIn(t column.Type) int64 {
 
 // wallAt returns the wall time of a row. A date is the same day in every zone.
 func wallAt(v *column.Vector, row int, zone *time.Location) int64 {
-	t := v.Ints[row]
-	switch {
-	case v.Type.Kind == column.Date:
-		return t * column.MicrosPerDay
-	case zone == time.UTC:
-		return t
-	default:
-		_, offset := time.UnixMicro(t).In(zone).Zone()
-		return t + int64(offset)*column.MicrosPerSecond
+	if v.Type.Kind == column.Date {
+		return v.Ints[row] * column.MicrosPerDay
 	}
+	return column.Wall(v.Ints[row], zone)
 }
 
 // setWall sets a row to the date or timestamp of a wall time. One that the zone skips gives the moment of the jump.

@@ -57,16 +57,18 @@ func prepareTry(s *site) kernel {
 
 // prepareCell reads strings as cells of the result's type.
 func prepareCell(s *site) kernel {
-	parser, err := cell.NewParser(s.Type, cell.Options{})
+	parser, err := cell.NewParser(s.Type, cell.Options{
+		DecimalMark: s.locale.DecimalMark, Semicolons: s.locale.Semicolons, StoredNumbers: s.locale.StoredNumbers,
+	})
 	if err != nil {
 		return s.refuse(Whole, "%v", err)
 	}
 	return readCells(parser)
 }
 
-// errTwoReadings has advice of its own, since an input's decimal_mark does not reach a conversion.
+// errTwoReadings has advice of its own, since not all text that a conversion reads has one input's decimal_mark.
 var errTwoReadings = errors.New("the mark may group thousands or start a fraction; " +
-	"remove it with replace, or declare the column's type under fields and set the input's decimal_mark")
+	"set the input's decimal_mark, and if that does not settle it, declare the column's type under fields or remove the mark with replace")
 
 func readCells(parser *cell.Parser) kernel {
 	return func(c *Call) {

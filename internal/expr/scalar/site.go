@@ -12,6 +12,7 @@ import (
 type site struct {
 	Bound
 	function *function
+	locale   plan.Locale
 	misuse   *Misuse
 }
 

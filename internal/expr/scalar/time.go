@@ -66,9 +66,9 @@ func timeFunctions() []function {
 			forms: []form{takes(column.IntType, prepareDaysBetween, aTime|aString, aTime|aString, aZone)},
 		}, {
 			name: "unix", signature: "unix(t)",
-			doc:     "The whole seconds since 1970 began in UTC.",
+			doc:     "The whole seconds since 1970 began in UTC. A date counts from its first moment.",
 			example: `unix(date("1970-01-02"))`, result: "86400",
-			forms: []form{takes(column.IntType, prepareField(func(wall int64) int64 { return floorDiv(wall, column.MicrosPerSecond) }), aTime)},
+			forms: []form{takes(column.IntType, prepareUnix, aTime)},
 		}, {
 			name: "fromUnix", signature: "fromUnix(seconds)",
 			doc:     "The timestamp that many seconds after 1970 began in UTC, to the nearest microsecond.",
@@ -81,14 +81,16 @@ func timeFunctions() []function {
 var errTimeRange = errors.New("the result is outside the years 1 to 9999")
 
 // zoneAt prepares a zone argument that may be left out.
-func zoneAt(s *site, arg int) setting[*time.Location] { return settingOf(s, arg, "", cell.Zone) }
+func zoneAt(s *site, arg int) setting[*time.Location] {
+	return settingOf(s, arg, s.locale.Zone, cell.Zone)
+}
 
 // prepareTimeText prepares date(s, …) and timestamp(s, …).
 func prepareTimeText(s *site) kernel {
 	if len(s.Args) == 1 {
 		return prepareCell(s)
 	}
-	zone := ""
+	zone := s.locale.Zone
 	if len(s.Args) == 3 {
 		value, ok := s.literal(2)
 		if !ok {
@@ -97,7 +99,7 @@ func prepareTimeText(s *site) kernel {
 		zone = column.Text(value, 0)
 		zoneAt(s, 2)
 	}
-	t, mayBeZone := s.Type, len(s.Args) == 2 && s.Type == column.TimestampType
+	t, mayBeZone := s.Type, len(s.Args) == 2 && s.Type.Kind == column.Timestamp
 	parserOf := settingOf(s, 1, "", func(format string) (*cell.Parser, error) {
 		if mayBeZone && !strings.Contains(format, "%") {
 			if parser, err := cell.NewParser(t, cell.Options{Zone: format}); err == nil {
@@ -120,7 +122,7 @@ func prepareTimeText(s *site) kernel {
 // prepareField prepares a function of what calendar and clock show.
 func prepareField(of func(wall int64) int64) func(*site) kernel {
 	return func(s *site) kernel {
-		if len(s.Args) > 1 {
+		if len(s.Args) > 1 || s.locale.Zone != "" {
 			return eachRowWith(zoneAt(s, 1), func(c *Call, row int, zone *time.Location) {
 				c.Out.Ints[row] = of(wallAt(c.Args[0], row, zone))
 			})
@@ -132,6 +134,17 @@ func prepareField(of func(wall int64) int64) func(*site) kernel {
 			}
 		}
 	}
+}
+
+func prepareUnix(s *site) kernel {
+	isDate := s.Args[0].Type.Kind == column.Date
+	return eachRowWith(zoneAt(s, 1), func(c *Call, row int, zone *time.Location) {
+		instant := c.Args[0].Ints[row]
+		if isDate {
+			instant, _ = cell.Instant(instant*column.MicrosPerDay, zone)
+		}
+		c.Out.Ints[row] = floorDiv(instant, column.MicrosPerSecond)
+	})
 }
 
 // prepareTimeCast prepares the date of a timestamp, and the timestamp of a date.

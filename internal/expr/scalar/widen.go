@@ -17,8 +17,10 @@ func Unify(a, b column.Type) (column.Type, bool) {
 			return column.FloatType, true
 		}
 		return column.DecimalOf(int(max(a.Scale, b.Scale))), true
-	case isTime(a) && isTime(b):
-		return column.TimestampType, true
+	case a.Kind == column.Timestamp && isTime(b):
+		return a, true
+	case isTime(a) && b.Kind == column.Timestamp:
+		return b, true
 	case a.Kind == column.List && b.Kind == column.List:
 		element, ok := Unify(a.Elem(), b.Elem())
 		return column.ListOf(element), ok
@@ -38,6 +40,8 @@ func Convert(e *plan.Expr, to column.Type) *plan.Expr {
 	switch {
 	case e.Type.Kind == column.Null:
 		wide = plan.NullOf(to)
+	case to.Kind == column.Timestamp:
+		wide.Locale.Zone = to.Zone().String()
 	case to.Kind == column.Decimal:
 		scale := column.NewVector(column.IntType)
 		scale.AppendInt(int64(to.Scale))

@@ -3,6 +3,7 @@ package window
 import (
 	"math"
 	"slices"
+	"time"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/plan"
@@ -15,6 +16,7 @@ type bounds struct {
 	starts      []int64
 
 	times *column.Backlog // nil if frames count rows
+	zone  *time.Location  // whose clocks measure the reach
 }
 
 // unbounded is a reach beyond any key's rows and any two times, which is still safe to add to.
@@ -29,7 +31,11 @@ func timeBounds(w plan.Window, t column.Type) *bounds {
 	if t == column.DateType {
 		reach /= column.MicrosPerDay
 	}
-	return &bounds{reach: reach, times: column.NewBacklog(t)}
+	b := &bounds{reach: reach, times: column.NewBacklog(t), zone: time.UTC}
+	if unit >= column.MicrosPerDay { // a day has 23 or 25 hours when the clocks change
+		b.zone = t.Zone()
+	}
+	return b
 }
 
 // byRows returns the starts for the next rows, valid until the next call.
@@ -70,6 +76,6 @@ func (b *bounds) reaches(row, earlier int) bool {
 	if b.times.IsNull(row) {
 		return b.times.IsNull(earlier)
 	}
-	distance := b.times.Ints[row] - b.times.Ints[earlier]
+	distance := column.Wall(b.times.Ints[row], b.zone) - column.Wall(b.times.Ints[earlier], b.zone)
 	return max(distance, -distance) <= b.reach
 }

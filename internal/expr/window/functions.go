@@ -29,7 +29,7 @@ var functions = [...]manual.Function{
 	{Name: "moving", Signature: "moving(aggregate, n[, unit])", Example: "moving(avg(x), 2)", Result: "1, 1.5, 2, 3.5",
 		Doc: `The aggregate over this row and the n-1 before it. With a unit ("second", "minute", "hour", "day" or "week"), ` +
 			"over the rows up to this one that are less than n units back along the first order, a date or a timestamp. " +
-			"A day is 24 hours. Rows whose order is null come last, and share their frames only with each other."},
+			"Days and weeks follow the clocks of the job's zone. Rows whose order is null come last, and share their frames only with each other."},
 }
 
 // Docs describes the window functions. The examples are over a column x with the rows 1, 2, 2, 5,
@@ -124,7 +124,7 @@ func unitOf(unit *plan.Expr, order []plan.Ordering) (string, error) {
 	case len(order) == 0:
 		return "", errors.New("moving with a unit needs an order that starts with a date or a timestamp")
 	}
-	if t := order[0].Column.Type; t != column.DateType && t != column.TimestampType {
+	if t := order[0].Column.Type; t.Kind != column.Date && t.Kind != column.Timestamp {
 		return "", fmt.Errorf("moving with a unit needs an order that starts with a date or a timestamp, not with type %s; declare or convert the column", t)
 	}
 	return name, nil

@@ -1,15 +1,18 @@
 package compile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/lang/job"
@@ -110,7 +113,7 @@ func (c *compiler) scanTable(in *plan.Input, description *input.Description) *ta
 	neverEmpty := input.EmptyIsNull(in)
 	in.Fields = withMeta(description.Fields)
 	for i, f := range in.Fields {
-		in.Fields[i].Column = c.plan.NewColumn(f.Column.Name, f.Column.Type)
+		in.Fields[i] = c.newField(f)
 		if !f.Meta && f.Column.Type == column.StringType {
 			c.origins[in.Fields[i].Column.ID] = origin{
 				input: in.Name, name: f.Column.Name, hasFields: in.Declared, neverEmpty: neverEmpty,
@@ -121,6 +124,26 @@ func (c *compiler) scanTable(in *plan.Input, description *input.Description) *ta
 	t := c.sourceTable(&plan.Scan{Input: in}, in.Fields)
 	t.open = description.Empty
 	return t
+}
+
+// newField gives a field its column in the plan, and the job's zone unless it has its own.
+func (c *compiler) newField(f plan.Field) plan.Field {
+	f.Column = c.plan.NewColumn(f.Column.Name, f.Column.Type.In(c.zone()))
+	leaf := f.Column.Type
+	for leaf.Kind == column.List {
+		leaf = leaf.Elem()
+	}
+	// A date needs a zone only where its format counts seconds since 1970.
+	if leaf.Kind == column.Timestamp || leaf.Kind == column.Date && f.Format != "" {
+		f.Zone = cmp.Or(f.Zone, c.job.Zone)
+	}
+	return f
+}
+
+// zone returns the job's zone.
+func (c *compiler) zone() *time.Location {
+	zone, _ := cell.Zone(c.job.Zone) // spec has checked it
+	return zone
 }
 
 // withMeta adds the meta columns, but for those whose name the file itself has.
@@ -208,8 +231,8 @@ func appendPlace(v *column.Vector, name string, pos diag.Pos) {
 func (c *compiler) valuesTable(written []job.Row, fields []plan.Field, decimalMark string) *table {
 	options := map[string]textOptions{}
 	fields = collect(fields, func(f plan.Field) plan.Field {
+		f = c.newField(f)
 		options[f.Column.Name] = textOptions{Format: f.Format, Zone: f.Zone, DecimalMark: decimalMark}
-		f.Column = c.plan.NewColumn(f.Column.Name, f.Column.Type)
 		return f
 	})
 	batch, err := batchOf(written, fieldColumns(fields), options)

@@ -130,6 +130,7 @@ func (c *compiler) scope(in namespace, group groupHandler) *typecheck.Scope {
 		Group:      group,
 		IsGroup:    func(name string) bool { return aggregate.Is(name) || window.Is(name) },
 		GroupNames: groupNames(),
+		Zone:       c.job.Zone,
 	}
 }
 

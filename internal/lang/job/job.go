@@ -15,6 +15,7 @@ type Job struct {
 	Dir         string // the job file's folder
 	Name        string
 	Description string
+	Zone        string // a valid name or offset; empty if the job states none
 	Params      []*Param
 	Inputs      []*Input // inputs and steps have distinct names
 	Steps       []*Step  // at least one, unless there are Mistakes

@@ -33,6 +33,7 @@ type Scope struct {
 	Group      func(call GroupCall) *plan.Expr
 	IsGroup    func(name string) bool
 	GroupNames []string // for suggestions
+	Zone       string   // the job's; UTC if empty
 }
 
 // GroupCall is a call of an aggregate or a window function.

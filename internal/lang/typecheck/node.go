@@ -108,7 +108,8 @@ func (c checker) apply(n ast.Node, name string, args []*plan.Expr, operands []as
 	if slices.ContainsFunc(args, func(e *plan.Expr) bool { return e.Kind == plan.Invalid }) {
 		return invalid()
 	}
-	bound, misuse := scalar.Bind(name, args)
+	locale := plan.Locale{Zone: c.scope.Zone}
+	bound, misuse := scalar.Bind(name, args, locale)
 	if misuse != nil {
 		if misuse.Arg != scalar.Whole && misuse.Arg < len(operands) {
 			n = operands[misuse.Arg]
@@ -123,7 +124,7 @@ func (c checker) apply(n ast.Node, name string, args []*plan.Expr, operands []as
 			bound.Args[i] = fold(arg)
 		}
 	}
-	return fold(c.placed(n, &plan.Expr{Kind: plan.Call, Type: bound.Type, Name: name, Args: bound.Args}))
+	return fold(c.placed(n, &plan.Expr{Kind: plan.Call, Type: bound.Type, Name: name, Args: bound.Args, Locale: locale}))
 }
 
 func listDepth(t column.Type) int {

@@ -128,7 +128,7 @@ func (w *Writer) asNumber(v *column.Vector, row int) (style int, exact bool) {
 		size := math.Abs(v.Floats[row])
 		return styleGeneral, size == 0 || size >= 1e-307 && size < 1e308
 	case column.Date, column.Timestamp:
-		micros := v.Ints[row]
+		micros := column.Wall(v.Ints[row], v.Type.Zone()) // a cell has no offset
 		switch style = styleSeconds; {
 		case v.Type.Kind == column.Date:
 			style, micros = styleDate, micros*column.MicrosPerDay
