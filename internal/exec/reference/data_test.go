@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"slices"
 	"strings"
 )
 
@@ -18,6 +17,9 @@ type generator struct {
 	inputs []*table
 	steps  []*table
 	yaml   strings.Builder
+
+	reckless bool // the job may hold what fails
+	faults   faults
 }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -40,12 +42,15 @@ type field struct {
 
 const firstDay = 19_770 // shortly before a leap day
 
+func commonMoment(n int) value { return ofInt(firstDay*microsPerDay + n*microsPerDay/5) }
+
 var fields = []field{
 	{"k", "int", intType, func(n int) value { return ofInt(n - 2) }, nil},
 	{"n", "int", intType, func(n int) value { return ofInt(n*n*37 - 100) }, []value{ofInt(0), ofInt(1<<53 + 1), ofInt(-1 << 40)}},
 	{"x", "float", floatType, func(n int) value { return ofFloat(float64(n-3) / 10) }, []value{ofFloat(1e21), ofFloat(-1e21), ofFloat(1e-7), ofFloat(math.Pi)}},
 	{"p", "decimal(2)", moneyType, func(n int) value { return ofNumber(big.NewRat(int64(n*35-105), 100)) }, []value{ofNumber(big.NewRat(999_999_999_999_999_999, 100))}},
 	{"d", "date", dateType, func(n int) value { return ofInt(firstDay + n) }, []value{ofInt(-1), ofInt(0)}},
+	{"t", "timestamp", momentType, commonMoment, []value{ofInt(-1), ofInt(0), ofInt(firstDay*microsPerDay + 123_456)}},
 	{"b", "bool", boolType, func(n int) value { return ofBool(n%2 == 0) }, nil},
 	{"s", "string", stringType, func(n int) value { return ofText(fmt.Sprintf("w%d é%d", n, n%3)) }, []value{
 		ofText(`say "hi"`), ofText("a,b"), ofText("two\nlines"), ofText("\"\n1,2,\"3\n"), ofText(`"`), ofText(" padded "), ofText("茶"), ofText(`C:\W`),
@@ -74,11 +79,13 @@ func (g *generator) cells(f field, rows int) func() value {
 func (g *generator) addInput(rows int) {
 	in := &table{name: g.fresh("in"), columns: []column{{name: "id", typ: intType}}}
 	declared, sources := []string{"id: int"}, map[string]func() value{}
-	rest := g.chance(20)
+	format := pick(g, csvFiles, csvFiles, csvFiles, jsonLinesFiles, jsonFiles, parquetFiles, parquetFiles)
+	rest := format.hasRest && g.chance(30)
 	for _, f := range fields {
 		if g.chance(70) {
 			in.columns = append(in.columns, column{name: f.name, typ: f.typ})
-			if sources[f.name] = g.cells(f, rows); !rest || f.declared != "string" {
+			sources[f.name] = g.cells(f, rows)
+			if !rest || f.declared != "string" {
 				declared = append(declared, f.name+": "+f.declared)
 			}
 		}
@@ -90,11 +97,11 @@ func (g *generator) addInput(rows int) {
 		}
 		in.rows = append(in.rows, r)
 	}
-	source := "path: " + in.name + "-*.csv, rest: " + fmt.Sprint(rest)
+	source := "path: " + in.name + "-*" + format.extension + ", rest: " + fmt.Sprint(rest)
 	if !rest && rows > 0 && rows < 50 && g.chance(20) {
 		source = "rows: " + inlineRows(in)
 	} else {
-		g.addFiles(in, rest)
+		g.addFiles(in, format, rest)
 	}
 	g.inputs = append(g.inputs, in)
 	text := fmt.Sprintf("  %s: {%s, fields: {%s}}\n", in.name, source, strings.Join(declared, ", "))
@@ -120,35 +127,4 @@ func inlineRows(in *table) string {
 		rows = append(rows, "{"+strings.Join(cells, ", ")+"}")
 	}
 	return "[" + strings.Join(rows, ", ") + "]"
-}
-
-// addFiles spreads the rows over up to three files. With rest, the first file gives the order of the columns.
-func (g *generator) addFiles(in *table, rest bool) {
-	cuts := []int{0, len(in.rows)}
-	for range g.IntN(3) {
-		cuts = append(cuts, g.IntN(len(in.rows)+1))
-	}
-	slices.Sort(cuts)
-	for i := range len(cuts) - 1 {
-		g.addFile(fmt.Sprintf("%s-%d.csv", in.name, i), in.columns, in.rows[cuts[i]:cuts[i+1]], rest && i == 0)
-	}
-	in.columns = append(in.columns, column{"_file", stringType, true}, column{"_line", intType, true})
-}
-
-func (g *generator) addFile(name string, columns []column, rows []row, givesColumns bool) {
-	if columns = slices.Clone(columns); !givesColumns {
-		g.Shuffle(len(columns), func(i, j int) { columns[i], columns[j] = columns[j], columns[i] })
-	}
-	text := printCSV(columns, rows)
-	if g.chance(20) {
-		text = strings.TrimSuffix(text, "\n")
-	} else if len(rows) == 0 && !givesColumns && g.chance(50) {
-		text = ""
-	}
-	g.files[name] = text
-	line := 2
-	for _, r := range rows {
-		r["_file"], r["_line"] = ofText(name), ofInt(line)
-		line += 1 + strings.Count(printValue(stringType, r["s"]), "\n")
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -75,6 +76,11 @@ func (g *generator) condition(columns []column) expr {
 }
 
 func (g *generator) nested(t dataType, columns []column, depth int) expr {
+	if g.reckless && g.chance(12) {
+		if e, ok := g.fallible(t, columns); ok {
+			return e
+		}
+	}
 	if depth == 0 {
 		if matching := ofType(columns, t); len(matching) > 0 && g.chance(92) {
 			return ref(pick(g, matching...))
@@ -96,8 +102,14 @@ func (g *generator) nested(t dataType, columns []column, depth int) expr {
 		return g.logic(g.someType(columns), sub)
 	case t == stringType:
 		return g.textual(g.someType(columns), sub)
+	case t == dateType && g.chance(30):
+		return strict("date(%s)", t, func(v ...value) value {
+			return ofInt(int(toMoment(v[0]).Truncate(24*time.Hour).UnixMicro() / microsPerDay))
+		}, sub(momentType))
 	case t == dateType:
 		return strict("addDays(%s, %s)", t, func(v ...value) value { return ofNumber(add(v[0].number, v[1].number)) }, sub(t), g.literal(intType))
+	case t == momentType:
+		return strict("timestamp(%s)", t, func(v ...value) value { return ofNumber(multiply(v[0].number, ofInt(microsPerDay).number)) }, sub(dateType))
 	case g.chance(50):
 		return g.arithmetic(sub(t), sub(t))
 	default:
@@ -118,6 +130,9 @@ func (g *generator) literal(t dataType) expr {
 		return constant(fmt.Sprintf("decimal(%d, %d)", n, t.scale), t, ofInt(n))
 	case dateKind:
 		return constant(fmt.Sprintf("date(%q)", printValue(t, ofInt(firstDay+n))), t, ofInt(firstDay+n))
+	case timestampKind:
+		moment := commonMoment(n)
+		return constant(fmt.Sprintf("timestamp(%q)", printValue(t, moment)), t, moment)
 	default:
 		text := pick(g, "w1 é1", "w3", "z", "a,b")
 		return constant(fmt.Sprintf("%q", text), t, ofText(text))
@@ -219,7 +234,9 @@ func (g *generator) conversion(t dataType, sub func(dataType) expr) expr {
 		}, sub(productType))
 	case g.chance(30):
 		return strict("len(%s)", t, func(v ...value) value { return ofInt(utf8.RuneCountInString(v[0].text)) }, sub(stringType))
-	case g.chance(40):
+	case g.chance(20):
+		return strict("hour(%s)", t, func(v ...value) value { return ofInt(toMoment(v[0]).Hour()) }, sub(momentType))
+	case g.chance(40) || g.reckless: // the evaluator does not know what try catches
 		return strict("month(%s)", t, func(v ...value) value { return ofInt(int(toDate(v[0]).Month())) }, sub(dateType))
 	default:
 		return strict("try(div(%s, %s))", t, func(v ...value) value {

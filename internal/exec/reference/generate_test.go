@@ -7,8 +7,8 @@ import (
 )
 
 // generate makes the job of a seed. Its last step goes to standard output, and some of the others to files.
-func generate(seed uint64) (g *generator, saved []*table) {
-	g = &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: map[string]string{}}
+func generate(seed uint64, reckless bool) (g *generator, saved []*table) {
+	g = &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: map[string]string{}, reckless: reckless}
 	g.yaml.WriteString("version: 1\ninputs:\n")
 	most := pick(g, 4, 4, 12, 12, 12, 40, 40, 40, 200, 3000)
 	for range 1 + g.IntN(3) {
@@ -42,6 +42,7 @@ func (g *generator) tryStep() {
 	if result := s.evaluate(); len(result.rows) > 0 || g.chance(20) {
 		g.steps = append(g.steps, result)
 		s.render(&g.yaml)
+		g.noteAssert(s, result)
 	}
 }
 
@@ -66,6 +67,9 @@ func without(columns, others []column) []column {
 func (g *generator) step() *step {
 	s := &step{name: g.fresh("step")}
 	scopes := make([][]column, pick(g, 1, 1, 1, 1, 2, 2, 2, 3))
+	if g.reckless && g.chance(50) {
+		scopes = make([][]column, 2) // a join has the most ways to meet its rows
+	}
 	for i := range scopes {
 		s.sides = append(s.sides, &side{from: g.source()})
 		scopes[i] = g.prepare(s.sides[i])
@@ -82,6 +86,9 @@ func (g *generator) step() *step {
 	}
 	if g.chance(20) {
 		s.limit = new(pick(g, 0, 1, 3, 10, 500))
+	}
+	if g.reckless && g.chance(15) {
+		s.assert = new(g.condition(s.result))
 	}
 	if len(s.result) > 1 && g.chance(15) {
 		dropped := pick(g, s.result...)
@@ -116,7 +123,7 @@ func (g *generator) prepare(m *side) []column {
 	return scope
 }
 
-// lookup returns nil if the table that it picks has no unique key.
+// lookup returns nil if the table that it picks has no unique key, unless the job may fail.
 func (g *generator) lookup(scope []column) *lookup {
 	l := &lookup{name: g.fresh("look"), from: g.source()}
 	if len(l.from.rows) == 1 && g.chance(60) {
@@ -124,8 +131,14 @@ func (g *generator) lookup(scope []column) *lookup {
 	}
 	columns := scalars(visible(l.from.columns))
 	key := columns[:min(len(columns), pick(g, 1, 1, 2))]
-	if len(key) == 0 || len(runs(sorted(l.from.rows, ascending(key)), ascending(key))) < len(l.from.rows) {
+	if len(key) == 0 {
 		return nil
+	}
+	if repeats := len(runs(sorted(l.from.rows, ascending(key)), ascending(key))) < len(l.from.rows); repeats {
+		if !g.reckless {
+			return nil
+		}
+		g.faults.possible = true
 	}
 	for _, c := range key {
 		l.key = append(l.key, assignment{c.name, g.expr(c.typ, scope)})

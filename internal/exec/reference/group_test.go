@@ -157,7 +157,8 @@ func (g *generator) window(columns []column, order []ordering) window {
 
 func shifted(text string, x expr, by int) window {
 	return perRow(text, x.typ, func(rows []row, i int) value {
-		if x.eval(rows[i]); i+by < 0 || i+by >= len(rows) { // an overflow counts even where no row reads it
+		x.eval(rows[i]) // an overflow counts even where no row reads it
+		if i+by < 0 || i+by >= len(rows) {
 			return nil
 		}
 		return x.eval(rows[i+by])

@@ -24,6 +24,7 @@ type step struct {
 
 	sort   []ordering
 	limit  *int
+	assert *expr
 	drop   []string
 	result []column
 }
@@ -121,6 +122,9 @@ func (s *step) render(out *strings.Builder) {
 	put("sort", renderOrder(s.sort))
 	if s.limit != nil {
 		put("limit", fmt.Sprint(*s.limit))
+	}
+	if s.assert != nil {
+		put("assert", "["+renderExpr(s.assert)+"]")
 	}
 	put("drop", enclose("[]", s.drop))
 }

@@ -36,32 +36,61 @@ var (
 const leastMemory = 64 << 10
 
 func TestEngineGivesTheReferenceBytes(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+	forEachSeed(t, *seeds, func(t *testing.T, seed uint64) {
+		g, saved := generate(seed, false)
+		dir := g.writeFiles(t)
+		for _, way := range g.ways(seed) {
+			stdout, err := g.run(t.Context(), dir, way)
+			if err == nil {
+				err = g.compare(dir, stdout, saved)
+			}
+			if err != nil {
+				t.Fatalf("%v\n%s\n%s", err, way, g.describe())
+			}
+		}
+	})
+}
+
+func forEachSeed(t *testing.T, count uint64, test func(t *testing.T, seed uint64)) {
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			g, saved := generate(seed)
-			dir := t.TempDir()
-			for name, text := range g.files {
-				if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
-			for _, options := range g.settings() {
-				if err := g.check(t.Context(), dir, local.Run, options, saved); err != nil {
-					t.Fatalf("%v\nwith %+v\n%s", err, options, g.describe())
-				}
-			}
-			onCluster := func(ctx context.Context, p *plan.Plan, options flow.Options) (*flow.Stats, error) {
-				return spark.Run(ctx, sparktest.New(seed), p, options)
-			}
-			// A shuffle has a stream for each pair of tasks, so these take more at a time.
-			options := pick(g, g.settings()[1:]...)
-			options.SplitSize = int64(16 + g.size()/pick(g, 2, 5, 12))
-			if err := g.check(t.Context(), dir, onCluster, options, saved); err != nil {
-				t.Fatalf("%v\non a cluster, with %+v\n%s", err, options, g.describe())
-			}
+			test(t, seed)
 		})
 	}
+}
+
+func (g *generator) writeFiles(t *testing.T) (dir string) {
+	dir = t.TempDir()
+	for name, text := range g.files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+// way is an engine and its options.
+type way struct {
+	name    string
+	engine  func(context.Context, *plan.Plan, flow.Options) (*flow.Stats, error)
+	options flow.Options
+}
+
+func (w way) String() string { return fmt.Sprintf("%s, with %+v", w.name, w.options) }
+
+func (g *generator) ways(seed uint64) []way {
+	var ways []way
+	for _, options := range g.settings() {
+		ways = append(ways, way{"local", local.Run, options})
+	}
+	onCluster := func(ctx context.Context, p *plan.Plan, options flow.Options) (*flow.Stats, error) {
+		return spark.Run(ctx, sparktest.New(seed), p, options)
+	}
+	// A shuffle has a stream for each pair of tasks, so these take more at a time.
+	options := pick(g, g.settings()[1:]...)
+	options.SplitSize = int64(16 + g.size()/pick(g, 2, 5, 12))
+	return append(ways, way{"on a cluster", onCluster, options})
 }
 
 func (g *generator) size() (size int) {
@@ -90,23 +119,24 @@ func (g *generator) settings() []flow.Options {
 	return settings
 }
 
-type engine func(context.Context, *plan.Plan, flow.Options) (*flow.Stats, error)
-
-// check runs the job, and compares each of its outputs with what the evaluator gave.
-func (g *generator) check(ctx context.Context, dir string, run engine, options flow.Options, saved []*table) error {
+// run runs the job, and returns its standard output.
+func (g *generator) run(ctx context.Context, dir string, w way) (string, error) {
 	parsed, err := spec.Parse(filepath.Join(dir, "job.yaml"), []byte(g.yaml.String()))
 	if err != nil {
-		return err
+		return "", err
 	}
 	p, _, err := compile.Compile(ctx, job.Unseal((*job.Sealed)(parsed)), compile.Options{})
 	if err != nil {
-		return err
+		return "", fmt.Errorf("%w: %w", errRefused, err)
 	}
 	var stdout strings.Builder
-	options.TempDir, options.Output = dir, output.Options{Stdout: &stdout}
-	if _, err := run(ctx, p, options); err != nil {
-		return err
-	}
+	w.options.TempDir, w.options.Output = dir, output.Options{Stdout: &stdout}
+	_, err = w.engine(ctx, p, w.options)
+	return stdout.String(), err
+}
+
+// compare holds each output of a run against what the evaluator gave, and removes its file.
+func (g *generator) compare(dir, stdout string, saved []*table) error {
 	for _, want := range saved {
 		path := filepath.Join(dir, want.name+".csv")
 		got, err := os.ReadFile(path)
@@ -117,7 +147,7 @@ func (g *generator) check(ctx context.Context, dir string, run engine, options f
 			return err
 		}
 	}
-	return differ(stdout.String(), g.steps[len(g.steps)-1])
+	return differ(stdout, g.steps[len(g.steps)-1])
 }
 
 func differ(got string, want *table) error {
@@ -136,6 +166,10 @@ func differ(got string, want *table) error {
 func (g *generator) describe() string {
 	text := "-- job.yaml --\n" + g.yaml.String()
 	for _, name := range slices.Sorted(maps.Keys(g.files)) {
+		if strings.HasSuffix(name, parquetFiles.extension) {
+			text += fmt.Sprintf("-- %s, %d bytes --\n", name, len(g.files[name]))
+			continue
+		}
 		text += fmt.Sprintf("-- %s --\n%s", name, head(strings.SplitAfter(g.files[name], "\n"), 50))
 	}
 	return text

@@ -19,6 +19,7 @@ const (
 	decimalKind
 	stringKind
 	dateKind
+	timestampKind
 )
 
 type dataType struct {
@@ -35,14 +36,16 @@ var (
 	productType = dataType{kind: decimalKind, scale: 4}
 	stringType  = dataType{kind: stringKind}
 	dateType    = dataType{kind: dateKind}
+	momentType  = dataType{kind: timestampKind}
 
 	numberTypes = []dataType{intType, floatType, moneyType}
-	scalarTypes = []dataType{boolType, intType, intType, floatType, moneyType, productType, stringType, stringType, dateType}
+	scalarTypes = []dataType{boolType, intType, intType, floatType, moneyType, productType, stringType, stringType, dateType, momentType}
 )
 
 func listOf(t dataType) dataType { return dataType{t.kind, t.scale, true} }
 
-// value is null if it is nil. All numbers are exact fractions; a bool is 0 or 1, and a date counts days.
+// value is null if it is nil. All numbers are exact fractions; a bool is 0 or 1,
+// a date counts days, and a timestamp microseconds.
 type value = *datum
 
 type datum struct {
@@ -106,6 +109,10 @@ func compare(a, b value) int {
 
 func toDate(v value) time.Time { return time.Unix(v.number.Num().Int64()*24*60*60, 0).UTC() }
 
+const microsPerDay = 24 * 60 * 60 * 1_000_000
+
+func toMoment(v value) time.Time { return time.UnixMicro(v.number.Num().Int64()).UTC() }
+
 func printValue(t dataType, v value) string {
 	switch {
 	case v == nil:
@@ -120,6 +127,8 @@ func printValue(t dataType, v value) string {
 		return v.text
 	case t == dateType:
 		return toDate(v).Format(time.DateOnly)
+	case t == momentType:
+		return toMoment(v).Format(time.RFC3339Nano)
 	default:
 		return v.number.FloatString(t.scale)
 	}
@@ -136,11 +145,20 @@ func printFloat(f float64) string {
 func printList(t dataType, items []value) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
-		if texts[i] = printValue(t, item); t == stringType || t == dateType {
-			texts[i] = strconv.Quote(texts[i]) // the same as JSON for the characters that the data has
-		}
+		texts[i] = printJSON(t, item)
 	}
 	return fmt.Sprintf("[%s]", strings.Join(texts, ","))
+}
+
+func printJSON(t dataType, v value) string {
+	switch {
+	case v == nil:
+		return "null"
+	case t == stringType || t == dateType || t == momentType:
+		return strconv.Quote(printValue(t, v)) // the same as JSON for the characters that the data has
+	default:
+		return printValue(t, v)
+	}
 }
 
 // row maps a column's name, as an expression spells it, to its value. A column that is missing is null.
@@ -163,7 +181,8 @@ func printCSV(columns []column, rows []row) string {
 	writeLine := func(cell func(column) string) {
 		cells := make([]string, len(columns))
 		for i, c := range columns {
-			if cells[i] = cell(c); strings.ContainsAny(cells[i], ",\"\n") || len(columns) == 1 && cells[i] == "" {
+			cells[i] = cell(c)
+			if strings.ContainsAny(cells[i], ",\"\n") || len(columns) == 1 && cells[i] == "" {
 				cells[i] = `"` + strings.ReplaceAll(cells[i], `"`, `""`) + `"`
 			}
 		}
