@@ -1,13 +1,7 @@
 // Package builtins lists the operators and functions that a job's expressions may use.
 package builtins
 
-import (
-	"slices"
-
-	"mrspec/internal/expr/aggregate"
-	"mrspec/internal/expr/scalar"
-	"mrspec/internal/expr/window"
-)
+import "mrspec/internal/expr/env"
 
 // Function is one entry of the reference.
 type Function struct {
@@ -22,8 +16,8 @@ type Function struct {
 // Functions returns the whole reference, section by section.
 func Functions() []Function {
 	var functions []Function
-	for _, f := range slices.Concat(scalar.Docs(), aggregate.Docs(), window.Docs()) {
-		functions = append(functions, Function(f))
+	for _, f := range env.Standard().All() {
+		functions = append(functions, Function(f.Function))
 	}
 	return functions
 }

@@ -25,6 +25,7 @@ type Expr struct {
 	Column ColumnID
 	Value  *column.Vector // one row
 	Name   string
+	Func   Function // of a Call; nil if Name is that of a built-in
 	Args   []*Expr
 	Level  int    // of a Lambda or an Element: how many lambdas lie around that lambda
 	Source string // as the job spells it, for messages
@@ -42,6 +43,9 @@ type Locale struct {
 	Semicolons    bool
 	StoredNumbers bool
 }
+
+// Function is a function that is not built in. It is code, so another process must find it by its name.
+type Function interface{ Name() string }
 
 // Ref returns an expression that reads c.
 func Ref(c Column) *Expr { return &Expr{Kind: ColumnRef, Type: c.Type, Column: c.ID, Source: c.Name} }

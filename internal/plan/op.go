@@ -98,7 +98,7 @@ type Sort struct {
 // Window is a column computed along the rows of each key. Its expressions may read the Sort's earlier windows.
 type Window struct {
 	Column    Column
-	Name      string         // rowNumber, rank, denseRank, lag, lead, running or moving
+	Name      string         // names its entry, which window.Of returns
 	Arg       *Expr          // of lag and lead
 	Aggregate *AggregateCall // of running and moving
 	Count     int64          // rows for lag, lead and moving, or units if there is a Unit

@@ -58,58 +58,32 @@ type Counter interface {
 
 // MethodOf returns the method of a call.
 func MethodOf(call *plan.AggregateCall) Method {
-	switch familyOf(call) {
-	case distinctCounts, quantiles:
-		return Counted
-	case collections:
-		return Sequential
-	default:
+	switch f := Of(call); {
+	case f.combiner != nil:
 		return Combined
+	case f.counter != nil:
+		return Counted
+	default:
+		return Sequential
 	}
 }
 
 // SeesOrder reports whether the order of a group's rows can change the result.
-func SeesOrder(call *plan.AggregateCall) bool {
-	f := familyOf(call)
-	return f == ends || f == extremeRows || f == collections
-}
+func SeesOrder(call *plan.AggregateCall) bool { return Of(call).SeesOrder }
 
 // New returns an accumulator for any call, which holds all that it needs in memory.
 func New(call *plan.AggregateCall) Accumulator {
-	switch familyOf(call) {
-	case distinctCounts:
-		return &distinctCount{seen: newValueSet(call.Args[0].Type)}
-	case quantiles:
-		return &quantile{fraction: call.Fraction}
-	case collections:
-		return newCollection(call)
-	default:
+	if MethodOf(call) == Combined {
 		return NewCombiner(call)
 	}
+	return Of(call).accumulator(call)
 }
 
 // NewCombiner returns an accumulator for a Combined call.
-func NewCombiner(call *plan.AggregateCall) Combiner {
-	switch familyOf(call) {
-	case counts:
-		return &count{conditional: call.Name == "countIf"}
-	case moments:
-		return newMoment(call)
-	case extremes:
-		if t := call.Args[0].Type; fitsWord(t) {
-			return newExtreme(t, wantsGreatest(call))
-		}
-	}
-	return newPick(call)
-}
+func NewCombiner(call *plan.AggregateCall) Combiner { return Of(call).combiner(call) }
 
 // NewCounter returns a counter for a Counted call.
-func NewCounter(call *plan.AggregateCall) Counter {
-	if familyOf(call) == quantiles {
-		return &sortedQuantile{fraction: call.Fraction}
-	}
-	return &sortedDistinctCount{last: column.NewVector(call.Args[0].Type)}
-}
+func NewCounter(call *plan.AggregateCall) Counter { return Of(call).counter(call) }
 
 // grown returns s with at least n elements, the new ones zero. Doubling keeps the copying low for millions of groups.
 func grown[T any](s []T, n int) []T {

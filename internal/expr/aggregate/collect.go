@@ -1,9 +1,6 @@
 package aggregate
 
-import (
-	"mrspec/internal/base/column"
-	"mrspec/internal/plan"
-)
+import "mrspec/internal/base/column"
 
 // collection is collect and collectDistinct.
 type collection struct {
@@ -20,17 +17,14 @@ type collection struct {
 	arranged *column.Vector
 }
 
-func newCollection(call *plan.AggregateCall) *collection {
-	t := call.Args[0].Type
-	c := &collection{arranged: column.NewVector(t)}
-	if call.Name == "collectDistinct" {
-		set := newValueSet(t)
-		c.list, c.keeper = &set.valueList, set
-	} else {
-		c.list = &valueList{values: column.NewVector(t)}
-		c.keeper = c.list
-	}
-	return c
+func newCollection(t column.Type) *collection {
+	list := &valueList{values: column.NewVector(t)}
+	return &collection{list: list, keeper: list, arranged: column.NewVector(t)}
+}
+
+func newDistinctCollection(t column.Type) *collection {
+	set := newValueSet(t)
+	return &collection{list: &set.valueList, keeper: set, arranged: column.NewVector(t)}
 }
 
 func (c *collection) Reset()          { c.groups = 0; c.keeper.reset() }

@@ -10,11 +10,21 @@ import (
 	"mrspec/internal/plan"
 )
 
+// statistic is what a moment gives.
+type statistic uint8
+
+const (
+	total statistic = iota
+	mean
+	variance
+	deviation
+)
+
 // moment is sum, avg, variance and stddev, all from exact sums of the values and of their squares.
 type moment struct {
 	typ           column.Type // of the values
 	source        string
-	mean, root    bool
+	statistic     statistic
 	sums, squares exactSums // squares has no words for sum and avg
 	bias          int       // a sum counts units of 2^-bias
 	nulls         nullFilter
@@ -24,8 +34,8 @@ type moment struct {
 	scratchFloat big.Float
 }
 
-func newMoment(call *plan.AggregateCall) *moment {
-	m := &moment{typ: call.Args[0].Type, source: call.Source, mean: call.Name == "avg", root: call.Name == "stddev"}
+func newMoment(call *plan.AggregateCall, s statistic) *moment {
+	m := &moment{typ: call.Args[0].Type, source: call.Source, statistic: s}
 	m.sums.words = sumWords
 	switch m.typ.Kind {
 	case column.Float:
@@ -33,7 +43,7 @@ func newMoment(call *plan.AggregateCall) *moment {
 	case column.Decimal:
 		m.sums.fullWords = sumWords + 1
 	}
-	if m.root || call.Name == "variance" {
+	if s == variance || s == deviation {
 		m.squares = exactSums{words: squareWords, fullWords: 2 * m.sums.fullWords}
 		m.unitSquare = column.BigPow10(2 * int(m.typ.Scale))
 	}
@@ -163,9 +173,9 @@ func (m *moment) result(g uint32, out *column.Vector, row int) bool {
 	default:
 		x = m.quotient(sum.abs(&m.a), column.BigPow10(int(m.typ.Scale)), 0) * float64(int64(sum.extension()|1))
 	}
-	if m.mean {
+	if m.statistic == mean {
 		x /= float64(count)
-	} else if m.root {
+	} else if m.statistic == deviation {
 		x = math.Sqrt(x)
 	}
 	if x == 0 {

@@ -8,6 +8,20 @@ import (
 	"mrspec/internal/plan"
 )
 
+// choice says which row of a group is the best: that with the least or the greatest key.
+type choice struct {
+	by       keyKind
+	greatest bool
+}
+
+type keyKind uint8
+
+const (
+	byValue    keyKind = iota // min, max
+	byPosition                // first, last
+	byOther                   // minBy, maxBy
+)
+
 // pick keeps the row with the best key in each group. Its columns, which are also its partial state, are
 //
 //	min, max:      the value, which is the key
@@ -16,19 +30,18 @@ import (
 //
 // A null key stands for no row.
 type pick struct {
-	family    family
-	greatest  bool
+	choice
 	columns   []*slots
 	key       int // among columns
 	positions column.Vector
 }
 
-func newPick(call *plan.AggregateCall) *pick {
-	p := &pick{family: familyOf(call), greatest: wantsGreatest(call), positions: column.Vector{Type: column.IntType}}
+func newPick(call *plan.AggregateCall, c choice) *pick {
+	p := &pick{choice: c, positions: column.Vector{Type: column.IntType}}
 	for _, arg := range call.Args {
 		p.columns = append(p.columns, newSlots(arg.Type))
 	}
-	if p.family != extremes {
+	if p.by != byValue {
 		p.columns, p.key = append(p.columns, newSlots(column.IntType)), 1
 	}
 	return p
@@ -56,12 +69,12 @@ func (p *pick) Size() (size int) {
 func (p *pick) Add(groups []uint32, args []*column.Vector, position int64) {
 	var buffer [3]*column.Vector
 	rows := append(buffer[:0], args...)
-	if p.family != extremes {
+	if p.by != byValue {
 		p.positions.Resize(len(groups))
 		for i := range p.positions.Ints {
 			p.positions.Ints[i] = position + int64(i)
 		}
-		if p.family == ends {
+		if p.by == byPosition {
 			p.positions.Nulls = append(p.positions.Nulls, args[0].Nulls...)
 		}
 		rows = append(rows, &p.positions)
@@ -127,7 +140,7 @@ func (p *pick) beats(order int, g uint32, rows []*column.Vector, row int) bool {
 	if order != 0 {
 		return order > 0 == p.greatest
 	}
-	return p.family == extremeRows && rows[2].Ints[row] < p.columns[2].Ints[g]
+	return p.by == byOther && rows[2].Ints[row] < p.columns[2].Ints[g]
 }
 
 func (p *pick) take(g uint32, rows []*column.Vector, row int) {

@@ -16,29 +16,7 @@ type Slider interface {
 // NewSlider returns a slider that fails where it would hold more than memory. Unless it is moving,
 // each frame must begin where the one before does, or else at its own row.
 func NewSlider(call *plan.AggregateCall, moving bool, memory int64) Slider {
-	var slider Slider
-	holdsRows := moving
-	switch family := familyOf(call); {
-	case family == counts:
-		slider = &countSlider{conditional: call.Name == "countIf", totals: newFrameTotals(moving)}
-	case family == moments:
-		slider = newMomentSlider(call, moving)
-	case family == quantiles:
-		slider, holdsRows = newQuantileSlider(call.Fraction), true
-	case call.Name == "collect":
-		slider, holdsRows = newCollectSlider(call.Args[0].Type, moving), true
-	case family == distinctCounts || family == collections:
-		if !moving {
-			return newRunningDistinct(call, memory)
-		}
-		slider = newMovingDistinct(call)
-	default:
-		slider = newPickSlider(call, moving)
-	}
-	if !holdsRows {
-		return slider
-	}
-	return &meteredSlider{slider, NewMeter(call.Source, moving, memory)}
+	return Of(call).slider(call, frames{moving, call.Source, memory})
 }
 
 type meteredSlider struct {
@@ -120,8 +98,8 @@ type momentSlider struct {
 	start, next int64
 }
 
-func newMomentSlider(call *plan.AggregateCall, moving bool) *momentSlider {
-	s := &momentSlider{moment: newMoment(call)}
+func newMomentSlider(m *moment, moving bool) *momentSlider {
+	s := &momentSlider{moment: m}
 	if moving {
 		s.values = column.NewBacklog(s.typ)
 	}

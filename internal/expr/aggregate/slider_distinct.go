@@ -52,13 +52,8 @@ type runningDistinct struct {
 	inner   Slider
 }
 
-func newRunningDistinct(call *plan.AggregateCall, memory int64) *runningDistinct {
-	t := call.Args[0].Type
-	s := &runningDistinct{seen: sightings{set: newValueSet(t)}, meter: NewMeter(call.Source, false, memory)}
-	if s.inner = (&countSlider{totals: newFrameTotals(false)}); familyOf(call) == collections {
-		s.inner = newCollectSlider(t, false)
-	}
-	return s
+func newRunningDistinct(call *plan.AggregateCall, memory int64, inner Slider) *runningDistinct {
+	return &runningDistinct{seen: sightings{set: newValueSet(call.Args[0].Type)}, meter: NewMeter(call.Source, false, memory), inner: inner}
 }
 
 func (s *runningDistinct) Slide(args []*column.Vector, starts []int64, out *column.Vector) *column.RowError {
@@ -89,12 +84,13 @@ type movingDistinct struct {
 
 const unrepeated = 0 // no successor is row 0
 
-func newMovingDistinct(call *plan.AggregateCall) *movingDistinct {
-	t := call.Args[0].Type
-	s := &movingDistinct{seen: sightings{set: newValueSet(t)}, successors: column.NewBacklog(column.IntType)}
-	if familyOf(call) == collections {
-		s.values, s.elements = column.NewBacklog(t), column.NewVector(t)
-	}
+func newMovingDistinct(t column.Type) *movingDistinct {
+	return &movingDistinct{seen: sightings{set: newValueSet(t)}, successors: column.NewBacklog(column.IntType)}
+}
+
+func newMovingCollection(t column.Type) *movingDistinct {
+	s := newMovingDistinct(t)
+	s.values, s.elements = column.NewBacklog(t), column.NewVector(t)
 	return s
 }
 

@@ -10,7 +10,8 @@ import (
 // pickSlider is min, max, first, last, minBy and maxBy. It keeps the rows that may yet be the best of
 // a frame: those that no later row beats. The first of them is the best now.
 type pickSlider struct {
-	byPosition, greatest, moving bool
+	choice
+	moving bool
 
 	rows, spare *column.Batch // the arguments; the last one is the key
 	candidates  []candidate
@@ -24,13 +25,13 @@ type candidate struct {
 	index  int32 // in rows
 }
 
-func newPickSlider(call *plan.AggregateCall, moving bool) *pickSlider {
+func newPickSlider(call *plan.AggregateCall, c choice, moving bool) *pickSlider {
 	var types []column.Type
 	for _, arg := range call.Args {
 		types = append(types, arg.Type)
 	}
 	return &pickSlider{
-		byPosition: familyOf(call) == ends, greatest: wantsGreatest(call), moving: moving,
+		choice: c, moving: moving,
 		rows: column.NewBatch(types), spare: column.NewBatch(types), gathered: column.NewBatch(types).Columns,
 	}
 }
@@ -68,7 +69,7 @@ func (s *pickSlider) Slide(args []*column.Vector, starts []int64, out *column.Ve
 func (s *pickSlider) beats(keys *column.Vector, later, earlier int) bool {
 	var order int
 	switch {
-	case s.byPosition:
+	case s.by == byPosition:
 		order = 1
 	case keys.Type.Kind == column.Int:
 		order = cmp.Compare(keys.Ints[later], keys.Ints[earlier])

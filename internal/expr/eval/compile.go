@@ -47,7 +47,7 @@ func (c *compiler) study(e *plan.Expr) *facts {
 	c.facts[e] = f
 	if e.Kind == plan.Call {
 		// A rewrite of the plan can turn a column into a literal that is, say, no valid pattern.
-		if bound, misuse := scalar.Bind(e.Name, e.Args, e.Locale); misuse != nil {
+		if bound, misuse := scalar.Of(e).Bind(e.Args, e.Locale); misuse != nil {
 			f.err = errors.New(misuse.Message)
 		} else {
 			f.bound, f.args, f.cheap = bound, bound.Args, bound.Cheap

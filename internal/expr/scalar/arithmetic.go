@@ -20,9 +20,9 @@ var (
 
 const exact = anInt | aDecimal
 
-func arithmeticOperators() []function {
+func arithmeticOperators() []Function {
 	timeHint := hint{aTime, "; for dates there are addDays and daysBetween, and unix(t) gives seconds"}
-	return []function{{
+	return []Function{{
 		name: "+", signature: "a + b", operator: true,
 		hints:   []hint{timeHint, {aNumber, "; to add, declare the type of the column on the left under fields, and to join text, write string(x)"}},
 		doc:     "Adds numbers or joins strings. Decimals keep the larger scale.",

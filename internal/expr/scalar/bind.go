@@ -19,6 +19,7 @@ type Bound struct {
 	Reaches func(arg int, first *column.Vector, row int) bool
 	// Settles, if set, reports whether a lambda's result makes those of the later elements needless.
 	Settles func(results *column.Vector, element int) bool
+	Risk    Risk
 	Catches bool // a row whose argument fails is null
 	Cheap   bool // computing every row costs less than picking out the rows that are needed
 
@@ -35,9 +36,8 @@ type Misuse struct {
 // Whole is the Arg of a Misuse that no single argument causes.
 const Whole = -1
 
-// Bind picks the form of a known function or operator that takes args.
-func Bind(name string, args []*plan.Expr, locale plan.Locale) (*Bound, *Misuse) {
-	f := functions()[name]
+// Bind picks the form of f that takes args.
+func (f *Function) Bind(args []*plan.Expr, locale plan.Locale) (*Bound, *Misuse) {
 	chosen, misuse := f.choose(args)
 	if misuse != nil {
 		return nil, misuse
@@ -46,7 +46,7 @@ func Bind(name string, args []*plan.Expr, locale plan.Locale) (*Bound, *Misuse) 
 	if err != nil {
 		return nil, &Misuse{Whole, err.Error()}
 	}
-	s := &site{Bound: Bound{Type: chosen.result.In(zone), Args: slices.Clone(args)}, function: f, locale: locale}
+	s := &site{Bound: Bound{Type: chosen.result.In(zone), Args: slices.Clone(args), Risk: f.risk}, function: f, locale: locale}
 	for i, arg := range args {
 		if p := chosen.param(i); arg.Type.Kind == column.Null && p&anything != anything {
 			s.convert(i, p.someType())
@@ -60,7 +60,7 @@ func Bind(name string, args []*plan.Expr, locale plan.Locale) (*Bound, *Misuse) 
 }
 
 // choose returns the first form that fits, or else blames the argument that the best forms stop at.
-func (f *function) choose(args []*plan.Expr) (form, *Misuse) {
+func (f *Function) choose(args []*plan.Expr) (form, *Misuse) {
 	furthest, wanted := Whole, param(0)
 	for _, candidate := range f.forms {
 		if !candidate.takesCount(len(args)) {
@@ -90,7 +90,7 @@ func (f *function) choose(args []*plan.Expr) (form, *Misuse) {
 	return form{}, &Misuse{furthest, fmt.Sprintf("%s needs %s here, not %s%s", f.title(), wanted, withArticle(got), advice)}
 }
 
-func (f *function) title() string {
+func (f *Function) title() string {
 	if f.operator {
 		return "`" + f.signature + "`"
 	}

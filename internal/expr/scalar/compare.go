@@ -15,20 +15,20 @@ import (
 // outcomes holds a comparison's result for less, equal and greater.
 type outcomes [3]int64
 
-func comparisonOperators() []function {
-	comparison := func(name, doc, example string, results outcomes) function {
-		return function{
-			name: name, signature: "a " + name + " b", operator: true, doc: doc, example: example, result: "true",
+func comparisonOperators() []Function {
+	comparison := func(name, doc, example string, results outcomes) Function {
+		return Function{
+			name: name, signature: "a " + name + " b", operator: true, doc: doc, example: example, result: "true", risk: NoFailure,
 			forms: []form{takes(column.BoolType, results.prepare, anything, anything)},
 		}
 	}
-	nullTest := func(name, doc, example string, ifNull bool) function {
-		return function{
-			name: name, signature: "x " + name, operator: true, doc: doc, example: example, result: "true",
+	nullTest := func(name, doc, example string, ifNull bool) Function {
+		return Function{
+			name: name, signature: "x " + name, operator: true, doc: doc, example: example, result: "true", risk: NoFailure,
 			forms: []form{takes(column.BoolType, prepareNullTest(ifNull), anything)},
 		}
 	}
-	return []function{
+	return []Function{
 		comparison("==", "Equal. Numbers of any type compare by value.", "1.50 == 1.5", outcomes{0, 1, 0}),
 		comparison("!=", "Not equal.", `"a" != "A"`, outcomes{1, 0, 1}),
 		comparison("<", "Less. Text compares by its UTF-8 bytes. Comparisons chain.", "1 < 2 < 3", outcomes{1, 0, 0}),

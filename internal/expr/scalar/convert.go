@@ -7,13 +7,13 @@ import (
 	"mrspec/internal/expr/cell"
 )
 
-func conversionFunctions() []function {
-	return []function{{
+func conversionFunctions() []Function {
+	return []Function{{
 		name: "int", signature: "int(x)",
 		doc:     "Reads a string as a cell is read, cuts a number toward zero, or gives 1 for true and 0 for false.",
 		example: `int("42") + int(2.9)`, result: "44",
 		forms: []form{
-			takes(column.IntType, plain(identity), anInt|aBool),
+			takes(column.IntType, safe(plain(identity)), anInt|aBool),
 			takes(column.IntType, plain(truncateFloats), aFloat),
 			takes(column.IntType, plain(truncateDecimals), aDecimal),
 			takes(column.IntType, prepareCell, aString),
@@ -24,9 +24,9 @@ func conversionFunctions() []function {
 		doc:     "Reads a string as a cell is read, or gives the float nearest to a number.",
 		example: `float("1.50")`, result: "1.5",
 		forms: []form{
-			takes(column.FloatType, plain(identity), aFloat),
-			takes(column.FloatType, cheap(plain(intsToFloats)), anInt),
-			takes(column.FloatType, cheap(plain(decimalsToFloats)), aDecimal),
+			takes(column.FloatType, safe(plain(identity)), aFloat),
+			takes(column.FloatType, safe(cheap(plain(intsToFloats))), anInt),
+			takes(column.FloatType, safe(cheap(plain(decimalsToFloats))), aDecimal),
 			takes(column.FloatType, prepareCell, aString),
 		},
 	}, {
@@ -35,15 +35,15 @@ func conversionFunctions() []function {
 		example: "decimal(2 / 3, 2)", result: "0.67",
 		forms: []form{takes(computed, prepareDecimal, aNumber|aString, anInt)},
 	}, {
-		name: "string", signature: "string(x)",
+		name: "string", signature: "string(x)", risk: OnlySize,
 		doc:     "The text that an output prints for `x`.",
 		example: `string(1.50) + "!"`, result: "1.50!",
 		forms: []form{
-			takes(column.StringType, plain(identity), aString),
+			takes(column.StringType, safe(plain(identity)), aString),
 			takes(column.StringType, plain(toText), anything),
 		},
 	}, {
-		name: "try", signature: "try(x)",
+		name: "try", signature: "try(x)", risk: NoFailure,
 		doc:     "`x`, or null where computing it fails: an overflow, a division by zero, text that cannot be read.",
 		example: `try(int("many")) ?? 0`, result: "0",
 		forms: []form{takes(computed, prepareTry, anything)},
@@ -94,6 +94,9 @@ func prepareDecimal(s *site) kernel {
 		return prepareCell(s)
 	default:
 		s.Cheap = true
+		if s.Args[0].Type.Kind == column.Int && scale <= column.ReadDigits {
+			s.Risk = NoFailure
+		}
 		return rescale(scale, halfAway)
 	}
 }

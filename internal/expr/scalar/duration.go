@@ -10,15 +10,15 @@ import (
 	"mrspec/internal/base/column"
 )
 
-func durationFunctions() []function {
-	return []function{{
+func durationFunctions() []Function {
+	return []Function{{
 		name: "parseSeconds", signature: "parseSeconds(s)",
 		doc: "The seconds in a duration such as `1:02:40`, `02:40`, `1h2m40s`, `1时2分40秒`, `1小时2分钟` or `40`. " +
 			"`d` and `天` count days. Blank text is null.",
 		example: `parseSeconds("1时2分40秒")`, result: "3760",
 		forms: []form{takes(column.IntType, plain(parseDurations), aString)},
 	}, {
-		name: "formatSeconds", signature: `formatSeconds(n[, "zh"])`,
+		name: "formatSeconds", signature: `formatSeconds(n[, "zh"])`, risk: OnlySize,
 		doc:     "`n` seconds as `1:02:40`, or with `\"zh\"` as `1时2分40秒`, `1分0秒` or `40秒`.",
 		example: "formatSeconds(3760)", result: "1:02:40",
 		forms: []form{takes(column.StringType, prepareFormatSeconds, anInt, aString|optional)},

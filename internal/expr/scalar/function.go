@@ -7,15 +7,36 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/manual"
+	"mrspec/internal/plan"
 )
 
-// function is a function or an operator. The first of its forms that takes the arguments is used.
-type function struct {
+// Function is a function or an operator. The first of its forms that takes the arguments is used.
+type Function struct {
 	name, signature, doc string
 	example, result      string
 	forms                []form
 	operator             bool // written with a symbol or a keyword, never called by name
 	hints                []hint
+	risk                 Risk   // of all its forms, unless their preparation knows better
+	section              string // of the manual
+}
+
+// Risk says how a call can fail by itself, when its arguments have not.
+type Risk uint8
+
+// The risks. A function that states none is taken to have the greatest.
+const (
+	AnyFailure Risk = iota // for some values: an overflow, text that cannot be read
+	OnlySize               // with ErrTooLarge
+	NoFailure
+)
+
+// safe prepares a kernel that never fails, of a function whose other forms can.
+func safe(prepare func(*site) kernel) func(*site) kernel {
+	return func(s *site) kernel {
+		s.Risk = NoFailure
+		return prepare(s)
+	}
 }
 
 // hint ends the message about an argument of some kinds that no form takes.
@@ -83,57 +104,60 @@ func (f form) takesCount(n int) bool {
 	return n == len(f.params) || f.param(n)&repeated != 0
 }
 
-type section struct {
-	title     string
-	functions []function
-}
-
-var sections = sync.OnceValue(func() []section {
-	return []section{
-		{"Operators", slices.Concat(arithmeticOperators(), comparisonOperators(), logicOperators(), textOperators(), listOperators())},
-		{"Numbers", numberFunctions()},
-		{"Conversions", conversionFunctions()},
-		{"Text", slices.Concat(textFunctions(), splitFunctions(), patternFunctions())},
-		{"Lists", slices.Concat(listFunctions(), lambdaFunctions())},
-		{"Time", timeFunctions()},
-		{"Durations", durationFunctions()},
+// BuiltIn returns the operators and functions that every job has, in the order of the manual.
+var BuiltIn = sync.OnceValue(func() []*Function {
+	var all []*Function
+	section := func(title string, groups ...[]Function) {
+		for _, f := range slices.Concat(groups...) {
+			f.section = title
+			all = append(all, &f)
+		}
 	}
+	section("Operators", arithmeticOperators(), comparisonOperators(), logicOperators(), textOperators(), listOperators())
+	section("Numbers", numberFunctions())
+	section("Conversions", conversionFunctions())
+	section("Text", textFunctions(), splitFunctions(), patternFunctions())
+	section("Lists", listFunctions(), lambdaFunctions())
+	section("Time", timeFunctions())
+	section("Durations", durationFunctions())
+	return all
 })
 
-var functions = sync.OnceValue(func() map[string]*function {
-	byName := map[string]*function{}
-	for _, s := range sections() {
-		for i := range s.functions {
-			byName[s.functions[i].name] = &s.functions[i]
-		}
+var builtInByName = sync.OnceValue(func() map[string]*Function {
+	byName := map[string]*Function{}
+	for _, f := range BuiltIn() {
+		byName[f.name] = f
 	}
 	return byName
 })
 
-// Names lists the functions that are called by name.
-func Names() []string {
-	var names []string
-	for name, f := range functions() {
-		if !f.operator {
-			names = append(names, name)
-		}
+// Named returns a built-in. Operators, conversions and rewrites of the plan mean these, whatever a job's environment hides.
+func Named(name string) *Function { return builtInByName()[name] }
+
+// Of returns the function of a call.
+func Of(call *plan.Expr) *Function {
+	if call.Func != nil {
+		return call.Func.(*Function)
 	}
-	slices.Sort(names)
-	return names
+	return Named(call.Name)
 }
 
-// Is reports whether a function is called by this name.
-func Is(name string) bool { return functions()[name] != nil && !functions()[name].operator }
-
-// Docs returns the manual's entries.
-func Docs() []manual.Function {
-	var docs []manual.Function
-	for _, s := range sections() {
-		for _, f := range s.functions {
-			docs = append(docs, manual.Function{
-				Name: f.name, Kind: s.title, Signature: f.signature, Doc: f.doc, Example: f.example, Result: f.result,
-			})
-		}
+// Call returns the expression that calls f with the arguments that it was bound to.
+func (f *Function) Call(bound *Bound, locale plan.Locale) *plan.Expr {
+	call := &plan.Expr{Kind: plan.Call, Type: bound.Type, Name: f.name, Args: bound.Args, Locale: locale}
+	if f != Named(f.name) {
+		call.Func = f
 	}
-	return docs
+	return call
+}
+
+// Name returns the name by which f is called, or an operator's symbol.
+func (f *Function) Name() string { return f.name }
+
+// IsOperator reports whether f is written with a symbol or a keyword, and so cannot be called by name.
+func (f *Function) IsOperator() bool { return f.operator }
+
+// Manual returns the entry of f in the reference.
+func (f *Function) Manual() manual.Function {
+	return manual.Function{Name: f.name, Kind: f.section, Signature: f.signature, Doc: f.doc, Example: f.example, Result: f.result}
 }

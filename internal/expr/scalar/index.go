@@ -17,25 +17,25 @@ const (
 
 var errNoSuchIndex = errors.New("the index is out of range; get(x, i) gives null there")
 
-func listOperators() []function {
-	return []function{{
-		name: "in", signature: "x in list", operator: true,
+func listOperators() []Function {
+	return []Function{{
+		name: "in", signature: "x in list", operator: true, risk: NoFailure,
 		hints:   []hint{{anything, "; write a list as [a, b], or to search text, s contains part"}},
 		doc:     "Whether an element equals `x`. As in SQL, null if none does and one is null.",
 		example: `"b" in ["a", "b"]`, result: "true",
 		forms: []form{takes(column.BoolType, prepareIn, anything, aList)},
 	}, {
-		name: InRange, signature: "x in a..b", operator: true,
+		name: InRange, signature: "x in a..b", operator: true, risk: NoFailure,
 		doc:     "Whether the int `x` is from `a` to `b`.",
 		example: "404 in 400..499", result: "true",
 		forms: []form{takes(column.BoolType, cheap(plain(inRange)), anInt, anInt, anInt)},
 	}, {
-		name: "..", signature: "a..b", operator: true,
+		name: "..", signature: "a..b", operator: true, risk: OnlySize,
 		doc:     "The list of the ints from `a` to `b`.",
 		example: "1..3", result: "[1,2,3]",
 		forms: []form{takes(column.ListOf(column.IntType), plain(intRange), anInt, anInt)},
 	}, {
-		name: ListLiteral, signature: "[a, b, …]", operator: true,
+		name: ListLiteral, signature: "[a, b, …]", operator: true, risk: OnlySize,
 		doc:     "A list of values of one type.",
 		example: "[1, 2.5, nil]", result: "[1.0,2.5,null]",
 		forms: []form{takes(computed, prepareListLiteral, anything|optional|repeated)},
@@ -45,7 +45,7 @@ func listOperators() []function {
 		example: `words("a b c")[-1]`, result: "c",
 		forms: indexForms(func(c *Call, row int) { c.fail(row, errNoSuchIndex) }),
 	}, {
-		name: Slice, signature: "x[from:to]", operator: true,
+		name: Slice, signature: "x[from:to]", operator: true, risk: NoFailure,
 		doc:     "The elements or characters from `from` up to `to`, as far as there are any. Either may be negative or left out.",
 		example: `"世界人"[:2]`, result: "世界",
 		forms: []form{

@@ -6,29 +6,29 @@ import (
 	"mrspec/internal/base/column"
 )
 
-func lambdaFunctions() []function {
-	return []function{{
-		name: "map", signature: "map(list, expression)",
+func lambdaFunctions() []Function {
+	return []Function{{
+		name: "map", signature: "map(list, expression)", risk: OnlySize,
 		doc:     "The value of `expression` for each element. In it, `#` is the element and `#index` its index.",
 		example: "map(1..3, # * #)", result: "[1,4,9]",
 		forms: []form{takes(computed, prepareMap, aList, anything)},
 	}, {
-		name: "filter", signature: "filter(list, condition)",
+		name: "filter", signature: "filter(list, condition)", risk: OnlySize,
 		doc:     "The elements for which `condition` is true.",
 		example: `filter(words("a big cat"), len(#) > 1)`, result: `["big","cat"]`,
 		forms: []form{takes(computed, withCondition(likeFirst(rearrange(keepTrue))), aList, anything)},
 	}, {
-		name: "any", signature: "any(list, condition)",
+		name: "any", signature: "any(list, condition)", risk: OnlySize,
 		doc:     "Whether `condition` is true for some element.",
 		example: "any([1, 5], # > 4)", result: "true",
 		forms: quantifier(true, true),
 	}, {
-		name: "all", signature: "all(list, condition)",
+		name: "all", signature: "all(list, condition)", risk: OnlySize,
 		doc:     "Whether `condition` is true for every element.",
 		example: "all([1, 5], # > 4)", result: "false",
 		forms: quantifier(false, false),
 	}, {
-		name: "none", signature: "none(list, condition)",
+		name: "none", signature: "none(list, condition)", risk: OnlySize,
 		doc:     "Whether `condition` is true for no element.",
 		example: "none([1, 5], # > 9)", result: "true",
 		forms: quantifier(true, false),

@@ -7,9 +7,9 @@ import (
 	"mrspec/internal/base/column"
 )
 
-func listFunctions() []function {
-	return []function{{
-		name: "get", signature: "get(x, i)",
+func listFunctions() []Function {
+	return []Function{{
+		name: "get", signature: "get(x, i)", risk: NoFailure,
 		doc:     "Like `x[i]`, but null where the index is out of range.",
 		example: `get(["a"], 3) ?? "none"`, result: "none",
 		forms: indexForms(func(c *Call, row int) { c.Out.SetNull(row) }),
@@ -19,17 +19,17 @@ func listFunctions() []function {
 		example: "take([1, 2, 3], 2)", result: "[1,2]",
 		forms: []form{takes(computed, likeFirst(take), aList, anInt)},
 	}, {
-		name: "sort", signature: `sort(list[, "desc"])`,
+		name: "sort", signature: `sort(list[, "desc"])`, risk: OnlySize,
 		doc:     "The elements in ascending or descending order, with nulls last.",
 		example: `sort([2, nil, 3], "desc")`, result: "[3,2,null]",
 		forms: []form{takes(computed, prepareSort, aList, aString|optional)},
 	}, {
-		name: "uniq", signature: "uniq(list)",
+		name: "uniq", signature: "uniq(list)", risk: OnlySize,
 		doc:     "The first of each set of equal elements, in their order.",
 		example: "uniq([3, 1, 3, 2, 1])", result: "[3,1,2]",
 		forms: []form{takes(computed, likeFirst(rearrange(dropRepeats)), aList)},
 	}, {
-		name: "reverse", signature: "reverse(x)",
+		name: "reverse", signature: "reverse(x)", risk: OnlySize,
 		doc:     "The elements of a list, or the characters of a string, last first.",
 		example: "reverse(1..3)", result: "[3,2,1]",
 		forms: []form{
@@ -37,7 +37,7 @@ func listFunctions() []function {
 			takes(column.StringType, plain(reverseStrings), aString),
 		},
 	}, {
-		name: "concat", signature: "concat(list, list, …)", hints: []hint{{aString, "; strings are joined with +"}},
+		name: "concat", signature: "concat(list, list, …)", hints: []hint{{aString, "; strings are joined with +"}}, risk: OnlySize,
 		doc:     "The elements of the lists, one list after another.",
 		example: "concat([1], [2, 3])", result: "[1,2,3]",
 		forms: []form{takes(computed, unified(concat), aList|repeated)},

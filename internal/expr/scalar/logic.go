@@ -7,30 +7,30 @@ import (
 // Conditional is the name of the operator in c ? a : b.
 const Conditional = "?:"
 
-func logicOperators() []function {
+func logicOperators() []Function {
 	compareIt := hint{anything, "; compare it with something, as in x != nil or x > 0"}
-	return []function{{
-		name: "&&", signature: "a && b", operator: true, hints: []hint{compareIt},
+	return []Function{{
+		name: "&&", signature: "a && b", operator: true, hints: []hint{compareIt}, risk: NoFailure,
 		doc:     "Both are true. False if either is false, even beside a null. `b` cannot fail where `a` is false. Also written `and`.",
 		example: "nil && false", result: "false",
 		forms: []form{takes(column.BoolType, prepareConnective(0), aBool, aBool)},
 	}, {
-		name: "||", signature: "a || b", operator: true, hints: []hint{{aString, "; strings are joined with +, and a default is given with ??"}, compareIt},
+		name: "||", signature: "a || b", operator: true, hints: []hint{{aString, "; strings are joined with +, and a default is given with ??"}, compareIt}, risk: NoFailure,
 		doc:     "Either is true, even beside a null. `b` cannot fail where `a` is true. Also written `or`.",
 		example: "nil || true", result: "true",
 		forms: []form{takes(column.BoolType, prepareConnective(1), aBool, aBool)},
 	}, {
-		name: "!", signature: "!x", operator: true, hints: []hint{{anything, "; to negate a comparison, put it in parentheses"}},
+		name: "!", signature: "!x", operator: true, hints: []hint{{anything, "; to negate a comparison, put it in parentheses"}}, risk: NoFailure,
 		doc:     "The opposite. Also written `not x`.",
 		example: "!(1 > 2)", result: "true",
 		forms: []form{takes(column.BoolType, cheap(plain(negate)), aBool)},
 	}, {
-		name: Conditional, signature: "c ? a : b", operator: true, hints: []hint{compareIt},
+		name: Conditional, signature: "c ? a : b", operator: true, hints: []hint{compareIt}, risk: NoFailure,
 		doc:     "`a` where `c` is true, and `b` where it is false or null. Only the chosen one can fail. Also written `if c { a } else { b }`.",
 		example: `0 != 0 ? 1 / 0 : -1`, result: "-1",
 		forms: []form{takes(computed, prepareConditional, aBool, anything, anything)},
 	}, {
-		name: "??", signature: "a ?? b", operator: true,
+		name: "??", signature: "a ?? b", operator: true, risk: NoFailure,
 		doc:     "`a`, or `b` where `a` is null. Beside arithmetic it needs parentheses.",
 		example: "(nil ?? 1) + 2", result: "3",
 		forms: []form{takes(computed, prepareCoalesce, anything, anything)},
@@ -95,7 +95,10 @@ func prepareCoalesce(s *site) kernel {
 }
 
 func (s *site) choice(k kernel) kernel {
-	s.seesNulls, s.Cheap = true, !(aString | aList).has(s.Type.Kind)
+	s.seesNulls, s.Cheap = true, true
+	if (aString | aList).has(s.Type.Kind) {
+		s.Cheap, s.Risk = false, OnlySize
+	}
 	return k
 }
 

@@ -9,8 +9,8 @@ import (
 	"mrspec/internal/base/column"
 )
 
-func numberFunctions() []function {
-	return []function{{
+func numberFunctions() []Function {
+	return []Function{{
 		name: "abs", signature: "abs(x)",
 		doc:     "The number without its sign.",
 		example: "abs(-2.50)", result: "2.50",
@@ -56,12 +56,12 @@ func numberFunctions() []function {
 		example: "round(exp(1), 3)", result: "2.718",
 		forms: []form{takes(column.FloatType, onFloats(eachFloat(math.Exp)), aNumber)},
 	}, {
-		name: "greatest", signature: "greatest(a, b, …)",
+		name: "greatest", signature: "greatest(a, b, …)", risk: OnlySize,
 		doc:     "The greatest of values of any one type; null if one of them is.",
 		example: "greatest(3, 7, 5)", result: "7",
 		forms: []form{takes(computed, unified(extreme(1)), anything, anything|repeated)},
 	}, {
-		name: "least", signature: "least(a, b, …)",
+		name: "least", signature: "least(a, b, …)", risk: OnlySize,
 		doc:     "The least of values of any one type; null if one of them is.",
 		example: `least("pear", "apple")`, result: "apple",
 		forms: []form{takes(computed, unified(extreme(-1)), anything, anything|repeated)},

@@ -15,19 +15,19 @@ import (
 	"mrspec/internal/expr/pattern"
 )
 
-func patternFunctions() []function {
-	return []function{{
-		name: "extract", signature: "extract(s, pattern)",
+func patternFunctions() []Function {
+	return []Function{{
+		name: "extract", signature: "extract(s, pattern)", risk: NoFailure,
 		doc:     "The first group of the first match, or the match if the pattern has no group. Null if there is none.",
 		example: "extract(\"order 66\", `(\\d+)`)", result: "66",
 		forms: []form{takes(column.StringType, withPattern(extract), aString, aString)},
 	}, {
-		name: "extractAll", signature: "extractAll(s, pattern)",
+		name: "extractAll", signature: "extractAll(s, pattern)", risk: OnlySize,
 		doc:     "What `extract` gives, for every match.",
 		example: `extractAll("a1 b22", "[0-9]+")`, result: `["1","22"]`,
 		forms: []form{takes(stringList, withPattern(extractAll), aString, aString)},
 	}, {
-		name: "replaceRegex", signature: "replaceRegex(s, pattern, new)",
+		name: "replaceRegex", signature: "replaceRegex(s, pattern, new)", risk: OnlySize,
 		doc:     "`s` with `new` in place of each match. In `new`, `$1` or `${name}` is a group and `$$` a dollar sign.",
 		example: `replaceRegex("Doe, Jane", "(.+), (.+)", "$2 $1")`, result: "Jane Doe",
 		forms: []form{takes(column.StringType, prepareReplaceRegex, aString, aString, aString)},

@@ -21,9 +21,10 @@ func expectConstants(t *testing.T, cases [][2]string) {
 }
 
 func TestExamplesOfTheManual(t *testing.T) {
-	for _, f := range scalar.Docs() {
+	for _, function := range scalar.BuiltIn() {
+		f := function.Manual()
 		expectConstants(t, [][2]string{{f.Example, f.Result}})
-		if scalar.Is(f.Name) && !strings.Contains(f.Example, f.Name+"(") {
+		if !function.IsOperator() && !strings.Contains(f.Example, f.Name+"(") {
 			t.Errorf("the example of %s does not call it", f.Name)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // site is one place at which a function is called, while its kernel is prepared.
 type site struct {
 	Bound
-	function *function
+	function *Function
 	locale   plan.Locale
 	misuse   *Misuse
 }
@@ -77,6 +77,7 @@ func settingOf[T any](s *site, arg int, otherwise string, parse func(string) (T,
 	if arg < len(s.Args) {
 		value, ok := s.literal(arg)
 		if !ok {
+			s.Risk = AnyFailure
 			return rowSetting(arg, parse)
 		}
 		text = string(value.Bytes(0))

@@ -13,14 +13,14 @@ import (
 
 var stringList = column.ListOf(column.StringType)
 
-func splitFunctions() []function {
-	return []function{{
-		name: "split", signature: "split(s, separator[, n])",
+func splitFunctions() []Function {
+	return []Function{{
+		name: "split", signature: "split(s, separator[, n])", risk: OnlySize,
 		doc:     "The parts of `s` between separators, at most `n` of them. An empty separator gives the characters.",
 		example: `split("a,,b", ",")`, result: `["a","","b"]`,
 		forms: []form{takes(stringList, plain(split), aString, aString, anInt|optional)},
 	}, {
-		name: "words", signature: "words(s)",
+		name: "words", signature: "words(s)", risk: OnlySize,
 		doc:     "The parts of `s` between runs of white space, as Unicode defines it.",
 		example: `words(" to be,  or ")`, result: `["to","be,","or"]`,
 		forms: []form{takes(stringList, plain(words), aString)},
@@ -30,7 +30,7 @@ func splitFunctions() []function {
 		example: `ngrams(words("to be or"), 2)`, result: `["to be","be or"]`,
 		forms: []form{takes(stringList, prepareNgrams, aList, anInt)},
 	}, {
-		name: "join", signature: "join(list[, separator])",
+		name: "join", signature: "join(list[, separator])", risk: OnlySize,
 		doc:     "The elements as they print, with `separator` between them. Nulls are left out.",
 		example: `join([1, 2, 3], "-")`, result: "1-2-3",
 		forms: []form{takes(column.StringType, prepareJoin, aList, aString|optional)},

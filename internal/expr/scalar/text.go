@@ -12,19 +12,19 @@ import (
 	"mrspec/internal/expr/jsonscan"
 )
 
-func textOperators() []function {
-	test := func(name, doc, example string, f func(s, part []byte) bool) function {
-		return function{
-			name: name, signature: "s " + name + " part", operator: true, doc: doc, example: example, result: "true",
+func textOperators() []Function {
+	test := func(name, doc, example string, f func(s, part []byte) bool) Function {
+		return Function{
+			name: name, signature: "s " + name + " part", operator: true, doc: doc, example: example, result: "true", risk: NoFailure,
 			forms: testForms(f), hints: []hint{{aList, "; to search a list, write x in list"}},
 		}
 	}
-	return []function{
+	return []Function{
 		test("contains", "Whether `part` occurs in `s`. `not` may stand before this and the next four operators.", `"haystack" contains "st"`, bytes.Contains),
 		test("startsWith", "Whether `s` starts with `part`.", `"/api/v1" startsWith "/api"`, bytes.HasPrefix),
 		test("endsWith", "Whether `s` ends with `part`.", `"a.csv" not endsWith ".tsv"`, bytes.HasSuffix),
 		{
-			name: "matches", signature: "s matches pattern", operator: true,
+			name: "matches", signature: "s matches pattern", operator: true, risk: NoFailure,
 			doc:     "Whether a regular expression, in [RE2 syntax](https://pkg.go.dev/regexp/syntax), matches anywhere in `s`.",
 			example: `"13800138000" matches "^[0-9]+$"`, result: "true",
 			forms: []form{takes(column.BoolType, prepareMatches, aString, aString)},
@@ -32,24 +32,24 @@ func textOperators() []function {
 	}
 }
 
-func textFunctions() []function {
-	return []function{{
-		name: "len", signature: "len(x)",
+func textFunctions() []Function {
+	return []Function{{
+		name: "len", signature: "len(x)", risk: NoFailure,
 		doc:     "The number of characters in a string, or of elements in a list.",
 		example: `len("héllo")`, result: "5",
 		forms: []form{takes(column.IntType, plain(countCharacters), aString), takes(column.IntType, cheap(plain(countElements)), aList)},
 	}, {
-		name: "lower", signature: "lower(s)",
+		name: "lower", signature: "lower(s)", risk: OnlySize,
 		doc:     "`s` in lower case.",
 		example: `lower("École")`, result: "école",
 		forms: []form{takes(column.StringType, plain(changeCase('A', unicode.ToLower)), aString)},
 	}, {
-		name: "upper", signature: "upper(s)",
+		name: "upper", signature: "upper(s)", risk: OnlySize,
 		doc:     "`s` in upper case.",
 		example: `upper("école")`, result: "ÉCOLE",
 		forms: []form{takes(column.StringType, plain(changeCase('a', unicode.ToUpper)), aString)},
 	}, {
-		name: "trim", signature: "trim(s[, characters])",
+		name: "trim", signature: "trim(s[, characters])", risk: NoFailure,
 		doc:     "`s` without white space, or without any of `characters`, at either end.",
 		example: `trim("--a-b-", "-")`, result: "a-b",
 		forms: []form{
@@ -57,32 +57,32 @@ func textFunctions() []function {
 			takes(column.StringType, plain(cut(func(s, set []byte) []byte { return bytes.Trim(s, string(set)) })), aString, aString),
 		},
 	}, {
-		name: "trimPrefix", signature: "trimPrefix(s, prefix)",
+		name: "trimPrefix", signature: "trimPrefix(s, prefix)", risk: NoFailure,
 		doc:     "`s` without `prefix`, if it starts with it.",
 		example: `trimPrefix("+8613800", "+86")`, result: "13800",
 		forms: []form{takes(column.StringType, plain(cut(bytes.TrimPrefix)), aString, aString)},
 	}, {
-		name: "trimSuffix", signature: "trimSuffix(s, suffix)",
+		name: "trimSuffix", signature: "trimSuffix(s, suffix)", risk: NoFailure,
 		doc:     "`s` without `suffix`, if it ends with it.",
 		example: `trimSuffix("june.xls", ".xls")`, result: "june",
 		forms: []form{takes(column.StringType, plain(cut(bytes.TrimSuffix)), aString, aString)},
 	}, {
-		name: "hasPrefix", signature: "hasPrefix(s, prefix)",
+		name: "hasPrefix", signature: "hasPrefix(s, prefix)", risk: NoFailure,
 		doc:     "The same as `s startsWith prefix`.",
 		example: `hasPrefix("abc", "ab")`, result: "true",
 		forms: testForms(bytes.HasPrefix),
 	}, {
-		name: "hasSuffix", signature: "hasSuffix(s, suffix)",
+		name: "hasSuffix", signature: "hasSuffix(s, suffix)", risk: NoFailure,
 		doc:     "The same as `s endsWith suffix`.",
 		example: `hasSuffix("abc", "ab")`, result: "false",
 		forms: testForms(bytes.HasSuffix),
 	}, {
-		name: "indexOf", signature: "indexOf(s, part)",
+		name: "indexOf", signature: "indexOf(s, part)", risk: NoFailure,
 		doc:     "The number of characters before the first `part` in `s`, or -1 if there is none.",
 		example: `indexOf("世界人", "人")`, result: "2",
 		forms: []form{takes(column.IntType, plain(indexOf), aString, aString)},
 	}, {
-		name: "replace", signature: "replace(s, old, new[, n])",
+		name: "replace", signature: "replace(s, old, new[, n])", risk: OnlySize,
 		doc:     "`s` with `new` in place of each `old`, or of the first `n`.",
 		example: `replace("a-b-c", "-", "+")`, result: "a+b+c",
 		forms: []form{takes(column.StringType, plain(replace), aString, aString, aString, anInt|optional)},
@@ -102,7 +102,7 @@ func textFunctions() []function {
 		example: `padRight("ab", 4, ".")`, result: "ab..",
 		forms: []form{takes(column.StringType, plain(pad(false)), aString, anInt, aString|optional)},
 	}, {
-		name: "sha256", signature: "sha256(s)",
+		name: "sha256", signature: "sha256(s)", risk: OnlySize,
 		doc:     "The SHA-256 hash of the UTF-8 bytes of `s`, as 64 hexadecimal digits.",
 		example: `sha256("abc")[:8]`, result: "ba7816bf",
 		forms: []form{takes(column.StringType, plain(hash), aString)},

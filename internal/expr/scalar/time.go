@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -11,15 +12,15 @@ import (
 
 const aZone = aString | optional
 
-func timeFunctions() []function {
-	part := func(name, doc, result string, of func(wall int64) int64) function {
-		return function{
-			name: name, signature: name + "(t[, zone])", doc: doc,
+func timeFunctions() []Function {
+	part := func(name, doc, result string, of func(wall int64) int64) Function {
+		return Function{
+			name: name, signature: name + "(t[, zone])", doc: doc, risk: NoFailure,
 			example: name + `(timestamp("2024-03-01T23:30:00Z"), "Asia/Tokyo")`, result: result,
 			forms: []form{takes(column.IntType, prepareField(of), aTime, aZone)},
 		}
 	}
-	return []function{{
+	return []Function{{
 		name: "date", signature: "date(s[, format]), date(t[, zone])",
 		doc:     "Reads a string as a cell is read, or in a strftime `format`. Of a timestamp, its day.",
 		example: `date("03/05/2024", "%d/%m/%Y")`, result: "2024-05-03",
@@ -60,12 +61,12 @@ func timeFunctions() []function {
 			example: `addDays(date("2024-02-28"), 2)`, result: "2024-03-01",
 			forms: []form{takes(computed, prepareAddDays, aTime, anInt, aZone)},
 		}, {
-			name: "daysBetween", signature: "daysBetween(from, to[, zone])",
+			name: "daysBetween", signature: "daysBetween(from, to[, zone])", risk: NoFailure,
 			doc:     "How many calendar days `to` is after `from`, whatever their times of day.",
 			example: `daysBetween("2024-02-01", date("2024-03-01"))`, result: "29",
 			forms: []form{takes(column.IntType, prepareDaysBetween, aTime|aString, aTime|aString, aZone)},
 		}, {
-			name: "unix", signature: "unix(t)",
+			name: "unix", signature: "unix(t)", risk: NoFailure,
 			doc:     "The whole seconds since 1970 began in UTC. A date counts from its first moment.",
 			example: `unix(date("1970-01-02"))`, result: "86400",
 			forms: []form{takes(column.IntType, prepareUnix, aTime)},
@@ -149,6 +150,9 @@ func prepareUnix(s *site) kernel {
 
 // prepareTimeCast prepares the date of a timestamp, and the timestamp of a date.
 func prepareTimeCast(s *site) kernel {
+	if len(s.Args) == 1 && cmp.Or(s.locale.Zone, "UTC") == "UTC" { // only another zone can move a time out of the years 1 to 9999
+		s.Risk = NoFailure
+	}
 	return eachRowWith(zoneAt(s, 1), func(c *Call, row int, zone *time.Location) {
 		c.setWall(row, wallAt(c.Args[0], row, zone), zone)
 	})

@@ -3,7 +3,6 @@ package window
 import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/aggregate"
-	"mrspec/internal/plan"
 )
 
 // frame is running and moving.
@@ -21,17 +20,23 @@ type frame struct {
 // listPieceRows is the length of a batch in which every row may be a list of a whole frame.
 const listPieceRows = 32
 
-func newFrame(w plan.Window, order []plan.Ordering, layout plan.Columns, memory int64, out outlet) *frame {
-	f := &frame{
-		arguments: newArguments(layout, w.Aggregate.Args...), outlet: out,
-		bounds: rowBounds(unbounded), slider: aggregate.NewSlider(w.Aggregate, w.Name == "moving", memory),
-		pieceRows: column.BatchRows, results: column.NewVector(w.Column.Type),
+func newRunning(w setup) stage { return newFrame(w, rowBounds(unbounded), false) }
+
+func newMoving(w setup) stage {
+	if w.Unit == "" {
+		return newFrame(w, rowBounds(w.Count-1), true)
 	}
-	switch {
-	case w.Unit != "":
-		f.bounds, f.order = timeBounds(w, order[0].Column.Type), layout.Index(order[0].Column.ID)
-	case w.Name == "moving":
-		f.bounds = rowBounds(w.Count - 1)
+	along := w.order[0].Column
+	f := newFrame(w, timeBounds(w.Window, along.Type), true)
+	f.order = w.layout.Index(along.ID)
+	return f
+}
+
+func newFrame(w setup, b *bounds, moving bool) *frame {
+	f := &frame{
+		arguments: newArguments(w.layout, w.Aggregate.Args...), outlet: w.out,
+		bounds: b, slider: aggregate.NewSlider(w.Aggregate, moving, w.memory),
+		pieceRows: column.BatchRows, results: column.NewVector(w.Column.Type),
 	}
 	if aggregate.MethodOf(w.Aggregate) == aggregate.Sequential && (w.Unit != "" || f.bounds.reach > listPieceRows) {
 		f.pieceRows = listPieceRows

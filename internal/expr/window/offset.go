@@ -5,7 +5,6 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/aggregate"
-	"mrspec/internal/plan"
 )
 
 // offset is what lag and lead share. Both keep the last n rows of a key.
@@ -18,10 +17,10 @@ type offset struct {
 	results *column.Vector
 }
 
-func newOffset(w plan.Window, layout plan.Columns, memory int64, out outlet) offset {
+func newOffset(w setup) offset {
 	return offset{
-		arguments: newArguments(layout, w.Arg), outlet: out, bounds: rowBounds(w.Count),
-		meter: aggregate.NewMeter(w.Name+"("+w.Arg.Source+", …)", true, memory), results: column.NewVector(w.Column.Type),
+		arguments: newArguments(w.layout, w.Arg), outlet: w.out, bounds: rowBounds(w.Count),
+		meter: aggregate.NewMeter(w.Name+"("+w.Arg.Source+", …)", true, w.memory), results: column.NewVector(w.Column.Type),
 	}
 }
 
@@ -32,8 +31,8 @@ type lag struct {
 	values *column.Backlog
 }
 
-func newLag(w plan.Window, layout plan.Columns, memory int64, out outlet) *lag {
-	return &lag{newOffset(w, layout, memory, out), column.NewBacklog(w.Arg.Type)}
+func newLag(w setup) stage {
+	return &lag{newOffset(w), column.NewBacklog(w.Arg.Type)}
 }
 
 func (l *lag) push(b *column.Batch, marks []column.Mark) error { return l.each(b, marks, l.lookBack) }
@@ -65,9 +64,9 @@ type lead struct {
 	nothing *column.Vector
 }
 
-func newLead(w plan.Window, layout plan.Columns, memory int64, out outlet) *lead {
-	l := &lead{offset: newOffset(w, layout, memory, out), nothing: column.NewVector(w.Arg.Type)}
-	for _, c := range layout {
+func newLead(w setup) stage {
+	l := &lead{offset: newOffset(w), nothing: column.NewVector(w.Arg.Type)}
+	for _, c := range w.layout {
 		l.waiting = append(l.waiting, column.NewBacklog(c.Type))
 	}
 	return l

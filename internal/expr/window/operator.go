@@ -33,37 +33,29 @@ func New(sort *plan.Sort, layout plan.Columns, memory int64, emit column.Emit) *
 	columns, keepers := slices.Clone(layout), int64(0)
 	for _, w := range sort.Windows {
 		columns = append(columns, w.Column)
-		keepers += column.BoolInt(!isLocal(w))
+		keepers += column.BoolInt(!Of(w).local)
 	}
 	o := &Operator{stages: make([]stage, len(sort.Windows))}
 	o.first = func(b *column.Batch, _ []column.Mark) error { return emit(b) }
 	for i, w := range slices.Backward(sort.Windows) {
-		o.stages[i] = newStage(w, sort.Order, columns[:len(layout)+i], memory/max(keepers, 1), o.first)
+		o.stages[i] = Of(w).stage(setup{w, sort.Order, columns[:len(layout)+i], memory / max(keepers, 1), outlet{next: o.first}})
 		o.first = o.stages[i].push
 	}
 	return o
 }
 
-func newStage(w plan.Window, order []plan.Ordering, layout plan.Columns, memory int64, next sink) stage {
-	out := outlet{next: next}
-	switch w.Name {
-	case "lag":
-		return newLag(w, layout, memory, out)
-	case "lead":
-		return newLead(w, layout, memory, out)
-	case "running", "moving":
-		return newFrame(w, order, layout, memory, out)
-	default:
-		return newRanking(w.Name, out)
-	}
+// setup is what a stage is made from.
+type setup struct {
+	plan.Window
+	order  []plan.Ordering
+	layout plan.Columns
+	memory int64
+	out    outlet
 }
-
-// isLocal reports whether a window needs to know no more of the rows before than their number.
-func isLocal(w plan.Window) bool { return w.Name == "rowNumber" || w.Name == "rank" }
 
 // Splittable reports whether a key's rows can be cut between operators, anywhere but within a tie.
 func Splittable(sort *plan.Sort) bool {
-	return !slices.ContainsFunc(sort.Windows, func(w plan.Window) bool { return !isLocal(w) })
+	return !slices.ContainsFunc(sort.Windows, func(w plan.Window) bool { return !Of(w).local })
 }
 
 // Start begins a stretch of sorted rows, whose first is marked NewKey. RowsBefore is how many rows of

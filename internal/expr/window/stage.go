@@ -74,14 +74,19 @@ func (a arguments) each(b *column.Batch, marks []column.Mark, use func(*column.B
 // ranking is rowNumber, rank and denseRank.
 type ranking struct {
 	outlet
-	name        string
+	changesAt   column.Mark // the least mark at which a row gets a rank of its own
+	dense       bool        // only such rows count
 	ranks       *column.Vector
 	rows, rank  int64 // within the key
 	startsAfter int64 // the rows that the next key has had in other stretches
 }
 
-func newRanking(name string, out outlet) *ranking {
-	return &ranking{outlet: out, name: name, ranks: column.NewVector(column.IntType)}
+func newRowNumber(w setup) stage { return newRanking(w, column.Tie, false) }
+func newRank(w setup) stage      { return newRanking(w, column.NewOrder, false) }
+func newDenseRank(w setup) stage { return newRanking(w, column.NewOrder, true) }
+
+func newRanking(w setup, changesAt column.Mark, dense bool) *ranking {
+	return &ranking{outlet: w.out, changesAt: changesAt, dense: dense, ranks: column.NewVector(column.IntType)}
 }
 
 func (r *ranking) start(rowsBefore int64) { r.startsAfter = rowsBefore }
@@ -89,10 +94,7 @@ func (r *ranking) start(rowsBefore int64) { r.startsAfter = rowsBefore }
 func (r *ranking) push(b *column.Batch, marks []column.Mark) error {
 	r.ranks.Resize(len(marks))
 	ranks, rows, rank, restart := r.ranks.Ints[:len(marks)], r.rows, r.rank, r.startsAfter
-	dense, changesAt := r.name == "denseRank", column.NewOrder
-	if r.name == "rowNumber" {
-		changesAt = column.Tie
-	}
+	dense, changesAt := r.dense, r.changesAt
 	for i, mark := range marks {
 		if mark == column.NewKey {
 			rows = restart

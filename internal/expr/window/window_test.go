@@ -1,4 +1,4 @@
-package window
+package window_test
 
 import (
 	"fmt"
@@ -12,7 +12,9 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/aggregate"
+	"mrspec/internal/expr/env"
 	"mrspec/internal/expr/eval"
+	"mrspec/internal/expr/window"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
@@ -35,7 +37,7 @@ func compile(text string, order plan.Column) (*plan.Sort, error) {
 		sort.Windows = append(sort.Windows, w)
 		return plan.Ref(w.Column)
 	}
-	scope := &typecheck.Scope{IsGroup: func(name string) bool { return Is(name) || aggregate.Is(name) }}
+	scope := &typecheck.Scope{Functions: env.Standard()}
 	scope.Column = func(_, name string, _ diag.Pos) *plan.Expr {
 		return plan.Ref(layout[slices.Index(layout.Names(), name)])
 	}
@@ -45,16 +47,16 @@ func compile(text string, order plan.Column) (*plan.Sort, error) {
 			args = append(args, arg.Check(scope))
 		}
 		switch {
-		case aggregate.Is(call.Name):
-			resolved, _ := aggregate.Resolve(call.Name, args)
+		case call.Aggregate != nil:
+			resolved, _ := call.Aggregate.Resolve(args)
 			resolved.Source = call.Source
-			return add(ResolveFrame("running", resolved, nil, nil))
-		case call.Name == "running" || call.Name == "moving":
+			return add(window.Running(resolved, resolved.Column), nil)
+		case call.Window.Framed:
 			inner := sort.Windows[len(sort.Windows)-1]
 			sort.Windows = sort.Windows[:len(sort.Windows)-1]
-			return add(ResolveFrame(call.Name, inner.Aggregate, args[1:], sort.Order))
+			return add(call.Window.Resolve(inner.Aggregate, args[1:], sort.Order))
 		}
-		return add(Resolve(call.Name, args))
+		return add(call.Window.Resolve(nil, args, sort.Order))
 	}
 	e := typecheck.Expression(typecheck.Text{Source: text, Pos: func(int, int) diag.Pos { return diag.Pos{} }}, scope, &mistakes)
 	if e.Kind != plan.ColumnRef {
@@ -78,7 +80,7 @@ func run(sort *plan.Sort, rows *column.Batch, marks []column.Mark, size int, mem
 		types = append(types, w.Column.Type)
 	}
 	out, piece := column.NewBatch(types), column.NewBatch(layout.Types())
-	o := New(sort, layout, memory, func(b *column.Batch) error {
+	o := window.New(sort, layout, memory, func(b *column.Batch) error {
 		out.AppendRows(b, 0, b.Len)
 		return nil
 	})
@@ -249,7 +251,7 @@ func TestHotKeyNeedsLittleMemory(t *testing.T) {
 	const text = `running(sum(x)) + running(countDistinct(x)) + moving(countDistinct(rowNumber()), 9) + moving(median(x), 9) +
 		len(lag(s, 9) + lead(s, 9) + running(last(s)) + moving(min(s), 9)) + len(moving(collect(s), 9))`
 	rows, marks := randomRows(rand.New(rand.NewPCG(1, 5)), column.BatchRows, 1<<30)
-	o := New(mustCompile(t, text, layout[2]), layout, 1<<20, func(*column.Batch) error { return nil })
+	o := window.New(mustCompile(t, text, layout[2]), layout, 1<<20, func(*column.Batch) error { return nil })
 	o.Start(0)
 	heapAfter := func(batches int) int64 {
 		for range batches {
@@ -271,11 +273,11 @@ func TestHotKeyNeedsLittleMemory(t *testing.T) {
 
 func TestStretchContinuesAKey(t *testing.T) {
 	sort := mustCompile(t, "rowNumber() * 100 + rank()", layout[2])
-	if !Splittable(&plan.Sort{Windows: sort.Windows[:2]}) || Splittable(mustCompile(t, "denseRank()", layout[2])) {
+	if !window.Splittable(&plan.Sort{Windows: sort.Windows[:2]}) || window.Splittable(mustCompile(t, "denseRank()", layout[2])) {
 		t.Error("only rowNumber and rank can be split")
 	}
 	var got []int64
-	o := New(sort, layout, 1<<20, func(b *column.Batch) error {
+	o := window.New(sort, layout, 1<<20, func(b *column.Batch) error {
 		got = append(got, b.Columns[len(b.Columns)-1].Ints...)
 		return nil
 	})
@@ -301,13 +303,16 @@ func TestResolveMistakes(t *testing.T) {
 func TestDocExamples(t *testing.T) {
 	rows, _ := randomRows(rand.New(rand.NewPCG(1, 7)), 4, 1)
 	rows.Columns[0] = &column.Vector{Type: column.IntType, Ints: []int64{1, 2, 2, 5}}
-	for _, f := range slices.Concat(Docs(), aggregate.Docs()) {
+	for _, f := range env.Standard().All() {
+		if f.Scalar != nil {
+			continue
+		}
 		out, err := run(mustCompile(t, f.Example, layout[0]), rows, []column.Mark{column.NewKey, column.NewOrder, column.Tie, column.NewOrder}, 4, 1<<20)
 		var got []string
 		for row := range out.Len {
 			got = append(got, column.Text(out.Columns[len(out.Columns)-1], row))
 		}
-		if aggregate.Is(f.Name) {
+		if f.Aggregate != nil {
 			got = got[3:]
 		}
 		if err != nil || strings.Join(got, ", ") != f.Result {
@@ -321,7 +326,7 @@ func BenchmarkPush(b *testing.B) {
 		for _, keyRows := range []int{3, 1 << 30} {
 			rows, marks := randomRows(rand.New(rand.NewPCG(1, 8)), column.BatchRows, keyRows)
 			b.Run(fmt.Sprint(text, keyRows), func(b *testing.B) {
-				o := New(mustCompile(b, text, layout[2]), layout, 1<<30, func(*column.Batch) error { return nil })
+				o := window.New(mustCompile(b, text, layout[2]), layout, 1<<30, func(*column.Batch) error { return nil })
 				for done := 0; done < b.N; done += rows.Len {
 					if err := o.Push(rows, marks); err != nil {
 						b.Fatal(err)

@@ -6,7 +6,6 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/expr/aggregate"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
@@ -26,7 +25,7 @@ func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Orderin
 	groups.lose(r.fields, "is not a key, so it has many values here; put it inside an aggregate such as first or sum, or add it to the key")
 
 	inside := c.scope(r, func(call typecheck.GroupCall) *plan.Expr {
-		if !aggregate.Is(call.Name) || len(call.Args) > 1 {
+		if call.Window != nil || len(call.Args) > 1 {
 			return c.refuseGroup(call)
 		}
 		c.mistakes.Addf(call.Pos, "an aggregate cannot stand inside another; compute %s in an earlier step", call.Name)
@@ -34,7 +33,7 @@ func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Orderin
 	})
 	shared := sharedCalls{}
 	outside := c.scope(&groups, func(call typecheck.GroupCall) *plan.Expr {
-		if !aggregate.Is(call.Name) {
+		if call.Window != nil {
 			return c.refuseGroup(call)
 		}
 		resolved := c.aggregateCall(call, inside)
@@ -62,13 +61,12 @@ func (c *compiler) aggregateCall(call typecheck.GroupCall, scope *typecheck.Scop
 	if !ok {
 		return nil
 	}
-	resolved, err := aggregate.Resolve(call.Name, args)
+	resolved, err := call.Aggregate.Resolve(args)
 	if err != nil {
 		c.record(call.Pos, err)
 		return nil
 	}
-	switch call.Name {
-	case "min", "max", "minBy", "maxBy":
+	if call.Aggregate.Compares {
 		c.warnOfTextOrder(args[len(args)-1], call.Pos)
 	}
 	resolved.Column, resolved.Source = c.plan.NewColumn(diag.Shorten(call.Source), resolved.Column.Type), call.Source
@@ -109,7 +107,7 @@ func equal(a, b *plan.Expr) bool {
 			return true
 		}
 		seen[[2]*plan.Expr{a, b}] = true
-		return a.Kind == b.Kind && a.Type == b.Type && a.Column == b.Column && a.Name == b.Name && a.Level == b.Level &&
+		return a.Kind == b.Kind && a.Type == b.Type && a.Column == b.Column && a.Name == b.Name && a.Func == b.Func && a.Level == b.Level &&
 			(a.Kind != plan.Literal || bytes.Equal(column.AppendJSON(nil, a.Value, 0), column.AppendJSON(nil, b.Value, 0))) &&
 			slices.EqualFunc(a.Args, b.Args, compare)
 	}

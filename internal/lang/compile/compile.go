@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/env"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
@@ -24,13 +25,14 @@ type Options struct {
 }
 
 type compiler struct {
-	job      *job.Job
-	options  Options
-	plan     *plan.Plan
-	mistakes diag.List
-	warnings diag.List
-	failure  error // the first input that could not be described
-	guessing bool  // a test leaves out an input whose columns only its file could tell
+	job       *job.Job
+	options   Options
+	functions *env.Env
+	plan      *plan.Plan
+	mistakes  diag.List
+	warnings  diag.List
+	failure   error // the first input that could not be described
+	guessing  bool  // a test leaves out an input whose columns only its file could tell
 
 	params    map[string]*plan.Expr
 	tables    map[string]*table // the inputs, and the steps so far
@@ -52,7 +54,7 @@ type table struct {
 // The error is a diag.List of all the mistakes in the job and the options, if there are any.
 func Compile(ctx context.Context, j *job.Job, options Options) (p *plan.Plan, warnings diag.List, err error) {
 	c := &compiler{
-		job: j, options: options, plan: &plan.Plan{JobFiles: j.Files()}, mistakes: slices.Clone(j.Mistakes),
+		job: j, options: options, functions: env.Standard(), plan: &plan.Plan{JobFiles: j.Files()}, mistakes: slices.Clone(j.Mistakes),
 		params: map[string]*plan.Expr{}, tables: map[string]*table{},
 		origins: map[plan.ColumnID]origin{}, invalid: map[plan.ColumnID]bool{}, inspected: map[*plan.Expr]bool{},
 	}

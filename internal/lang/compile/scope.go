@@ -4,13 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/base/manual"
-	"mrspec/internal/expr/aggregate"
-	"mrspec/internal/expr/window"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
@@ -127,28 +123,21 @@ func (c *compiler) scope(in namespace, group groupHandler) *typecheck.Scope {
 			c.noteUse(e, pos)
 			return e
 		},
-		Group:      group,
-		IsGroup:    func(name string) bool { return aggregate.Is(name) || window.Is(name) },
-		GroupNames: groupNames(),
-		Zone:       c.job.Zone,
+		Group:     group,
+		Functions: c.functions,
+		Zone:      c.job.Zone,
 	}
 }
-
-var groupNames = sync.OnceValue(func() []string {
-	return collect(slices.Concat(aggregate.Docs(), window.Docs()), func(f manual.Function) string { return f.Name })
-})
 
 // rowScope is the scope of expressions that see one row at a time.
 func (c *compiler) rowScope(in namespace) *typecheck.Scope { return c.scope(in, c.refuseGroup) }
 
 func (c *compiler) refuseGroup(call typecheck.GroupCall) *plan.Expr {
 	switch {
-	case !aggregate.Is(call.Name):
+	case call.Window != nil:
 		c.mistakes.Addf(call.Pos, "%s is a window function; give it a name under reduce's window, and use that name", call.Name)
-	case len(call.Args) > 1 && call.Name == "max":
-		c.mistakes.Addf(call.Pos, "max is an aggregate; within a row, use greatest")
-	case len(call.Args) > 1 && call.Name == "min":
-		c.mistakes.Addf(call.Pos, "min is an aggregate; within a row, use least")
+	case len(call.Args) > 1 && call.Aggregate.WithinRow != "":
+		c.mistakes.Addf(call.Pos, "%s is an aggregate; within a row, use %s", call.Name, call.Aggregate.WithinRow)
 	default:
 		c.mistakes.Addf(call.Pos, "%s is an aggregate; give it a name under reduce's aggregate or window, and use that name", call.Name)
 	}

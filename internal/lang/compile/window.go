@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/expr/aggregate"
-	"mrspec/internal/expr/window"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
@@ -69,7 +67,7 @@ func (c *compiler) attachTotals(r *rows, calls []*plan.AggregateCall, order []pl
 }
 
 func (w *windower) call(call typecheck.GroupCall) *plan.Expr {
-	if aggregate.Is(call.Name) {
+	if call.Aggregate != nil {
 		return w.total(call)
 	}
 	resolved, ok := w.resolve(call)
@@ -119,12 +117,12 @@ func (w *windower) place(col plan.Column, index int) *round {
 }
 
 func (w *windower) resolve(call typecheck.GroupCall) (plan.Window, bool) {
-	if call.Name != "running" && call.Name != "moving" {
+	if !call.Window.Framed {
 		args, ok := w.c.arguments(call.Args, w.scope)
 		if !ok {
 			return plan.Window{}, false
 		}
-		resolved, err := window.Resolve(call.Name, args)
+		resolved, err := call.Window.Resolve(nil, args, w.order)
 		w.c.record(call.Pos, err)
 		return resolved, err == nil
 	}
@@ -133,7 +131,7 @@ func (w *windower) resolve(call typecheck.GroupCall) (plan.Window, bool) {
 	if framed == nil || !ok || len(w.order) > 0 && w.c.invalid[w.order[0].Column.ID] {
 		return plan.Window{}, false
 	}
-	resolved, err := window.ResolveFrame(call.Name, framed, rest, w.order)
+	resolved, err := call.Window.Resolve(framed, rest, w.order)
 	w.c.record(call.Pos, err)
 	return resolved, err == nil
 }
@@ -144,7 +142,7 @@ func (w *windower) framedAggregate(frame typecheck.GroupCall) *plan.AggregateCal
 		var framed *plan.AggregateCall
 		scope := *w.scope
 		scope.Group = func(call typecheck.GroupCall) *plan.Expr {
-			if !aggregate.Is(call.Name) {
+			if call.Window != nil {
 				return w.call(call)
 			}
 			if framed = w.c.aggregateCall(call, w.scope); framed == nil {

@@ -1,23 +1,23 @@
 package typecheck
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/expr/scalar"
+	"mrspec/internal/expr/env"
 	"mrspec/internal/plan"
 )
 
 func (c checker) call(n ast.Node, name string, operands []ast.Node) *plan.Expr {
-	if c.scope.IsGroup != nil && c.scope.IsGroup(name) {
-		return c.groupCall(n, name, operands)
-	}
-	if !scalar.Is(name) {
+	f, found := c.scope.Functions.Find(name)
+	switch {
+	case !found:
 		return c.refuse(c.ownPos(n), "unknown function %s%s", diag.Quote(name), c.advice(name))
+	case f.Scalar == nil:
+		return c.groupCall(n, f, operands)
 	}
 	var args []*plan.Expr
 	for _, operand := range operands {
@@ -27,11 +27,11 @@ func (c checker) call(n ast.Node, name string, operands []ast.Node) *plan.Expr {
 			args = append(args, c.check(operand))
 		}
 	}
-	return c.apply(n, name, args, operands)
+	return c.applyFunction(n, f.Scalar, args, operands)
 }
 
-func (c checker) groupCall(n ast.Node, name string, operands []ast.Node) *plan.Expr {
-	call := GroupCall{Name: name, Source: c.source(c.extents[n]), Pos: c.place(n)}
+func (c checker) groupCall(n ast.Node, f env.Function, operands []ast.Node) *plan.Expr {
+	call := GroupCall{Function: f, Source: c.source(c.extents[n]), Pos: c.place(n)}
 	c.hidden = c.lambdas
 	for _, operand := range operands {
 		call.Args = append(call.Args, Argument{c, operand})
@@ -88,7 +88,7 @@ func (c checker) advice(name string) string {
 	case "string_agg", "group_concat":
 		return `; write join(collect(x), ",")`
 	}
-	if suggestion := diag.Suggest(name, slices.Concat(scalar.Names(), c.scope.GroupNames)); strings.HasSuffix(suggestion, "?") {
+	if suggestion := diag.Suggest(name, c.scope.Functions.Names()); strings.HasSuffix(suggestion, "?") {
 		return suggestion
 	}
 	return "; `mrspec functions` lists them all"

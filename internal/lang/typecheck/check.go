@@ -6,6 +6,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/env"
 	"mrspec/internal/expr/eval"
 	"mrspec/internal/expr/scalar"
 	"mrspec/internal/plan"
@@ -29,18 +30,18 @@ type Scope struct {
 	// Column resolves name, $env["name"] (both with no qualifier) or qualifier.name.
 	// It reports an unknown name itself, and then returns an Invalid expression.
 	Column func(qualifier, name string, pos diag.Pos) *plan.Expr
-	// Group resolves a call of a function for which IsGroup holds, or reports that none is allowed here.
-	Group      func(call GroupCall) *plan.Expr
-	IsGroup    func(name string) bool
-	GroupNames []string // for suggestions
-	Zone       string   // the job's; UTC if empty
+	// Group resolves a call of an aggregate or a window function, or reports that none is allowed here.
+	Group     func(call GroupCall) *plan.Expr
+	Functions *env.Env
+	Zone      string // the job's; UTC if empty
 }
 
 // GroupCall is a call of an aggregate or a window function.
 type GroupCall struct {
-	Name, Source string
-	Pos          diag.Pos
-	Args         []Argument
+	env.Function
+	Source string
+	Pos    diag.Pos
+	Args   []Argument
 }
 
 // Argument is an argument of a GroupCall that has not been checked yet.

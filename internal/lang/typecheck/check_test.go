@@ -22,7 +22,6 @@ func newTable(tb testing.TB) typechecktest.Table {
 func mistakesOf(table typechecktest.Table, source string) (*plan.Expr, diag.List) {
 	var mistakes diag.List
 	scope := table.Scope(&mistakes)
-	scope.IsGroup, scope.GroupNames = func(name string) bool { return name == "sum" }, []string{"sum"}
 	scope.Group = func(call typecheck.GroupCall) *plan.Expr {
 		if len(call.Args) != 1 {
 			mistakes.Addf(call.Pos, "%s needs one argument", call.Source)
@@ -158,7 +157,6 @@ func TestAccepted(t *testing.T) {
 func TestLetIsCheckedInTheScopeOfItsUse(t *testing.T) {
 	var mistakes diag.List
 	rows, groups := newTable(t), typechecktest.NewTable(t, "key:int").Scope(&mistakes)
-	groups.IsGroup = func(name string) bool { return name == "sum" }
 	groups.Group = func(call typecheck.GroupCall) *plan.Expr { return call.Args[0].Check(rows.Scope(&mistakes)) }
 	if e := typecheck.Expression(typechecktest.Text("let twice = n * 2; sum(twice) + key"), groups, &mistakes); e.Type != column.IntType || len(mistakes) > 0 {
 		t.Errorf("got %v and\n%v", e.Type, mistakes)

@@ -103,13 +103,17 @@ func (c checker) applyTo(n ast.Node, name string, operands ...ast.Node) *plan.Ex
 	return c.apply(n, name, c.checkAll(operands...), operands)
 }
 
-// apply returns the call of a function or operator at n. An argument at fault is shown at its operand.
-func (c checker) apply(n ast.Node, name string, args []*plan.Expr, operands []ast.Node) *plan.Expr {
+func (c checker) apply(n ast.Node, operator string, args []*plan.Expr, operands []ast.Node) *plan.Expr {
+	return c.applyFunction(n, scalar.Named(operator), args, operands)
+}
+
+// applyFunction returns the call of a function or operator at n. An argument at fault is shown at its operand.
+func (c checker) applyFunction(n ast.Node, f *scalar.Function, args []*plan.Expr, operands []ast.Node) *plan.Expr {
 	if slices.ContainsFunc(args, func(e *plan.Expr) bool { return e.Kind == plan.Invalid }) {
 		return invalid()
 	}
 	locale := plan.Locale{Zone: c.scope.Zone}
-	bound, misuse := scalar.Bind(name, args, locale)
+	bound, misuse := f.Bind(args, locale)
 	if misuse != nil {
 		if misuse.Arg != scalar.Whole && misuse.Arg < len(operands) {
 			n = operands[misuse.Arg]
@@ -124,7 +128,7 @@ func (c checker) apply(n ast.Node, name string, args []*plan.Expr, operands []as
 			bound.Args[i] = fold(arg)
 		}
 	}
-	return fold(c.placed(n, &plan.Expr{Kind: plan.Call, Type: bound.Type, Name: name, Args: bound.Args, Locale: locale}))
+	return fold(c.placed(n, f.Call(bound, locale)))
 }
 
 func listDepth(t column.Type) int {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/window"
 	"mrspec/internal/plan"
 )
 
@@ -37,7 +38,7 @@ func soleSort(node *plan.Node, readers map[*plan.Node]int) *plan.Sort {
 }
 
 func keepFirst(sort *plan.Sort, rows int64) {
-	if sort == nil || rows <= 0 || slices.ContainsFunc(sort.Windows, func(w plan.Window) bool { return w.Name == "lead" }) {
+	if sort == nil || rows <= 0 || slices.ContainsFunc(sort.Windows, func(w plan.Window) bool { return window.Of(w).LooksAhead }) {
 		return
 	}
 	if sort.Keep == 0 || rows < sort.Keep {
@@ -74,7 +75,7 @@ func isRowNumber(e *plan.Expr, node *plan.Node, sort *plan.Sort) bool {
 	}
 	compute, ok := node.Op.(*plan.Compute)
 	if !ok {
-		return slices.ContainsFunc(sort.Windows, func(w plan.Window) bool { return w.Column.ID == e.Column && w.Name == "rowNumber" })
+		return slices.ContainsFunc(sort.Windows, func(w plan.Window) bool { return w.Column.ID == e.Column && window.Of(w).CountsRows })
 	}
 	if i := slices.IndexFunc(compute.Assignments, func(a plan.Assignment) bool { return a.Column.ID == e.Column }); i >= 0 {
 		e = compute.Assignments[i].Expr

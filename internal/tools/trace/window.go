@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/window"
 	"mrspec/internal/plan"
 	"mrspec/internal/tools/rewrite"
 )
@@ -24,14 +25,14 @@ func (l *lineage) windows(op *plan.Sort, t traced) traced {
 // a key, and the first and the last row number within it.
 func (l *lineage) frames(op *plan.Sort, windows []plan.Window, input traced) traced {
 	number := l.Column("row", column.IntType)
-	sort := &plan.Sort{Key: op.Key, Order: op.Order, Windows: append(slices.Clone(windows), plan.Window{Name: "rowNumber", Column: number})}
+	sort := &plan.Sort{Key: op.Key, Order: op.Order, Windows: append(slices.Clone(windows), window.RowNumber(number))}
 	var frames []plan.Columns
 	for _, w := range windows {
 		first, last := l.Column("first", column.IntType), number
-		switch w.Name {
-		case "lag", "lead":
+		switch {
+		case w.Arg != nil:
 			w.Arg, last = plan.Ref(number), first
-		case "running", "moving":
+		case w.Aggregate != nil:
 			w.Aggregate = l.Call("min", number)
 		default:
 			continue
@@ -62,7 +63,7 @@ func (l *lineage) within(frames *plan.Node, rows traced, key plan.Columns, numbe
 	both := l.Union(slices.Concat(shared, own),
 		rewrite.Part{Node: frames, Exprs: rewrite.Refs(frames.Columns[1:])},
 		rewrite.Part{Node: rows.node, Exprs: slices.Concat(rewrite.Refs(key), []*plan.Expr{plan.Ref(number), nil}, rewrite.Refs(own))})
-	reach := plan.Window{Name: "running", Aggregate: l.Call("max", last), Column: l.Column("reach", column.IntType)}
+	reach := window.Running(l.Call("max", last), l.Column("reach", column.IntType))
 	sort := &plan.Sort{Key: shared[:len(key)], Order: []plan.Ordering{{Column: first}}, Windows: []plan.Window{reach}}
 	inside := rewrite.Compare(plan.Ref(reach.Column), ">=", plan.Ref(number))
 	return traced{rewrite.Filter(rewrite.Apply(both, sort, reach.Column), inside), rows.pointers}

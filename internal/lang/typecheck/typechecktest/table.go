@@ -9,6 +9,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/cell"
+	"mrspec/internal/expr/env"
 	"mrspec/internal/expr/eval"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
@@ -55,7 +56,7 @@ func Text(source string) typecheck.Text {
 
 // Scope returns a scope of the table's columns. A qualified name is a column with a dot in its name.
 func (t Table) Scope(mistakes *diag.List) *typecheck.Scope {
-	return &typecheck.Scope{Column: func(qualifier, name string, pos diag.Pos) *plan.Expr {
+	return &typecheck.Scope{Functions: env.Standard(), Column: func(qualifier, name string, pos diag.Pos) *plan.Expr {
 		if qualifier != "" {
 			name = qualifier + "." + name
 		}
