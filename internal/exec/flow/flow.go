@@ -32,7 +32,7 @@ type Engine[S any] interface {
 	// Store keeps the first limit rows of a stream.
 	Store(s *Stream[S], columns plan.Columns, limit int64) (Stored[S], error)
 	// Write writes a whole output.
-	Write(s *Stream[S], w *output.Writer) error
+	Write(s *Stream[S], w output.Sink) error
 	// CloseRejects completes an input's Rejects, after all pipelines.
 	CloseRejects(in *Input) error
 }
@@ -88,7 +88,7 @@ func (r *Run[S]) WriteOutputs() error {
 	}
 	defer outputs.Abort()
 	for _, in := range rejecting {
-		in.Rejects = outputs.Writer(in.Input.Rejects)
+		in.Rejects = outputs.Sink(in.Input.Rejects)
 	}
 	if err := r.runPipelines(outputs); err != nil {
 		return err
@@ -124,7 +124,7 @@ func (r *Run[S]) runPipelines(outputs *output.Set) error {
 	// What is streamed cannot be taken back, so it goes last.
 	for _, streams := range []bool{false, true} {
 		for _, o := range r.plan.Outputs {
-			if w := outputs.Writer(o); w.Streams() == streams {
+			if w := outputs.Sink(o); w.Streams() == streams {
 				if err := r.drainOutput(o, func(s *Stream[S]) error { return r.engine.Write(s, w) }); err != nil {
 					return err
 				}

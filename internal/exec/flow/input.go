@@ -20,7 +20,7 @@ type Input struct {
 	Columns plan.Columns
 	Files   []storage.File
 	Size    int64
-	Rejects *output.Writer // nil unless they are written
+	Rejects output.Sink // nil unless they are written
 
 	rereadable bool
 	opened     []*input.Reader

@@ -64,7 +64,7 @@ func (r *splitReader) reject(row input.BadRow) error {
 type skippedRows struct {
 	in      *flow.Input
 	row     *column.Batch
-	encoder *output.Encoder
+	encoder output.Encoder
 	encoded []byte
 }
 

@@ -12,7 +12,7 @@ import (
 
 // Write implements flow.Engine. All tasks encode their rows. A file's bytes then go through the shuffle to
 // the one task that writes it, and the driver adopts the files of the attempts that Spark accepted.
-func (e *engine) Write(s *stream, w *output.Writer) error {
+func (e *engine) Write(s *stream, w output.Sink) error {
 	tasks := 0
 	for _, segment := range s.Segments {
 		tasks += len(segment.Source.tasks)
@@ -23,7 +23,8 @@ func (e *engine) Write(s *stream, w *output.Writer) error {
 		return err
 	}
 	defer e.free(encoded...)
-	if w.Streams() {
+	adopter, adopts := w.(output.Adopter)
+	if !adopts || w.Streams() {
 		return e.writeHere(encoded, w)
 	}
 	feed, senders := shuffleOf(encoded)
@@ -40,11 +41,11 @@ func (e *engine) Write(s *stream, w *output.Writer) error {
 	for _, report := range r.reports {
 		written, err = append(written, report.Written), cmp.Or(err, report.err())
 	}
-	return cmp.Or(err, w.Adopt(written)) // even after a failure, so that the uploads are aborted
+	return cmp.Or(err, adopter.Adopt(written)) // even after a failure, so that the uploads are aborted
 }
 
-// writeHere writes standard output or a pipe, which only the driver has.
-func (e *engine) writeHere(encoded []*result, w *output.Writer) error {
+// writeHere writes what only the driver has, such as standard output.
+func (e *engine) writeHere(encoded []*result, w output.Sink) error {
 	space := e.options.NewSpace()
 	for _, r := range encoded {
 		err := e.fetch(r, len(r.reports), func(frames []byte, senders int) error {

@@ -13,8 +13,11 @@ import (
 // maxFolderName is the longest name, in bytes, that common file systems allow.
 const maxFolderName = 255
 
-// Encoder formats rows for a Writer. It is for one goroutine.
-type Encoder struct {
+// These end each value in a route's key. Neither occurs in UTF-8.
+const endOfValue, endOfNull byte = 0xfe, 0xff
+
+// fileEncoder formats rows for a fileSink.
+type fileEncoder struct {
 	*settings
 	encoding encoding
 	view     column.Batch // the written columns of the batch at hand
@@ -33,14 +36,11 @@ type route struct {
 	rows []int32
 }
 
-// NewEncoder returns an encoder for one worker.
-func (w *Writer) NewEncoder() *Encoder {
-	return &Encoder{settings: w.settings, encoding: w.format.encoder(w.settings), routes: map[string]*route{}, gathered: column.NewBatch(w.types)}
+func (w *fileSink) NewEncoder() Encoder {
+	return &fileEncoder{settings: w.settings, encoding: w.format.encoder(w.settings), routes: map[string]*route{}, gathered: column.NewBatch(w.types)}
 }
 
-// Append appends the rows of b, which has the output's Layout, in the form that Writer.Write takes.
-// If a row cannot be written, it appends those before it and returns the error.
-func (e *Encoder) Append(dst []byte, b *column.Batch) ([]byte, error) {
+func (e *fileEncoder) Append(dst []byte, b *column.Batch) ([]byte, error) {
 	e.view.Len, e.view.Columns = b.Len, e.view.Columns[:0]
 	for _, i := range e.written {
 		e.view.Columns = append(e.view.Columns, b.Columns[i])
@@ -76,7 +76,7 @@ func cutCounted(chunk []byte) (first, rest []byte) {
 }
 
 // appendUpTo reports the first failure in row order, whatever its kind, so that the error does not depend on where batches end.
-func (e *Encoder) appendUpTo(dst []byte, b *column.Batch, failure *column.RowError) ([]byte, error) {
+func (e *fileEncoder) appendUpTo(dst []byte, b *column.Batch, failure *column.RowError) ([]byte, error) {
 	dst, err := e.Append(dst, b.Slice(0, failure.Row))
 	if err == nil {
 		err = e.failure(failure.Err)
@@ -85,22 +85,27 @@ func (e *Encoder) appendUpTo(dst []byte, b *column.Batch, failure *column.RowErr
 }
 
 // sortOut gives each row of b to its route.
-func (e *Encoder) sortOut(b *column.Batch) *column.RowError {
+func (e *fileEncoder) sortOut(b *column.Batch) *column.RowError {
 	const mostRoutes = 1 << 14 // kept between batches
 	for _, r := range e.used {
-		if r.rows = r.rows[:0]; len(e.routes) > fewFiles && cap(r.rows) > 64 {
+		r.rows = r.rows[:0]
+		if len(e.routes) > fewFiles && cap(r.rows) > 64 {
 			r.rows = nil
 		}
 	}
-	if e.used = e.used[:0]; len(e.routes) > mostRoutes {
+	e.used = e.used[:0]
+	if len(e.routes) > mostRoutes {
 		clear(e.routes)
 	}
 	for row := range b.Len {
 		part := e.part(b, row)
 		e.key = binary.LittleEndian.AppendUint32(e.key[:0], uint32(part))
 		for _, i := range e.partitions {
-			// Neither separator occurs in UTF-8.
-			e.key = append(column.AppendText(e.key, b.Columns[i], row), 0xfe+byte(column.BoolInt(b.Columns[i].IsNull(row))))
+			end := endOfValue
+			if b.Columns[i].IsNull(row) {
+				end = endOfNull
+			}
+			e.key = append(column.AppendText(e.key, b.Columns[i], row), end)
 		}
 		r := e.routes[string(e.key)]
 		if r == nil {
@@ -120,7 +125,7 @@ func (e *Encoder) sortOut(b *column.Batch) *column.RowError {
 }
 
 // part places a row as Hadoop's HashPartitioner places a Text of its key.
-func (e *Encoder) part(b *column.Batch, row int) int {
+func (e *fileEncoder) part(b *column.Batch, row int) int {
 	if e.Parts <= 1 {
 		return 0
 	}
@@ -135,7 +140,7 @@ func (e *Encoder) part(b *column.Batch, row int) int {
 	return int(hash&math.MaxInt32) % e.Parts
 }
 
-func (e *Encoder) folders(b *column.Batch, row int) (string, error) {
+func (e *fileEncoder) folders(b *column.Batch, row int) (string, error) {
 	var folders string
 	for _, i := range e.partitions {
 		p := storage.Partition{Column: e.Table.Columns[i].Name, Value: column.Text(b.Columns[i], row), Null: b.Columns[i].IsNull(row)}

@@ -19,7 +19,7 @@ type file struct {
 	closers []func() error // from the bottom up
 }
 
-func (w *Writer) create(name string) (*file, error) {
+func (w *fileSink) create(name string) (*file, error) {
 	if err := context.Cause(w.ctx); err != nil {
 		return nil, err
 	}

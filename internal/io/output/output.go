@@ -1,4 +1,4 @@
-// Package output turns batches into a job's output files. Workers encode rows in parallel, one writer an output
+// Package output turns batches into a job's output files. Workers encode rows in parallel, one sink an output
 // puts their bytes in order, and nothing appears until every output is committed.
 package output
 
@@ -41,17 +41,17 @@ func (o Options) screen() screen {
 // Set is the outputs of one run, which appear together or not at all.
 type Set struct {
 	transaction *commit.Transaction
-	writers     map[*plan.Output]*Writer
+	files       map[*plan.Output]*fileSink
 }
 
 // Prepare makes every refusal that can be made before any work. The caller must end the set with Commit or Abort.
 func Prepare(ctx context.Context, outputs []*plan.Output, inputs []storage.File, options Options) (*Set, error) {
-	set := &Set{writers: map[*plan.Output]*Writer{}}
+	set := &Set{files: map[*plan.Output]*fileSink{}}
 	var mistakes diag.List
 	var destinations []commit.Destination
 	for _, o := range outputs {
 		s := resolve(o, options.screen(), &mistakes)
-		set.writers[o] = newWriter(ctx, s, options.TempDir)
+		set.files[o] = newFileSink(ctx, s, options.TempDir)
 		destination := commit.Destination{Path: o.Path, PartitionBy: o.PartitionBy}
 		switch {
 		case o.ReplacePartitions:
@@ -71,20 +71,20 @@ func Prepare(ctx context.Context, outputs []*plan.Output, inputs []storage.File,
 		return nil, err
 	}
 	for i, o := range outputs {
-		set.writers[o].target = set.transaction.Target(i)
+		set.files[o].target = set.transaction.Target(i)
 	}
 	return set, nil
 }
 
-// Writer returns the writer of one of the prepared outputs.
-func (s *Set) Writer(o *plan.Output) *Writer { return s.writers[o] }
+// Sink returns the sink of one of the prepared outputs.
+func (s *Set) Sink(o *plan.Output) Sink { return s.files[o] }
 
-// Commit puts all outputs in place. Every writer must have been closed.
+// Commit puts all outputs in place. Every sink must have been closed.
 func (s *Set) Commit() error { return s.transaction.Commit() }
 
 // Abort drops what was written. After Commit it does nothing.
 func (s *Set) Abort() {
-	for _, w := range s.writers {
+	for _, w := range s.files {
 		w.spool.close()
 	}
 	s.transaction.Abort()

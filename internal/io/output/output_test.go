@@ -57,7 +57,7 @@ func write(t *testing.T, o plan.Output, path string, b *column.Batch, size int, 
 		return nil, err
 	}
 	defer set.Abort()
-	w := set.Writer(&o)
+	w := set.files[&o]
 	w.spool.budget = 200
 	encoder := w.NewEncoder()
 	for from := 0; from < b.Len; from += size {
@@ -289,7 +289,7 @@ func BenchmarkEncode(b *testing.B) {
 	table, batch := tableOf(b, "n int,s,x float,d date", rows...)
 	for _, name := range []string{"csv", "text", "jsonl"} {
 		b.Run(name, func(b *testing.B) {
-			w := Writer{settings: resolve(&plan.Output{Table: table, Format: name}, screen{}, &diag.List{})}
+			w := fileSink{settings: resolve(&plan.Output{Table: table, Format: name}, screen{}, &diag.List{})}
 			encoder := w.NewEncoder()
 			var chunk []byte
 			for b.Loop() {

@@ -21,8 +21,7 @@ type Remote struct {
 	Shares int
 }
 
-// Remote describes the output for at most this many writers. A stream can only be encoded elsewhere, not written.
-func (w *Writer) Remote(writers int) *Remote {
+func (w *fileSink) Remote(writers int) *Remote {
 	r := &Remote{Output: *w.Output, Site: w.target.Site(), Shares: max(writers, 1)}
 	r.Output.Format = w.format.name // which may follow from this process's terminal
 	if len(w.partitions) == 0 {
@@ -31,8 +30,7 @@ func (w *Writer) Remote(writers int) *Remote {
 	return r
 }
 
-// Adopt takes the files of one attempt at each share, in place of Write and Close.
-func (w *Writer) Adopt(shares []commit.Written) error {
+func (w *fileSink) Adopt(shares []commit.Written) error {
 	files := 0
 	for _, share := range shares {
 		files += len(share.Files)
@@ -50,7 +48,7 @@ func errTooManyFiles() error {
 func (r *Remote) settings() *settings { return resolve(&r.Output, screen{}, new(diag.List)) }
 
 // NewEncoder returns an encoder for one worker.
-func (r *Remote) NewEncoder() *Encoder { return (&Writer{settings: r.settings()}).NewEncoder() }
+func (r *Remote) NewEncoder() Encoder { return (&fileSink{settings: r.settings()}).NewEncoder() }
 
 // Deal gives send what each share gets of a result of Encoder.Append.
 func (r *Remote) Deal(chunk []byte, send func(share int, chunk []byte) error) error {
@@ -73,13 +71,14 @@ func (r *Remote) shareOf(file string) int {
 	folder, name := path.Split(file)
 	digits, _, _ := strings.Cut(name[strings.LastIndexByte(name, '-')+1:], ".")
 	part, _ := strconv.Atoi(digits)
-	return (int(crc32.ChecksumIEEE([]byte(folder))>>1) + part) % r.Shares
+	first := crc32.ChecksumIEEE([]byte(folder)) % uint32(r.Shares) // 0 for no folder
+	return (int(first) + part) % r.Shares
 }
 
 // Write is one attempt at a share. feed gives write what Deal sent to that, in row order.
 func (r *Remote) Write(ctx context.Context, share int, tempDir string, feed func(write func(chunk []byte) error) error) (commit.Written, error) {
 	return commit.Attempt(ctx, r.Site, tempDir, func(target *commit.Target) error {
-		w := newWriter(ctx, r.settings(), tempDir)
+		w := newFileSink(ctx, r.settings(), tempDir)
 		defer w.spool.close()
 		w.target, w.share, w.shares = target, share, r.Shares
 		if err := feed(w.Write); err != nil {

@@ -42,7 +42,8 @@ func (s *spool) add(q *queue, data []byte) error {
 		s.waiting = append(s.waiting, q)
 	}
 	q.recent = append(q.recent, data...)
-	if s.held += len(data); s.held < s.budget {
+	s.held += len(data)
+	if s.held < s.budget {
 		return nil
 	}
 	return spoolFailure(s.spill())

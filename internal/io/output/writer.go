@@ -11,11 +11,11 @@ const (
 	fewFiles = 32      // are open at once
 )
 
-// Writer puts encoded rows into one output's files. It takes one caller at a time.
+// fileSink is the Sink for a file, a folder or a stream.
 //
 // The first few files are written as their rows come. Rows for the others wait in a spool, and Close writes those files
 // one by one, so that neither open files nor memory grow with the number of partitions.
-type Writer struct {
+type fileSink struct {
 	*settings
 	ctx    context.Context
 	target *commit.Target
@@ -26,8 +26,8 @@ type Writer struct {
 	share, shares int // if other writers have the rest of the files
 }
 
-func newWriter(ctx context.Context, s *settings, tempDir string) *Writer {
-	return &Writer{settings: s, ctx: ctx, spool: spool{dir: tempDir, budget: spoolBudget}, places: map[string]*place{}, shares: 1}
+func newFileSink(ctx context.Context, s *settings, tempDir string) *fileSink {
+	return &fileSink{settings: s, ctx: ctx, spool: spool{dir: tempDir, budget: spoolBudget}, places: map[string]*place{}, shares: 1}
 }
 
 // place is where the rows of one file go for now.
@@ -37,11 +37,9 @@ type place struct {
 	queue queue
 }
 
-// Streams reports whether the output is standard output, a pipe or a device, where nothing can be taken back.
-func (w *Writer) Streams() bool { return w.target.Streams() }
+func (w *fileSink) Streams() bool { return w.target.Streams() }
 
-// Write takes any number of whole results of Encoder.Append, in row order. It does not keep chunk.
-func (w *Writer) Write(chunk []byte) error {
+func (w *fileSink) Write(chunk []byte) error {
 	for len(chunk) > 0 {
 		var name, rows []byte
 		if w.routed() {
@@ -65,15 +63,16 @@ func (w *Writer) Write(chunk []byte) error {
 	return nil
 }
 
-func (w *Writer) place(name []byte) (p *place, err error) {
-	if p = w.places[string(name)]; p != nil {
+func (w *fileSink) place(name []byte) (*place, error) {
+	if p := w.places[string(name)]; p != nil {
 		return p, nil
 	}
 	if len(w.places) == maxFiles {
 		return nil, errTooManyFiles()
 	}
-	p = &place{name: string(name)}
+	p := &place{name: string(name)}
 	w.places[p.name], w.order = p, append(w.order, p)
+	var err error
 	// A format that compresses holds megabytes for each open file.
 	if len(w.order) == 1 || len(w.order) <= fewFiles && !w.format.compressed && w.format.name != "table" {
 		p.file, err = w.create(p.name)
@@ -81,8 +80,7 @@ func (w *Writer) place(name []byte) (p *place, err error) {
 	return p, err
 }
 
-// Close finishes the files. It must be called even if there were no rows.
-func (w *Writer) Close() error {
+func (w *fileSink) Close() error {
 	defer w.spool.close()
 	if len(w.partitions) == 0 { // every part exists, however empty
 		for part := w.share; part < max(w.Parts, 1); part += w.shares {
@@ -99,12 +97,13 @@ func (w *Writer) Close() error {
 	return nil
 }
 
-func (w *Writer) finish(p *place) (err error) {
-	f := p.file
-	if p.file = nil; f != nil {
+func (w *fileSink) finish(p *place) error {
+	if f := p.file; f != nil {
+		p.file = nil // frees its buffers
 		return f.close()
 	}
-	if f, err = w.create(p.name); err != nil {
+	f, err := w.create(p.name)
+	if err != nil {
 		return err
 	}
 	if err := w.spool.drain(&p.queue, f.write); err != nil {
