@@ -2,7 +2,6 @@ package jsonscan
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"mrspec/internal/base/column"
 )
@@ -20,6 +19,7 @@ func (w *window) word(i uint) uint64 { return binary.LittleEndian.Uint64(w[i : i
 
 // guess is the text that led up to a member's value in an earlier document, such as `, "id": `.
 // Records mostly have the same keys in the same order, and comparing words is cheaper than reading a key and looking it up.
+// The masks cover the guess's bytes: for the five of `,"a":` the first is 0xffffffffff, and the others 0.
 type guess struct {
 	words, masks [guessBytes / 8]uint64
 	length       uint
@@ -55,6 +55,7 @@ func (s *Scanner) followGuesses(data []byte, i int, guesses []guess, member int)
 			g.length > 8 && (w.word(8)&g.masks[1] != g.words[1] || w.word(16)&g.masks[2] != g.words[2] || w.word(24)&g.masks[3] != g.words[3]) {
 			break
 		}
+		// The remainders here change no value: they show the compiler that the window is not left.
 		start := g.length % guessBytes
 		var end, quote uint
 		kind := Number
@@ -63,12 +64,14 @@ func (s *Scanner) followGuesses(data []byte, i int, guesses []guess, member int)
 			marks := column.JSONEscapes(w.word(end))
 			if marks == 0 {
 				end += 8
-				if marks = column.JSONEscapes(w.word(end)); marks == 0 {
+				marks = column.JSONEscapes(w.word(end))
+				if marks == 0 {
 					end += 8
 					marks = column.JSONEscapes(w.word(end))
 				}
 			}
-			if end += uint(bits.TrailingZeros64(marks) >> 3); w[end%windowBytes] != '"' {
+			end += uint(firstMarked(marks))
+			if w[end%windowBytes] != '"' {
 				return i + int(start), member, true
 			}
 			kind, quote = String, 1

@@ -65,7 +65,8 @@ func (s *Scanner) Scan(data []byte, start, end int) (Kind, error) {
 		if i == failed {
 			return Null, s.err
 		}
-		if i = skipSpace(data[:end], i); i < end {
+		i = skipSpace(data[:end], i)
+		if i < end {
 			return Null, unexpected(data[:end], i, "nothing after the value")
 		}
 	}
@@ -115,7 +116,7 @@ func (s *Scanner) visit(data []byte, i int, n *node, depth int) int {
 	switch c := peek(data, i); {
 	case c == '"':
 		end = s.string(data, i)
-	case c-'0' < 10:
+	case isDigit(c):
 		end = s.number(data, i)
 	case c == '{' && n.keys != nil && depth < MaxDepth:
 		end = s.object(data, i, n, depth+1)
@@ -133,7 +134,8 @@ func (s *Scanner) visit(data []byte, i int, n *node, depth int) int {
 func (s *Scanner) array(data []byte, i int, n *node, depth int) int {
 	for index := 0; i != failed; index++ {
 		var more bool
-		if i, more = s.next(data, i, index == 0, ']'); !more {
+		i, more = s.next(data, i, index == 0, ']')
+		if !more {
 			break
 		}
 		if child := n.indexes[index]; child != nil {
@@ -149,7 +151,8 @@ func (s *Scanner) object(data []byte, i int, n *node, depth int) int {
 	for member := 0; i != failed; member++ {
 		var child *node
 		var guessed bool
-		if i, member, guessed = s.followGuesses(data, i, n.guesses, member); guessed {
+		i, member, guessed = s.followGuesses(data, i, n.guesses, member)
+		if guessed {
 			i, child = skipSpace(data, i), n.guesses[member].child
 		} else {
 			if peek(data, i) == '}' {
@@ -157,10 +160,12 @@ func (s *Scanner) object(data []byte, i int, n *node, depth int) int {
 			}
 			start := i
 			var more bool
-			if i, more = s.next(data, i, member == 0, '}'); !more {
+			i, more = s.next(data, i, member == 0, '}')
+			if !more {
 				break
 			}
-			if i, child = s.member(data, i, n); i == failed {
+			i, child = s.member(data, i, n)
+			if i == failed {
 				break
 			}
 			n.remember(member, data[start:i], child)
@@ -184,7 +189,8 @@ func (s *Scanner) member(data []byte, i int, n *node) (int, *node) {
 	name := data[i+1 : quote]
 	if s.escaped {
 		var err error
-		if s.name, err = unescape(s.name[:0], name); err != nil {
+		s.name, err = unescape(s.name[:0], name)
+		if err != nil {
 			return end, nil // no path can spell this key
 		}
 		name = s.name

@@ -53,8 +53,12 @@ func peek(data []byte, i int) byte {
 	return 0
 }
 
+var isSpace = [256]bool{' ': true, '\t': true, '\n': true, '\r': true}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
 func skipSpace(data []byte, i int) int {
-	for uint(i) < uint(len(data)) && data[i] <= ' ' && (1<<' '|1<<'\t'|1<<'\n'|1<<'\r')&(uint64(1)<<data[i]) != 0 {
+	for uint(i) < uint(len(data)) && isSpace[data[i]] {
 		i++
 	}
 	return i
@@ -95,18 +99,24 @@ func (s *syntax) container(data []byte, i, depth int) int {
 		s.err = &Error{i, fmt.Sprintf("JSON is nested more than %d deep", MaxDepth)}
 		return failed
 	}
-	closer := data[i] + 2 // ] and } both stand two after their opener
+	closer := byte(']')
+	if data[i] == '{' {
+		closer = '}'
+	}
 	for first := true; ; first = false {
 		var more bool
-		if i, more = s.next(data, i, first, closer); !more {
+		i, more = s.next(data, i, first, closer)
+		if !more {
 			return i
 		}
 		if closer == '}' {
-			if i, _ = s.key(data, i); i == failed {
+			i, _ = s.key(data, i)
+			if i == failed {
 				return failed
 			}
 		}
-		if i = s.value(data, i, depth+1); i == failed {
+		i = s.value(data, i, depth+1)
+		if i == failed {
 			return failed
 		}
 	}
@@ -139,18 +149,20 @@ func (s *syntax) key(data []byte, i int) (_, quote int) {
 	if end == failed {
 		return failed, 0
 	}
-	if i = skipSpace(data, end); peek(data, i) != ':' {
+	i = skipSpace(data, end)
+	if peek(data, i) != ':' {
 		return s.expected(data, i, "a colon"), 0
 	}
 	return skipSpace(data, i+1), end - 1
 }
 
 func (s *syntax) string(data []byte, i int) int {
-	for i++; ; {
+	i++
+	for {
 		if i+8 > len(data) {
 			i = column.NextJSONEscape(data, i)
 		} else if marks := column.JSONEscapes(binary.LittleEndian.Uint64(data[i : i+8])); marks != 0 {
-			i += bits.TrailingZeros64(marks) >> 3
+			i += firstMarked(marks)
 		} else {
 			i += 8
 			continue
@@ -178,18 +190,26 @@ func (s *syntax) literal(data []byte, i int, word string) int {
 	return s.expected(data, i, "a value")
 }
 
-// leadingDigits counts the digits that eight bytes start with.
+// firstMarked returns the place of the first of a word's eight bytes that has a bit set, or 8.
+func firstMarked(marks uint64) int { return bits.TrailingZeros64(marks) / 8 }
+
+// leadingDigits counts the digits that eight bytes start with. The xor turns just the digits into
+// 0 to 9, and adding 0x76 sets the high bit of any byte from 10 on:
+//
+//	text     '4'  '2'  ','
+//	xor      04   02   1c
+//	+ 0x76   7a   78   92    the third byte is marked, so there are two digits
 func leadingDigits(word uint64) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	word ^= '0' * ones
-	return bits.TrailingZeros64((word+(0x80-10)*ones|word)&highs) >> 3
+	return firstMarked(((word + 0x76*ones) | word) & highs)
 }
 
 func skipDigits(data []byte, i int) int {
 	if i+8 <= len(data) {
 		i += leadingDigits(binary.LittleEndian.Uint64(data[i:]))
 	}
-	for peek(data, i)-'0' < 10 {
+	for isDigit(peek(data, i)) {
 		i++
 	}
 	return i
@@ -207,15 +227,19 @@ func (s *syntax) number(data []byte, i int) int {
 		return s.expected(data, i+1, "no digit after a number's leading zero")
 	}
 	if peek(data, end) == '.' {
-		if i, end = end+1, skipDigits(data, end+1); end == i {
+		i = end + 1
+		end = skipDigits(data, i)
+		if end == i {
 			return s.expected(data, i, "a digit")
 		}
 	}
-	if peek(data, end)|' ' == 'e' {
-		if i = end + 1; peek(data, i) == '+' || peek(data, i) == '-' {
+	if c := peek(data, end); c == 'e' || c == 'E' {
+		i = end + 1
+		if peek(data, i) == '+' || peek(data, i) == '-' {
 			i++
 		}
-		if end = skipDigits(data, i); end == i {
+		end = skipDigits(data, i)
+		if end == i {
 			return s.expected(data, i, "a digit")
 		}
 	}

@@ -83,8 +83,10 @@ func unescape(dst, text []byte) ([]byte, error) {
 			continue
 		}
 		r := codeUnit(text)
-		if text = text[6:]; utf16.IsSurrogate(r) {
-			if r = utf16.DecodeRune(r, codeUnit(text)); r == utf8.RuneError {
+		text = text[6:]
+		if utf16.IsSurrogate(r) {
+			r = utf16.DecodeRune(r, codeUnit(text))
+			if r == utf8.RuneError {
 				return dst, errLoneSurrogate
 			}
 			text = text[6:]

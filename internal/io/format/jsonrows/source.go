@@ -91,7 +91,8 @@ func (s *source) pass(kept *[]byte) error {
 		start := s.pos
 		s.advance(&w)
 		if kept != nil {
-			if size += s.pos - start; size > s.limit {
+			size += s.pos - start
+			if size > s.limit {
 				return &Fault{line, fmt.Sprintf("this record is longer than the limit of %d MiB; if the rows are in an array inside it, name that with the input's at", s.limit>>20)}
 			}
 			*kept = append(*kept, s.buffer[start:s.pos]...)
@@ -129,7 +130,8 @@ func (s *source) advance(w *walk) {
 		case c == '{' || c == '[':
 			w.depth++
 		case w.depth == 0: // in a number or a word
-			if w.done = c == ' ' || c == '\t' || c == '\r' || c == ',' || c == ']' || c == '}' || c == '\n'; w.done {
+			if c == ' ' || c == '\t' || c == '\r' || c == ',' || c == ']' || c == '}' || c == '\n' {
+				w.done = true
 				continue
 			}
 		case c == '}' || c == ']':
@@ -148,7 +150,8 @@ func (w *walk) passString(text []byte, i int) int {
 		i++
 	}
 	w.escaped = false
-	if i = column.NextJSONEscape(text, i); i == len(text) {
+	i = column.NextJSONEscape(text, i)
+	if i == len(text) {
 		return i
 	}
 	switch text[i] {

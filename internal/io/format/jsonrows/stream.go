@@ -57,7 +57,8 @@ func (s *Stream) findRecord() error {
 	for {
 		if s.inArray {
 			more, err := s.nextMember(s.first, ']')
-			if s.first = false; more || err != nil {
+			s.first = false
+			if more || err != nil {
 				return err
 			}
 			if err := s.leave(); err != nil {
@@ -102,7 +103,8 @@ func (s *Stream) enter() error {
 		return nil
 	}
 	// Programs often write null for an empty array.
-	if s.key = s.key[:0]; s.peek() == 'n' && s.pass(&s.key) == nil && string(s.key) == "null" {
+	s.key = s.key[:0]
+	if s.peek() == 'n' && s.pass(&s.key) == nil && string(s.key) == "null" {
 		return s.leave()
 	}
 	if s.peek() == end {
@@ -149,7 +151,8 @@ func (s *Stream) seek(step jsonscan.Step, first bool, others *[]string) (found b
 			if err != nil {
 				return false, err
 			}
-			if found = key == step.Key; others != nil && index < mostNoted {
+			found = key == step.Key
+			if others != nil && index < mostNoted {
 				*others = append(*others, diag.Shorten(key))
 			}
 		}

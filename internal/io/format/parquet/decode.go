@@ -47,12 +47,15 @@ func (c *Column) chooseDecoder() {
 		logical = t.Value
 	}
 	switch t := logical.(type) {
-	case *format.StringType, *format.EnumType, *format.JsonType, *format.NullType:
+	case *format.StringType, *format.EnumType, *format.JsonType:
 		c.decode = decodeStrings
+	case *format.NullType:
+		c.decode, c.Untyped = decodeStrings, true
 	case *format.UUIDType:
 		c.decode = decodeUUIDs
 	case *format.IntType:
-		if c.Type, c.decode = column.IntType, decodeInts; !t.IsSigned {
+		c.Type, c.decode = column.IntType, decodeInts
+		if !t.IsSigned {
 			c.decode = decodeUnsigned
 		}
 	case *format.DecimalType:
@@ -79,6 +82,7 @@ func (c *Column) chooseDecoder() {
 	}
 }
 
+// decodeBools unpacks eight values from each byte, lowest bit first: 0b101 is true, false, true.
 func decodeBools(out *values, data encoding.Values) {
 	bits := data.Boolean()
 	for i := range out.Ints {
@@ -215,7 +219,8 @@ func (v *values) setDecimal(row int, number []byte) {
 		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(number))))
 	}
 	var fits bool
-	if v.Decimals[row], fits = column.DecimalFromBig(n); !fits {
+	v.Decimals[row], fits = column.DecimalFromBig(n)
+	if !fits {
 		scale := int(v.Type.Scale)
 		v.refuse(row, new(big.Rat).SetFrac(n, column.BigPow10(scale)).FloatString(scale),
 			fmt.Sprintf("expected a decimal of at most %d digits; declare a float or a string", column.ComputedDigits))
@@ -254,12 +259,14 @@ func timestampDecoder(unit time.Duration) decoder {
 func decodeInt96(out *values, data encoding.Values) {
 	const julian1970 = 2_440_588
 	for i, x := range data.Int96()[:len(out.Ints)] {
-		out.setTimestamp(i, time.Unix((int64(int32(x[2]))-julian1970)*secondsPerDay, int64(x[1])<<32|int64(x[0])))
+		low, high, day := int64(x[0]), int64(x[1]), int64(int32(x[2]))
+		out.setTimestamp(i, time.Unix((day-julian1970)*secondsPerDay, high<<32|low))
 	}
 }
 
 func (v *values) setTimestamp(row int, t time.Time) {
-	switch v.Ints[row] = t.UnixMicro(); {
+	v.Ints[row] = t.UnixMicro()
+	switch {
 	case t.Unix() < firstDay*secondsPerDay || t.Unix() >= (lastDay+1)*secondsPerDay:
 		v.refuse(row, t.UTC().Format(time.RFC3339Nano), outOfRange)
 	case t.Nanosecond()%1000 != 0:

@@ -37,6 +37,8 @@ type Column struct {
 	Unsupported string
 	// Zoneless timestamps are what some clock showed, and are read as if it were in UTC.
 	Zoneless bool
+	// Untyped columns hold only nulls, so their writer knew no type. They are read as strings.
+	Untyped bool
 
 	leaf   *pq.Column
 	decode decoder
@@ -105,18 +107,23 @@ func describe(node *pq.Column) Column {
 		kind := node.Type().String()
 		isList := kind == "LIST" && len(node.Columns()) == 1 && node.Columns()[0].Repeated()
 		isEntry := inList && node.Repeated() && len(node.Columns()) == 1
-		if inList = isList; isList || isEntry {
+		inList = isList
+		if isList || isEntry {
 			continue
 		}
-		if c.Unsupported = "a struct"; kind == "MAP" {
+		switch {
+		case kind == "MAP":
 			c.Unsupported = "a map"
-		} else if len(c.lists) > 0 {
+		case len(c.lists) > 0:
 			c.Unsupported = "a list of structs"
+		default:
+			c.Unsupported = "a struct"
 		}
 		return c
 	}
 	c.leaf = node
-	if c.chooseDecoder(); c.decode == nil {
+	c.chooseDecoder()
+	if c.decode == nil {
 		c.Unsupported = "of type " + node.Type().String()
 		return c
 	}

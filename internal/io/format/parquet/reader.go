@@ -76,9 +76,11 @@ func (r *Reader) fill() (bool, error) {
 	for r.left == 0 {
 		pq.Release(r.page)
 		var err error
-		if r.page, err = r.pages.ReadPage(); errors.Is(err, io.EOF) {
+		r.page, err = r.pages.ReadPage()
+		if errors.Is(err, io.EOF) {
 			return false, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, damaged(err)
 		}
 		if err := r.decodePage(); err != nil {
@@ -115,7 +117,8 @@ func (r *Reader) decodePage() error {
 
 func (r *Reader) decode(page pq.Page, count int) {
 	r.source.Resize(count)
-	if r.source.faults = nil; count > 0 {
+	r.source.faults = nil
+	if count > 0 {
 		r.decoder(r.source, page.Data())
 	}
 }
@@ -144,7 +147,8 @@ func (r *Reader) pick(n int) []int32 {
 		picked = r.picked
 		present := byte(r.column.leaf.MaxDefinitionLevel())
 		for i, level := range r.definitions[:n] {
-			if picked[i] = -1; level == present {
+			picked[i] = -1
+			if level == present {
 				picked[i] = r.rows[used]
 				used++
 			}

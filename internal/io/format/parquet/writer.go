@@ -151,7 +151,8 @@ func (w *Writer) encodeSlab(groupEnds bool) error {
 	}
 	err := cores.Wait()
 	w.slab.Reset()
-	if w.slabBytes = 0; err != nil || !groupEnds {
+	w.slabBytes = 0
+	if err != nil || !groupEnds {
 		return err
 	}
 	w.rows, w.bytes = 0, 0

@@ -114,14 +114,16 @@ func (r *records) bits(size int) uint64 {
 
 func (r *records) uint(size int) int { return int(r.bits(size)) }
 
-// rk reads a number in its short form: an int or the top of a float, perhaps times 100.
+// rk reads a number in its short form: 30 bits of an int or of the top of a float, and two flags
+// below them. So 12.34 is 1234<<2 | isInt | inHundredths.
 func (r *records) rk() float64 {
+	const inHundredths, isInt, flagBits = 1, 2, 2
 	bits := r.bits(4)
-	x := math.Float64frombits(bits &^ 3 << 32)
-	if bits&2 != 0 {
-		x = float64(int32(bits) >> 2)
+	x := math.Float64frombits((bits &^ (inHundredths | isInt)) << 32)
+	if bits&isInt != 0 {
+		x = float64(int32(bits) >> flagBits)
 	}
-	if bits&1 != 0 {
+	if bits&inHundredths != 0 {
 		x /= 100
 	}
 	return x
@@ -147,7 +149,11 @@ func (r *records) appendUnicode(dst []byte, length int) []byte {
 			flags = r.uint(1)
 			continue
 		}
-		units = append(units, uint16(r.bits(1+flags&wide)))
+		size := 1
+		if flags&wide != 0 {
+			size = 2
+		}
+		units = append(units, uint16(r.bits(size)))
 	}
 	r.skip(trailer)
 	for _, c := range utf16.Decode(units) {

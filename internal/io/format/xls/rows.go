@@ -62,7 +62,8 @@ func (s *rows) readCells(r *records) {
 		}
 		s.cells = append(s.cells, placed{uint16(row), uint16(column), cell})
 		const runEnd = 2 // a run of numbers ends with its last column
-		if column++; r.id != recordMulRK || len(r.body) <= runEnd || r.err != nil {
+		column++
+		if r.id != recordMulRK || len(r.body) <= runEnd || r.err != nil {
 			return
 		}
 	}

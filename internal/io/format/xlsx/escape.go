@@ -57,7 +57,8 @@ func decodeCodes(text []byte) []byte {
 	decoded := text[:0]
 	for len(text) > 0 {
 		var units []uint16
-		for unit, ok := codeUnit(text); ok && len(text) >= codeLength && text[codeLength-1] == '_'; unit, ok = codeUnit(text) {
+		for startsLikeCode(text) && text[codeLength-1] == '_' {
+			unit, _ := codeUnit(text)
 			units, text = append(units, unit), text[codeLength:]
 		}
 		if units != nil {
@@ -74,7 +75,8 @@ func appendUnescaped(dst, text []byte) []byte {
 	const longest = len("#x0010FFFF;")
 	for {
 		plain, rest, found := bytes.Cut(text, []byte("&"))
-		if dst = append(dst, plain...); !found {
+		dst = append(dst, plain...)
+		if !found {
 			return dst
 		}
 		name, _, closed := bytes.Cut(rest[:min(len(rest), longest)], []byte(";"))

@@ -106,7 +106,8 @@ func validSheetName(name string) string {
 	const longest = 31
 	length := 0
 	name = strings.Map(func(c rune) rune {
-		if length += utf16.RuneLen(c); length > longest {
+		length += utf16.RuneLen(c)
+		if length > longest {
 			return -1
 		}
 		if c < ' ' || strings.ContainsRune(`\/?*:[]'`, c) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format/sheet"
 )
@@ -36,7 +37,8 @@ func (b *book) Rows(index int) (sheet.Rows, error) {
 func (s *rows) Next() (sheet.Row, error) {
 	for s.inside("worksheet") {
 		if s.starts("row") {
-			if s.readRow(); len(s.row.Cells) > 0 && s.err == nil {
+			s.readRow()
+			if len(s.row.Cells) > 0 && s.err == nil {
 				return s.row, nil
 			}
 		}
@@ -106,10 +108,8 @@ func (s *rows) cell(kind string, text []byte, style int) sheet.Cell {
 	case "e":
 		return sheet.Cell{Kind: sheet.Error}
 	case "b":
-		if value, err := strconv.ParseBool(string(text)); err == nil && value {
-			return sheet.Cell{Kind: sheet.Bool, Value: 1}
-		} else if err == nil {
-			return sheet.Cell{Kind: sheet.Bool}
+		if value, err := strconv.ParseBool(string(text)); err == nil {
+			return sheet.Cell{Kind: sheet.Bool, Value: float64(column.BoolInt(value))}
 		}
 	case "d":
 		return isoCell(text)
@@ -147,7 +147,10 @@ func (s *rows) integer(text []byte) int {
 func columnOf(place []byte) int {
 	n := 0
 	for _, c := range place {
-		if c &^= 'a' - 'A'; c >= 'A' && c <= 'Z' && n <= MaxColumns {
+		if c >= 'a' {
+			c -= 'a' - 'A'
+		}
+		if c >= 'A' && c <= 'Z' && n <= MaxColumns {
 			n = n*26 + int(c-'A') + 1
 		}
 	}

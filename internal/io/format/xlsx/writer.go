@@ -64,7 +64,8 @@ func NewWriter(out io.Writer, sheetName string, names []string, header bool) (*W
 // Write adds the rows of b.
 func (w *Writer) Write(b *column.Batch) error {
 	for row := range b.Len {
-		if w.rows++; w.rows > MaxRows {
+		w.rows++
+		if w.rows > MaxRows {
 			return fmt.Errorf("a sheet holds at most %d rows, and the result has more; write CSV or Parquet, or cut it up with partition_by", MaxRows)
 		}
 		var buffer [8]byte
@@ -88,7 +89,8 @@ func (w *Writer) Write(b *column.Batch) error {
 func (w *Writer) measuring() bool { return w.part == nil && w.rows <= measuredRows }
 
 func (w *Writer) appendCell(index int, rowNumber []byte, v *column.Vector, row int) error {
-	if w.text = column.AppendText(w.text[:0], v, row); len(w.text) == 0 {
+	w.text = column.AppendText(w.text[:0], v, row)
+	if len(w.text) == 0 {
 		return nil
 	}
 	if len(w.text) > MaxCellLength {
@@ -129,7 +131,8 @@ func (w *Writer) asNumber(v *column.Vector, row int) (style int, exact bool) {
 		return styleGeneral, size == 0 || size >= 1e-307 && size < 1e308
 	case column.Date, column.Timestamp:
 		micros := column.Wall(v.Ints[row], v.Type.Zone()) // a cell has no offset
-		switch style = styleSeconds; {
+		style = styleSeconds
+		switch {
 		case v.Type.Kind == column.Date:
 			style, micros = styleDate, micros*column.MicrosPerDay
 		case micros%column.MicrosPerSecond != 0:
