@@ -1,20 +1,13 @@
-// Package interpreter checks and runs the jobs that package spec has read.
+// Package interpreter checks, explains, runs and tests the jobs that package spec has read.
+// The mrspec command does all four through it.
 package interpreter
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"os"
 
-	"mrspec/internal/exec/flow"
-	"mrspec/internal/exec/local"
-	"mrspec/internal/io/output"
-	"mrspec/internal/io/storage/trash"
-	"mrspec/internal/lang/compile"
-	"mrspec/internal/lang/job"
-	"mrspec/internal/plan"
 	"mrspec/internal/tools/explain"
+	"mrspec/internal/tools/runner"
 	"mrspec/spec"
 )
 
@@ -24,66 +17,35 @@ type CompileOptions struct {
 	Inputs  map[string][]string // other paths for inputs, as after -i
 	Outputs map[string]string   // other paths for outputs, as after -o; "" names the only output
 	Format  string              // of standard output and of Outputs
+
+	Stdin  io.Reader            // what the path "-" reads; default os.Stdin
+	Memory int64                // bytes to hold while reading headers; default half of the machine's
+	Warn   func(warning string) // is told each warning, also of a job that has mistakes
 }
 
-// Program is a checked job. It may be run many times, unless it reads standard input or a pipe.
-type Program struct {
-	plan     *plan.Plan
-	warnings []string
-}
+// Program is a checked job. It may be run many times, and by several goroutines at once,
+// unless it reads standard input or a pipe. Compile it again for each of those.
+type Program runner.Program
 
 // Compile checks a job, reading at most the headers of its inputs. The error lists every mistake with its place.
 func Compile(ctx context.Context, j *spec.Job, options CompileOptions) (*Program, error) {
-	p, warnings, err := compile.Compile(ctx, job.Unseal((*job.Sealed)(j)), compile.Options{
-		Params: options.Params, Inputs: options.Inputs, Outputs: options.Outputs, Format: options.Format,
-	})
-	if err != nil {
-		return nil, err
-	}
-	program := &Program{plan: p}
-	for _, warning := range warnings {
-		program.warnings = append(program.warnings, warning.Error())
-	}
-	return program, nil
+	p, err := runner.Compile(ctx, j, runner.CompileOptions(options))
+	return (*Program)(p), err
 }
+
+func (p *Program) compiled() *runner.Program { return (*runner.Program)(p) }
 
 // Warnings returns what is valid in the job but probably not meant.
-func (p *Program) Warnings() []string { return p.warnings }
+func (p *Program) Warnings() []string {
+	var warnings []string
+	for _, warning := range p.compiled().Warnings() {
+		warnings = append(warnings, warning.Error())
+	}
+	return warnings
+}
 
 // Explain describes the plan for people. Its layout may change between releases.
-func (p *Program) Explain() string { return explain.Text(p.plan) }
+func (p *Program) Explain() string { return explain.Text(p.compiled().Plan()) }
 
-// RunOptions says how to run. Every zero value has a default, and none changes the result.
-type RunOptions struct {
-	Stdout  io.Writer // default os.Stdout
-	Workers int       // default one for each core
-	Memory  int64     // bytes to hold before spilling; default half of the machine's
-	TempDir string    // where to spill; default the system's
-}
-
-// Result counts the rows of a run.
-type Result struct {
-	Rows    map[string]int64 // by the name of each input and step that ran
-	Skipped map[string]int64 // bad rows, by the name of the input
-}
-
-// Run runs the job. Its outputs appear only if all of it succeeds, and what they replace goes to the trash.
-func (p *Program) Run(ctx context.Context, options RunOptions) (*Result, error) {
-	stats, err := local.Run(ctx, p.plan, local.Fit(flow.Options{
-		Workers: options.Workers, Memory: options.Memory, TempDir: options.TempDir,
-		Output: output.Options{
-			Stdout: cmp.Or[io.Writer](options.Stdout, os.Stdout), TempDir: options.TempDir, TrashPeriod: trash.DefaultPeriod,
-		},
-	}))
-	if err != nil {
-		return nil, err
-	}
-	result := &Result{Rows: map[string]int64{}, Skipped: map[string]int64{}}
-	for _, in := range stats.Inputs {
-		result.Rows[in.Name], result.Skipped[in.Name] = in.Rows, in.Skipped
-	}
-	for _, step := range stats.Steps {
-		result.Rows[step.Name] = step.RowsOut
-	}
-	return result, nil
-}
+// Mermaid draws the plan as a Mermaid flowchart.
+func (p *Program) Mermaid() string { return explain.Mermaid(p.compiled().Plan()) }

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"mrspec/internal/exec/flow"
-	"mrspec/internal/lang/job"
 	"mrspec/internal/tools/jobtest"
+	"mrspec/internal/tools/runner"
 	"mrspec/spec"
 )
 
@@ -18,7 +18,7 @@ type TestResult struct {
 // Test runs a job's tests, which read no real input and write no output.
 // The error lists the mistakes in the job and its tests; a test that fails is none.
 func Test(ctx context.Context, j *spec.Job) ([]TestResult, error) {
-	outcomes, err := jobtest.Run(ctx, job.Unseal((*job.Sealed)(j)), flow.Options{})
+	outcomes, err := jobtest.Run(ctx, runner.Unseal(j), flow.Options{})
 	var results []TestResult
 	for _, outcome := range outcomes {
 		results = append(results, TestResult(outcome))

@@ -14,16 +14,12 @@ func newCheckCommand() *cobra.Command {
 		Example: "  mrspec check jobs/*.yaml",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
-			options, err := flags.options()
-			if err != nil {
-				return err
+			if _, err := flags.options(); err != nil {
+				return err // once, not for each job
 			}
 			var failures []error
 			for _, path := range paths {
-				j, err := loadJob(path)
-				if err == nil {
-					_, err = compileJob(command.Context(), j, options)
-				}
+				_, err := flags.compile(command.Context(), path, 0)
 				failures = append(failures, err)
 			}
 			return errors.Join(failures...)

@@ -3,22 +3,21 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/lang/compile"
-	"mrspec/internal/lang/job"
 	"mrspec/internal/tools/diff"
+	"mrspec/internal/tools/runner"
+	"mrspec/interpreter"
 	"mrspec/spec"
 )
 
 type diffFlags struct {
 	job                   jobFlags
-	engine                engineFlags
+	resources             resourceFlags
 	against, step, format string
 	key                   []string
 	rows                  count
@@ -36,7 +35,7 @@ func newDiffCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
 	}
 	f.job.register(command)
-	f.engine.register(command)
+	f.resources.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.against, "against", "HEAD", "the old version: a git revision or another job file, as `REV`")
 	flags.StringVar(&f.step, "step", "", "compare this `step` (default each output)")
@@ -50,31 +49,15 @@ func (f *diffFlags) run(ctx context.Context, path string) error {
 	if formats := []string{"text", "markdown"}; !slices.Contains(formats, f.format) {
 		return diag.Errorf(diag.Pos{}, "unknown --format %s%s", diag.Quote(f.format), diag.Suggest(f.format, formats))
 	}
-	options, err := f.job.options()
+	resources, err := f.resources.apply()
 	if err != nil {
 		return err
 	}
-	engine, err := f.engine.options()
+	older, newer, err := f.compileBoth(ctx, path, resources.Memory)
 	if err != nil {
 		return err
 	}
-	newJob, err := loadJob(path)
-	if err != nil {
-		return err
-	}
-	oldJob, err := f.loadOld(ctx, path)
-	if err != nil {
-		return err
-	}
-	newer, err := compileJob(ctx, newJob, withoutOthers(options, newJob, oldJob))
-	if err != nil {
-		return err
-	}
-	older, _, err := compile.Compile(ctx, oldJob, withoutOthers(options, oldJob, newJob))
-	if err != nil {
-		return f.inOld(err)
-	}
-	comparisons, err := diff.Run(ctx, older, newer, diff.Options{Step: f.step, Key: f.key, Rows: int(f.rows), Engine: engine})
+	comparisons, err := diff.Run(ctx, forTools(older), forTools(newer), diff.Options{Step: f.step, Key: f.key, Rows: int(f.rows), Resources: resources})
 	if err != nil {
 		return err
 	}
@@ -84,13 +67,43 @@ func (f *diffFlags) run(ctx context.Context, path string) error {
 	} else {
 		text = diff.AppendText(nil, comparisons, sampleStyle())
 	}
-	if _, err = os.Stdout.Write(text); err == nil && slices.ContainsFunc(comparisons, (*diff.Comparison).Differs) {
+	_, err = os.Stdout.Write(text)
+	// A closed pipe must not hide the differences from the exit status.
+	if (err == nil || runner.IsClosedPipe(err)) && slices.ContainsFunc(comparisons, (*diff.Comparison).Differs) {
 		return errReported
 	}
 	return err
 }
 
-func (f *diffFlags) loadOld(ctx context.Context, path string) (*job.Job, error) {
+func (f *diffFlags) compileBoth(ctx context.Context, path string, memory int64) (older, newer *interpreter.Program, err error) {
+	given, err := f.job.options()
+	if err != nil {
+		return nil, nil, err
+	}
+	newJob, err := loadJob(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	oldJob, err := f.loadOld(ctx, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	options := interpreter.CompileOptions{Memory: memory, Warn: given.Warn}
+	options.Params, options.Inputs = diff.SettingsFor(newJob, oldJob, given.Params, given.Inputs)
+	newer, err = interpreter.Compile(ctx, newJob, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Warn = nil // nobody can mend the old version
+	options.Params, options.Inputs = diff.SettingsFor(oldJob, newJob, given.Params, given.Inputs)
+	older, err = interpreter.Compile(ctx, oldJob, options)
+	if err != nil {
+		return nil, nil, f.inOld(err)
+	}
+	return older, newer, nil
+}
+
+func (f *diffFlags) loadOld(ctx context.Context, path string) (*spec.Job, error) {
 	if info, err := os.Stat(f.against); err == nil && !info.IsDir() {
 		return loadJob(f.against)
 	}
@@ -102,23 +115,9 @@ func (f *diffFlags) loadOld(ctx context.Context, path string) (*job.Job, error) 
 	if err != nil {
 		return nil, f.inOld(err)
 	}
-	return job.Unseal((*job.Sealed)(loaded)), nil
+	return loaded, nil
 }
 
 func (f *diffFlags) inOld(err error) error {
 	return fmt.Errorf("in the old version, %s:\n%w", diag.Escape(f.against), err)
-}
-
-// withoutOthers leaves out the -D and -i that only the other job declares. One that neither does stays, to be reported.
-func withoutOthers(options compile.Options, j, other *job.Job) compile.Options {
-	hasParam := func(j *job.Job, name string) bool {
-		return slices.ContainsFunc(j.Params, func(p *job.Param) bool { return p.Name.Text == name })
-	}
-	hasInput := func(j *job.Job, name string) bool {
-		return slices.ContainsFunc(j.Inputs, func(in *job.Input) bool { return in.Name == name })
-	}
-	options.Params, options.Inputs = maps.Clone(options.Params), maps.Clone(options.Inputs)
-	maps.DeleteFunc(options.Params, func(name, _ string) bool { return !hasParam(j, name) && hasParam(other, name) })
-	maps.DeleteFunc(options.Inputs, func(name string, _ []string) bool { return !hasInput(j, name) && hasInput(other, name) })
-	return options
 }

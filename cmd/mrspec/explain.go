@@ -6,8 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/plan"
-	"mrspec/internal/tools/explain"
+	"mrspec/interpreter"
 )
 
 func newExplainCommand() *cobra.Command {
@@ -19,19 +18,13 @@ func newExplainCommand() *cobra.Command {
 		Example: "  mrspec explain job.yaml\n  mrspec explain job.yaml --format mermaid",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			render := map[string]func(*plan.Plan) string{"text": explain.Text, "mermaid": explain.Mermaid}[format]
+			render := map[string]func(*interpreter.Program) string{
+				"text": (*interpreter.Program).Explain, "mermaid": (*interpreter.Program).Mermaid,
+			}[format]
 			if render == nil {
 				return diag.Errorf(diag.Pos{}, "--format must be text or mermaid, not %s", diag.Quote(format))
 			}
-			options, err := flags.options()
-			if err != nil {
-				return err
-			}
-			j, err := loadJob(args[0])
-			if err != nil {
-				return err
-			}
-			p, err := compileJob(command.Context(), j, options)
+			p, err := flags.compile(command.Context(), args[0], 0)
 			if err == nil {
 				_, err = fmt.Print(render(p))
 			}

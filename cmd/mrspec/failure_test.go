@@ -18,6 +18,7 @@ import (
 	"mrspec/internal/io/storage/disk/disktest"
 	"mrspec/internal/io/storage/workspace"
 	"mrspec/internal/lang/compile"
+	"mrspec/internal/tools/runner"
 )
 
 const twoOutputs = `version: 1
@@ -44,7 +45,7 @@ func runSpilling(t *testing.T, dir string) (*flow.Stats, error) {
 	t.Helper()
 	j, err := loadJob(filepath.Join(dir, "job.yaml"))
 	disktest.Must(t, err)
-	p, _, err := compile.Compile(t.Context(), j, compile.Options{})
+	p, _, err := compile.Compile(t.Context(), runner.Unseal(j), compile.Options{})
 	if err != nil {
 		return nil, err
 	}

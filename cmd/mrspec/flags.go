@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,11 +15,8 @@ import (
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/base/memory"
-	"mrspec/internal/exec/flow"
-	"mrspec/internal/exec/local"
-	"mrspec/internal/lang/compile"
-	"mrspec/internal/lang/job"
-	"mrspec/internal/plan"
+	"mrspec/internal/tools/runner"
+	"mrspec/interpreter"
 	"mrspec/spec"
 )
 
@@ -32,51 +30,63 @@ func (f *jobFlags) register(command *cobra.Command) {
 	command.Flags().StringArrayVarP(&f.inputs, "input", "i", nil, "read an input from elsewhere, as `input=PATH`; repeat it for several paths")
 }
 
-func (f *jobFlags) options() (compile.Options, error) {
-	options := compile.Options{Params: map[string]string{}, Inputs: map[string][]string{}}
+func (f *jobFlags) options() (interpreter.CompileOptions, error) {
+	options := interpreter.CompileOptions{
+		Params: map[string]string{}, Inputs: map[string][]string{},
+		Warn: func(warning string) { fmt.Fprintln(os.Stderr, warning) },
+	}
 	var mistakes diag.List
 	for _, setting := range f.params {
 		name, value, ok := strings.Cut(setting, "=")
-		if options.Params[name] = value; !ok {
+		if !ok {
 			mistakes.Addf(diag.Pos{}, "-D %s has no value; write -D name=value", diag.Quote(setting))
 		}
+		options.Params[name] = value
 	}
 	for _, setting := range f.inputs {
 		name, path, _ := strings.Cut(setting, "=")
-		if options.Inputs[name] = append(options.Inputs[name], path); path == "" {
+		if path == "" {
 			mistakes.Addf(diag.Pos{}, "-i %s needs an input's name and a path; write -i input=PATH", diag.Quote(setting))
 		}
+		options.Inputs[name] = append(options.Inputs[name], path)
 	}
 	return options, mistakes.Err()
 }
 
-// loadJob reads a job file. A job with mistakes is returned if compiling it can find more; it carries them along.
-func loadJob(path string) (*job.Job, error) {
-	loaded, err := spec.Load(path)
-	if loaded == nil {
+// compile compiles a job file as the flags change it. memory is 0 for the default.
+func (f *jobFlags) compile(ctx context.Context, path string, memory int64) (*interpreter.Program, error) {
+	options, err := f.options()
+	if err != nil {
 		return nil, err
 	}
-	return job.Unseal((*job.Sealed)(loaded)), nil
-}
-
-// compileJob prints the job's warnings.
-func compileJob(ctx context.Context, j *job.Job, options compile.Options) (*plan.Plan, error) {
-	p, warnings, err := compile.Compile(ctx, j, options)
-	for _, warning := range warnings {
-		warning.Message = "warning: " + warning.Message
-		fmt.Fprintln(os.Stderr, warning)
+	options.Memory = memory
+	j, err := loadJob(path)
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	return interpreter.Compile(ctx, j, options)
 }
 
-// engineFlags are the flags that say how to run, and never change a result.
-type engineFlags struct {
+// loadJob reads a job file. A job with mistakes is returned if compiling it can find more; it carries them along.
+func loadJob(path string) (*spec.Job, error) {
+	j, err := spec.Load(path)
+	if j == nil {
+		return nil, err
+	}
+	return j, nil
+}
+
+// forTools returns a program as the packages under internal/tools know it.
+func forTools(p *interpreter.Program) *runner.Program { return (*runner.Program)(p) }
+
+// resourceFlags are the flags that say how to run, and never change a result.
+type resourceFlags struct {
 	workers           uint16
 	memory, splitSize byteSize
 	tempDir           string
 }
 
-func (f *engineFlags) register(command *cobra.Command) {
+func (f *resourceFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.Uint16Var(&f.workers, "workers", 0, "work on `N` cores at most (default all)")
 	flags.Var(&f.memory, "memory", "the most memory to use, such as 512MiB (default half of the machine's)")
@@ -84,19 +94,18 @@ func (f *engineFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.tempDir, "temp-dir", "", "the `folder` to spill to (default the system's)")
 }
 
-// options also holds the garbage collector to the memory limit.
-func (f *engineFlags) options() (flow.Options, error) {
-	if f.memory != 0 && f.memory < local.MinMemory {
-		return flow.Options{}, diag.Errorf(diag.Pos{}, "--memory must be at least %s", humanize.IBytes(local.MinMemory))
+// apply checks the flags, and holds the garbage collector to the memory limit.
+func (f *resourceFlags) apply() (runner.Resources, error) {
+	if f.memory != 0 && f.memory < runner.MinMemory {
+		return runner.Resources{}, diag.Errorf(diag.Pos{}, "--memory must be at least %s", humanize.IBytes(runner.MinMemory))
 	}
 	if f.tempDir != "" {
 		if info, err := os.Stat(f.tempDir); err != nil || !info.IsDir() {
-			return flow.Options{}, diag.Errorf(diag.Pos{}, "--temp-dir %s is not a folder", diag.Quote(f.tempDir))
+			return runner.Resources{}, diag.Errorf(diag.Pos{}, "--temp-dir %s is not a folder", diag.Quote(f.tempDir))
 		}
 	}
-	options := local.Fit(flow.Options{Workers: int(f.workers), Memory: int64(f.memory), SplitSize: int64(f.splitSize), TempDir: f.tempDir})
-	memory.HoldProcess(options.Memory)
-	return options, nil
+	memory.HoldProcess(cmp.Or(int64(f.memory), memory.Default()))
+	return runner.Resources{Workers: int(f.workers), Memory: int64(f.memory), SplitSize: int64(f.splitSize), TempDir: f.tempDir}, nil
 }
 
 // byteSize is a flag such as 512MiB.

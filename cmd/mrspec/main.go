@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/input"
+	"mrspec/internal/tools/runner"
 )
 
 // Exit statuses.
@@ -32,6 +32,7 @@ func execute(args []string) int {
 	// The handlers stay until the process exits, or a late signal would make a finished run look killed.
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not kill the run before it has cleaned up
+	ctx = runner.WithHost(ctx, runner.Host{Exits: true})
 
 	root, understood := newRoot(), false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
@@ -39,10 +40,10 @@ func execute(args []string) int {
 	command, err := root.ExecuteContextC(ctx)
 	var mistakes diag.List
 	switch {
-	case err == nil || closedPipe(err):
+	case err == nil || runner.IsClosedPipe(err):
 		return 0
 	case ctx.Err() != nil:
-		_, _ = await(ctx, func() (int, error) { return fmt.Fprintln(os.Stderr, "mrspec: interrupted") }) // it may be a full pipe
+		_, _ = runner.Await(ctx, func() (int, error) { return fmt.Fprintln(os.Stderr, "mrspec: interrupted") }) // it may be a full pipe
 		return exitInterrupted
 	case !understood:
 		fmt.Fprintf(os.Stderr, "mrspec: %s\nSee %s --help.\n", printable(err.Error()), command.CommandPath())
@@ -50,7 +51,7 @@ func execute(args []string) int {
 	case errors.As(err, &mistakes):
 		fmt.Fprintln(os.Stderr, printable(err.Error()))
 		return exitMistake
-	case errors.As(err, new(input.BadRow)):
+	case runner.IsBadRow(err):
 		fmt.Fprintf(os.Stderr, "mrspec: %s\nIf such rows should be left out, set on_error: skip on the input.\n", printable(err.Error()))
 	case !errors.Is(err, errReported):
 		fmt.Fprintln(os.Stderr, "mrspec:", printable(err.Error()))

@@ -7,9 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/plan"
 	"mrspec/internal/tools/preview"
-	"mrspec/internal/tools/rewrite"
 )
 
 type previewFlags struct {
@@ -38,31 +36,16 @@ func newPreviewCommand() *cobra.Command {
 }
 
 func (f *previewFlags) run(ctx context.Context, path string) error {
-	options, err := f.job.options()
+	p, err := f.job.compile(ctx, path, 0)
 	if err != nil {
 		return err
 	}
-	j, err := loadJob(path)
+	result, err := preview.Run(ctx, forTools(p), preview.Options{Step: f.step, Search: f.search})
 	if err != nil {
 		return err
 	}
-	p, err := compileJob(ctx, j, options)
-	if err != nil {
-		return err
-	}
-	steps := p.Steps
-	if f.step != "" {
-		step, err := rewrite.Step(p, f.step)
-		if err != nil {
-			return err
-		}
-		steps = []*plan.Table{step}
-	}
-	result, err := preview.Run(ctx, p, preview.Options{Steps: steps, Search: f.search})
-	if err != nil {
-		return err
-	}
-	if _, err = os.Stdout.Write(result.Append(nil, int(f.rows), sampleStyle())); err == nil && result.Unreadable {
+	_, err = os.Stdout.Write(result.Append(nil, int(f.rows), sampleStyle()))
+	if err == nil && result.Unreadable {
 		return errReported
 	}
 	return err

@@ -13,8 +13,8 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
-	"mrspec/internal/exec/flow"
 	"mrspec/internal/tools/history"
+	"mrspec/internal/tools/runner"
 )
 
 const (
@@ -30,7 +30,7 @@ func watched() bool {
 
 // progressBar keeps a line on standard error up to date, until something else is to be shown.
 type progressBar struct {
-	flow.Progress
+	runner.Progress
 
 	mu    sync.Mutex
 	timer *time.Timer // nil unless the bar is running

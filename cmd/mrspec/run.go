@@ -3,33 +3,26 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/base/diag"
-	"mrspec/internal/exec/flow"
-	"mrspec/internal/io/output"
-	"mrspec/internal/io/storage/commit"
-	"mrspec/internal/lang/job"
-	"mrspec/internal/plan"
 	"mrspec/internal/tools/history"
+	"mrspec/internal/tools/runner"
+	"mrspec/interpreter"
 )
 
 type runFlags struct {
-	job               jobFlags
-	engine            engineFlags
-	cluster           clusterFlags
-	outputs           []string
-	format            string
-	quiet             bool
-	report            string
-	trashPeriod       string
-	profile, timeline string
+	job                 jobFlags
+	resources           resourceFlags
+	cluster             clusterFlags
+	outputs             []string
+	format              string
+	quiet               bool
+	report              string
+	trashPeriod         string
+	cpuProfile, goTrace string
 }
 
 func newRunCommand() *cobra.Command {
@@ -43,107 +36,66 @@ func newRunCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
 	}
 	f.job.register(command)
-	f.engine.register(command)
+	f.resources.register(command)
 	f.cluster.register(command)
 	flags := command.Flags()
 	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write an output elsewhere, as `[output=]PATH`")
 	flags.StringVar(&f.format, "format", "", "the `format` of standard output and of -o")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress and no summary")
 	flags.StringVar(&f.report, "report", "", "write the run's counters, time and outcome to `FILE`, as JSON")
-	flags.StringVar(&f.trashPeriod, "trash-period", "", "keep replaced outputs for this `time`, or 0 for no trash (default $"+trashPeriodVariable+", else 24h)")
-	flags.StringVar(&f.profile, "cpu-profile", "", "write a Go CPU profile to `FILE`")
-	flags.StringVar(&f.timeline, "go-trace", "", "write a Go execution trace to `FILE`")
+	flags.StringVar(&f.trashPeriod, "trash-period", "", "keep replaced outputs for this `time`, or 0 for no trash (default $"+runner.TrashPeriodVariable+", else 24h)")
+	flags.StringVar(&f.cpuProfile, "cpu-profile", "", "write a Go CPU profile to `FILE`")
+	flags.StringVar(&f.goTrace, "go-trace", "", "write a Go execution trace to `FILE`")
 	return command
 }
 
 func (f *runFlags) run(ctx context.Context, path string) error {
-	period, err := trashPeriod(f.trashPeriod)
+	period, err := runner.ParseTrashPeriod("--trash-period", f.trashPeriod)
 	if err != nil {
 		return err
 	}
-	r := newRecorder(path, f.report, period)
-	err = r.finish(ctx, f.runJob(ctx, r))
-	if r.Outcome == history.Succeeded && !f.quiet && watched() {
-		printSummary(r.Run)
+	compileOptions, jobErr := f.job.options()
+	compileOptions.Outputs, compileOptions.Format = f.outputPaths(), f.format
+	resources, resourcesErr := f.resources.apply()
+	spark, clusterErr := f.cluster.spark(f.quiet)
+
+	var bar progressBar
+	options := interpreter.RunOptions{
+		Workers: resources.Workers, Memory: resources.Memory, SplitSize: resources.SplitSize, TempDir: resources.TempDir,
+		TrashPeriod: period, History: true, Report: f.report, Notify: bar.notify,
 	}
+	host := runner.Host{
+		Terminal: isTerminal(os.Stdout), Color: hasColor(os.Stdout), Progress: &bar.Progress,
+		CPUProfile: f.cpuProfile, GoTrace: f.goTrace, Spark: spark,
+		Mistakes: cmp.Or(jobErr, resourcesErr, clusterErr), Exits: true,
+	}
+	if !f.quiet && watched() {
+		if os.Getenv("TERM") != "dumb" {
+			bar.start()
+		}
+		if host.Terminal {
+			options.Stdout = screen{os.Stdout, &bar}
+		}
+		host.Finished = func(record *history.Run) {
+			bar.stop()
+			if record.Outcome == history.Succeeded {
+				printSummary(record)
+			}
+		}
+	}
+	_, err = interpreter.RunFile(runner.WithHost(ctx, host), path, compileOptions, options)
 	return err
 }
 
-func (f *runFlags) runJob(ctx context.Context, r *recorder) error {
-	compileOptions, err := f.job.options()
-	if err != nil {
-		return err
-	}
-	options, err := f.engine.options()
-	if err = cmp.Or(err, f.cluster.check()); err != nil {
-		return err
-	}
-	j, err := await(ctx, func() (*job.Job, error) { return loadJob(r.Job) })
-	if err != nil {
-		return err
-	}
-	r.noteJob(j, compileOptions.Params)
-	compileOptions.Outputs, compileOptions.Format = outputPaths(j, f.outputs), f.format
-	p, err := await(ctx, func() (*plan.Plan, error) { return compileJob(ctx, j, compileOptions) })
-	if err != nil {
-		return err
-	}
-	if err := r.notePlan(ctx, p); err != nil {
-		return err
-	}
-	stopProfiling, err := startProfiling(f.profile, f.timeline, func(path string) (io.WriteCloser, error) { return r.create(ctx, path) })
-	if err != nil {
-		return err
-	}
-	stats, err := f.runPlan(ctx, p, options, r)
-	r.noteStats(stats)
-	if err == nil || closedPipe(err) {
-		reportSkipped(stats)
-	}
-	return cmp.Or(err, stopProfiling())
-}
-
-// runPlan returns soon after a signal, with the outputs either committed or cleaned up.
-func (f *runFlags) runPlan(ctx context.Context, p *plan.Plan, options flow.Options, r *recorder) (*flow.Stats, error) {
-	var bar progressBar
-	var brake commit.Brake
-	options.Progress = &bar.Progress
-	options.Output = output.Options{
-		Stdout: os.Stdout, Terminal: isTerminal(os.Stdout), Color: hasColor(os.Stdout),
-		TrashPeriod: r.trashPeriod, TempDir: options.TempDir, Notify: bar.notify, Brake: &brake,
-	}
-	if !f.quiet && watched() && os.Getenv("TERM") != "dumb" {
-		bar.start()
-		defer bar.stop()
-		if options.Output.Terminal {
-			options.Output.Stdout = screen{os.Stdout, &bar}
-		}
-	}
-	stats, err := await(ctx, func() (*flow.Stats, error) { return f.runOnEngine(ctx, r.Job, p, options) })
-	if ctx.Err() != nil && brake.Pull() {
-		err = nil
-	}
-	return cmp.Or(stats, &flow.Stats{}), err
-}
-
-// outputPaths reads -o. A path may hold "=", as a partition's does, so only a name that could be an output counts as one.
-func outputPaths(j *job.Job, settings []string) map[string]string {
+// outputPaths reads -o. A bare path has the name "".
+func (f *runFlags) outputPaths() map[string]string {
 	paths := map[string]string{}
-	for _, setting := range settings {
+	for _, setting := range f.outputs {
 		name, path, named := strings.Cut(setting, "=")
-		known := slices.ContainsFunc(j.Outputs, func(o *job.Output) bool { return o.Name == name })
-		if !named || !known && strings.ContainsAny(name, `/\.`) {
+		if !named {
 			name, path = "", setting
 		}
 		paths[name] = path
 	}
 	return paths
-}
-
-func reportSkipped(stats *flow.Stats) {
-	for _, in := range stats.Inputs {
-		if in.Skipped > 0 {
-			fmt.Fprintf(os.Stderr, "mrspec: skipped %d of the rows of %s as bad; the first: %v\n", in.Skipped, diag.Escape(in.Name), in.FirstBad)
-		}
-	}
 }

@@ -1,19 +1,14 @@
 package main
 
 import (
-	"context"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/exec/flow"
-	"mrspec/internal/exec/local"
-	"mrspec/internal/exec/spark"
-	"mrspec/internal/plan"
+	"mrspec/internal/tools/runner"
 )
 
 // clusterFlags are the flags that choose the engine.
@@ -48,38 +43,22 @@ func (f *clusterFlags) check() error {
 	return mistakes.Err()
 }
 
-// runOnEngine runs a plan on the engine that the flags choose. path is the job's.
-func (f *runFlags) runOnEngine(ctx context.Context, path string, p *plan.Plan, options flow.Options) (*flow.Stats, error) {
-	if f.cluster.engine == "local" {
-		return local.Run(ctx, p, options)
-	}
-	session, err := spark.NewSession(spark.Settings{
-		Master: f.cluster.master, Conf: f.cluster.conf, Name: "mrspec " + filepath.Base(path), LogDir: options.TempDir,
-	})
-	if err != nil {
+// spark returns nil for the local engine.
+func (f *clusterFlags) spark(quiet bool) (*runner.Spark, error) {
+	if err := f.check(); err != nil || f.engine == "local" {
 		return nil, err
 	}
-	defer session.Close()
-	if !f.quiet {
-		session.Started = func(log string) { options.Output.Notify("starting Spark; its log is " + diag.Escape(log)) }
-	}
-	if options.TempDir != "" { // executors have another working directory
-		if options.TempDir, err = filepath.Abs(options.TempDir); err != nil {
-			return nil, err
-		}
-	}
-	options.Memory = int64(f.engine.memory) // this machine's size says nothing of the executors'
-	return spark.Run(ctx, session, p, options)
+	return &runner.Spark{Master: f.master, Conf: f.conf, Quiet: quiet}, nil
 }
 
 func newSparkTaskCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    spark.TaskCommand,
+		Use:    runner.SparkTaskCommand,
 		Short:  "Run one task for Spark, which starts this command on its executors",
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return spark.Serve(command.Context(), os.Stdin, os.Stdout)
+			return runner.ServeSparkTask(command.Context(), os.Stdin, os.Stdout)
 		},
 	}
 }

@@ -9,8 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/exec/flow"
-	"mrspec/internal/tools/jobtest"
+	"mrspec/interpreter"
 )
 
 func newTestCommand() *cobra.Command {
@@ -27,8 +26,8 @@ A test reads no real input and writes no output.`,
 			for _, path := range paths {
 				j, err := loadJob(path)
 				if err == nil {
-					var results []jobtest.Result
-					results, err = jobtest.Run(command.Context(), j, flow.Options{})
+					var results []interpreter.TestResult
+					results, err = interpreter.Test(command.Context(), j)
 					report.add(path, results, err == nil)
 				}
 				mistakes = append(mistakes, err)
@@ -47,7 +46,7 @@ A test reads no real input and writes no output.`,
 // testReport prints results as they come. It ignores a closed pipe, so that the exit status still tells of failures.
 type testReport struct{ passed, failed int }
 
-func (r *testReport) add(path string, results []jobtest.Result, sound bool) {
+func (r *testReport) add(path string, results []interpreter.TestResult, sound bool) {
 	path = diag.Escape(path)
 	if sound && len(results) == 0 {
 		fmt.Printf("none  %s has no tests\n", path)

@@ -6,14 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/lang/compile"
-	"mrspec/internal/tools/rewrite"
 	"mrspec/internal/tools/trace"
 )
 
 type traceFlags struct {
 	job          jobFlags
-	engine       engineFlags
+	resources    resourceFlags
 	where, step  string
 	lines, files count
 }
@@ -29,7 +27,7 @@ func newTraceCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
 	}
 	f.job.register(command)
-	f.engine.register(command)
+	f.resources.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.where, "where", "", "trace the rows for which `EXPR` is true")
 	flags.StringVar(&f.step, "step", "", "the `step` whose rows to trace (default the last)")
@@ -39,31 +37,15 @@ func newTraceCommand() *cobra.Command {
 }
 
 func (f *traceFlags) run(ctx context.Context, path string) error {
-	compileOptions, err := f.job.options()
+	resources, err := f.resources.apply()
 	if err != nil {
 		return err
 	}
-	engine, err := f.engine.options()
+	p, err := f.job.compile(ctx, path, resources.Memory)
 	if err != nil {
 		return err
 	}
-	j, err := loadJob(path)
-	if err != nil {
-		return err
-	}
-	p, err := compileJob(ctx, j, compileOptions)
-	if err != nil {
-		return err
-	}
-	step, err := rewrite.Step(p, f.step)
-	if err != nil {
-		return err
-	}
-	condition, err := compile.Condition(j, compileOptions, step, "--where", f.where)
-	if err != nil {
-		return err
-	}
-	result, err := trace.Run(ctx, p, step, condition, trace.Options{Lines: int(f.lines), Files: int(f.files), Engine: engine})
+	result, err := trace.Run(ctx, forTools(p), trace.Options{Step: f.step, Where: f.where, Lines: int(f.lines), Files: int(f.files), Resources: resources})
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -12,8 +11,6 @@ import (
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage/trash"
 )
-
-const trashPeriodVariable = "MRSPEC_TRASH_PERIOD"
 
 func newTrashCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -68,20 +65,4 @@ func emptyTrash(command *cobra.Command, _ []string) error {
 	deleted, err := trash.Empty(command.Context())
 	fmt.Fprintln(os.Stderr, "mrspec: deleted", english.Plural(deleted, "replaced version", ""))
 	return err
-}
-
-// trashPeriod reads --trash-period, or else the environment.
-func trashPeriod(flag string) (time.Duration, error) {
-	text, source := flag, "--trash-period"
-	if text == "" {
-		text, source = os.Getenv(trashPeriodVariable), trashPeriodVariable
-	}
-	if text == "" {
-		return trash.DefaultPeriod, nil
-	}
-	period, err := time.ParseDuration(text)
-	if err != nil || period < 0 {
-		return 0, diag.Errorf(diag.Pos{}, "%s is %s; write hours or minutes, such as 168h for a week or 30m, or 0 for no trash", source, diag.Quote(text))
-	}
-	return period, nil
 }

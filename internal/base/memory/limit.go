@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"context"
 	"math"
 	"runtime/debug"
 
@@ -26,6 +27,21 @@ const programText = 20 << 20
 // HoldProcess holds the whole process to a limit.
 func HoldProcess(limit int64) { debug.SetMemoryLimit(limit - programText) }
 
-// Process returns the limit of HoldProcess, which is huge if there is none.
-// It serves for refusing what cannot spill, before a run and its budget exist.
+type limitKey struct{}
+
+// WithLimit returns the context for work that may hold this many bytes. Each run in a process has its own.
+func WithLimit(ctx context.Context, limit int64) context.Context {
+	return context.WithValue(ctx, limitKey{}, limit)
+}
+
+// Limit returns the limit of WithLimit, or else that of the process, which is huge if there is none.
+// It serves for refusing what cannot spill.
+func Limit(ctx context.Context) int64 {
+	if limit, ok := ctx.Value(limitKey{}).(int64); ok {
+		return limit
+	}
+	return Process()
+}
+
+// Process returns the limit of HoldProcess.
 func Process() int64 { return min(debug.SetMemoryLimit(-1), math.MaxInt64-programText) + programText }

@@ -95,7 +95,7 @@ func TestMetaColumns(t *testing.T) {
 }
 
 func TestStandardInputSurvivesDescribe(t *testing.T) {
-	ctx := storage.WithStdin(t.Context(), strings.NewReader("a\n"+strings.Repeat("1\n", 20_000)))
+	ctx := storage.WithStreams(t.Context(), storage.NewStreams(strings.NewReader("a\n"+strings.Repeat("1\n", 20_000))))
 	in := &plan.Input{Format: "csv", Paths: []plan.Path{{Text: "-"}}}
 	description, err := input.Describe(ctx, in)
 	if err != nil || !description.NumberLike["a"] {

@@ -45,7 +45,7 @@ func TestChangedFile(t *testing.T) {
 
 func TestPeekedStreamIsReadFromItsStart(t *testing.T) {
 	content := strings.Repeat("0123456789", streamChunk/4)
-	ctx := WithStdin(t.Context(), iotest.HalfReader(strings.NewReader(content)))
+	ctx := WithStreams(t.Context(), NewStreams(iotest.HalfReader(strings.NewReader(content))))
 	for _, n := range []int{5, streamChunk + 1, 3} {
 		r := openOne(ctx, t, Standard, Peek)
 		got, err := io.ReadAll(io.LimitReader(r, int64(n)))
@@ -66,7 +66,7 @@ func TestPeekedStreamIsReadFromItsStart(t *testing.T) {
 func TestSilentStreamCanBeCancelled(t *testing.T) {
 	silent, other := io.Pipe()
 	defer other.Close()
-	ctx, cancel := context.WithCancel(WithStdin(t.Context(), silent))
+	ctx, cancel := context.WithCancel(WithStreams(t.Context(), NewStreams(silent)))
 	r := openOne(ctx, t, Standard, Open)
 	go cancel()
 	if _, err := r.Read(make([]byte, 1)); !errors.Is(err, context.Canceled) {

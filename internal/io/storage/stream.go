@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"sync"
 )
@@ -16,28 +17,16 @@ var (
 	errInOrder  = errors.New("a stream can only be read in order; save it to a file first")
 )
 
-// streams remembers what has been taken from each stream of a run.
-type streams struct {
-	stdin      io.Reader // nil for the process's own
-	byLocation sync.Map
-}
-
-type streamsKey struct{}
-
-// processStreams serves contexts that WithStdin has not seen.
-var processStreams streams
-
-// WithStdin returns the context for a run whose standard input is stdin, and which has read no stream yet.
-func WithStdin(ctx context.Context, stdin io.Reader) context.Context {
-	return context.WithValue(ctx, streamsKey{}, &streams{stdin: stdin})
-}
-
 // A stream stays open between a Peek and the Open that follows it.
 type stream struct {
 	location string
+	origin   fs.FileInfo // of the pipe at location, when it was first asked for
+	resumed  bool        // standard input that an earlier program has read to its end
 
 	mu     sync.Mutex
 	taken  bool   // by Open
+	closed bool   // by the reader that took it
+	ended  bool   // the source has given all that it had
 	held   []byte // read from the source, and not yet consumed
 	err    error  // what follows held
 	filled chan chunk
@@ -52,31 +41,6 @@ type chunk struct {
 	err  error
 }
 
-func openStream(ctx context.Context, location string, peek bool) (source, error) {
-	all, ok := ctx.Value(streamsKey{}).(*streams)
-	if !ok {
-		all = &processStreams
-	}
-	s := &stream{location: location}
-	if location == Standard {
-		s.source = io.NopCloser(os.Stdin)
-		if all.stdin != nil {
-			s.source = io.NopCloser(all.stdin)
-		}
-	}
-	if location != os.DevNull { // which is empty for everyone
-		known, _ := all.byLocation.LoadOrStore(location, s)
-		s = known.(*stream)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.taken {
-		return nil, errReadOnce
-	}
-	s.taken = !peek
-	return &streamReader{ctx: ctx, stream: s, peek: peek}, nil
-}
-
 // fill adds to held. The system calls run aside, because nothing interrupts them if the other end is silent.
 func (s *stream) fill(ctx context.Context) error {
 	if s.filled == nil {
@@ -86,7 +50,11 @@ func (s *stream) fill(ctx context.Context) error {
 	}
 	select {
 	case c := <-s.filled:
-		s.filled, s.err = nil, c.err
+		s.filled, s.err, s.ended = nil, c.err, errors.Is(c.err, io.EOF)
+		if s.resumed && s.ended && len(c.data) == 0 { // nothing new has come, which is not an empty input
+			s.err = errReadOnce
+		}
+		s.resumed = s.resumed && len(c.data) == 0
 		if s.taken && len(s.held) == 0 {
 			s.held = c.data // consumed before the buffer is filled again
 		} else {
@@ -153,7 +121,7 @@ func (r *streamReader) Close() error {
 		return nil
 	}
 	defer s.mu.Unlock()
-	s.held, s.err = nil, os.ErrClosed
+	s.held, s.err, s.closed = nil, os.ErrClosed, true
 	if s.filled != nil || s.source == nil {
 		return nil
 	}

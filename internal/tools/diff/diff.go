@@ -11,6 +11,7 @@ import (
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 	"mrspec/internal/tools/rewrite"
+	"mrspec/internal/tools/runner"
 )
 
 // The two versions, as indexes.
@@ -21,10 +22,10 @@ const (
 
 // Options says what to compare, and how much of it to show.
 type Options struct {
-	Step   string   // in place of the outputs
-	Key    []string // in place of the step's key
-	Rows   int      // of each kind of difference
-	Engine flow.Options
+	Step      string   // in place of the outputs
+	Key       []string // in place of the step's key
+	Rows      int      // of each kind of difference
+	Resources runner.Resources
 }
 
 // Comparison is the differences in one result.
@@ -39,8 +40,13 @@ type Comparison struct {
 // Differs reports whether the two results are not the same.
 func (c *Comparison) Differs() bool { return len(c.columnChanges()) > 0 || c.rowsDiffer() }
 
-// Run runs both plans and compares their outputs, or one step. It writes nothing.
-func Run(ctx context.Context, older, newer *plan.Plan, options Options) ([]*Comparison, error) {
+// Run runs both versions and compares their outputs, or one step. It writes nothing.
+func Run(ctx context.Context, oldVersion, newVersion *runner.Program, options Options) ([]*Comparison, error) {
+	ctx, engine := newVersion.Prepare(ctx, options.Resources)
+	return comparePlans(ctx, oldVersion.Plan(), newVersion.Plan(), engine, options)
+}
+
+func comparePlans(ctx context.Context, older, newer *plan.Plan, engine flow.Options, options Options) ([]*Comparison, error) {
 	comparisons, err := pairUp([2]*plan.Plan{older, newer}, options.Step)
 	if err != nil {
 		return nil, err
@@ -55,7 +61,7 @@ func Run(ctx context.Context, older, newer *plan.Plan, options Options) ([]*Comp
 		}
 	}
 	for _, c := range paired {
-		if err := c.compare(ctx, rewrite.NewBuilder(older, newer), options); err != nil {
+		if err := c.compare(ctx, rewrite.NewBuilder(older, newer), engine, options.Rows); err != nil {
 			return nil, err
 		}
 	}
@@ -113,7 +119,8 @@ func (c *Comparison) chooseColumns(key []string) error {
 	}
 	for i, name := range slices.Concat(key, common) {
 		if !slices.Contains(c.columns, name) {
-			if c.columns = append(c.columns, name); i < len(key) {
+			c.columns = append(c.columns, name)
+			if i < len(key) {
 				c.keys++
 			}
 		}
@@ -151,7 +158,8 @@ func (c *Comparison) columnChanges() []string {
 			changes = append(changes, fmt.Sprintf("column %s added (%s)", col.Name, col.Type))
 			continue
 		}
-		if places = append(places, i); older[i].Type != col.Type {
+		places = append(places, i)
+		if older[i].Type != col.Type {
 			changes = append(changes, fmt.Sprintf("column %s changed from %s to %s", col.Name, older[i].Type, col.Type))
 		}
 	}

@@ -68,11 +68,11 @@ func TestCountsAgreeWithStrikingOut(t *testing.T) {
 			newer = slices.Clone(older)
 			r.Shuffle(len(newer), func(i, j int) { newer[i], newer[j] = newer[j], newer[i] })
 		}
-		options := Options{Rows: shown, Engine: flow.Options{Workers: 2, SplitSize: 64, Memory: 64 << 10}}
+		options, engine := Options{Rows: shown}, flow.Options{Workers: 2, SplitSize: 64, Memory: 64 << 10}
 		if r.IntN(3) > 0 {
 			options.Key = []string{"k"}
 		}
-		comparisons, err := Run(t.Context(), planOf(older), planOf(newer), options)
+		comparisons, err := comparePlans(t.Context(), planOf(older), planOf(newer), engine, options)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/exec/flow"
 	"mrspec/internal/plan"
 	"mrspec/internal/tools/rewrite"
 )
@@ -26,7 +27,7 @@ func (t *tally) rowsDiffer() bool {
 }
 
 // compare runs one plan that gives every row of both results, and then the rows that one has more often than the other.
-func (c *Comparison) compare(ctx context.Context, b *rewrite.Builder, options Options) error {
+func (c *Comparison) compare(ctx context.Context, b *rewrite.Builder, engine flow.Options, sampleRows int) error {
 	both, columns, sign := c.stack(b)
 	numbered, position := b.Number(both)
 	surplus, first := b.Call("sum", sign), b.Call("min", position)
@@ -36,8 +37,8 @@ func (c *Comparison) compare(ctx context.Context, b *rewrite.Builder, options Op
 	var digests [2]maphash.Hash
 	digests[after].SetSeed(digests[before].Seed())
 	var text []byte
-	m := newMatcher(c, columns.Types(), options.Rows)
-	err := b.Answer(ctx, options.Engine,
+	m := newMatcher(c, columns.Types(), sampleRows)
+	err := b.Answer(ctx, engine,
 		rewrite.Question{Node: both, Columns: slices.Concat(columns, plan.Columns{sign}), Take: func(rows *column.Batch) {
 			for row, sign := range rows.Columns[len(columns)].Ints {
 				text = text[:0]

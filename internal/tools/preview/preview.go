@@ -12,6 +12,7 @@ import (
 	"mrspec/internal/plan"
 	"mrspec/internal/plan/optimize"
 	"mrspec/internal/tools/rewrite"
+	"mrspec/internal/tools/runner"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 
 // Options says what to preview.
 type Options struct {
-	Steps  []*plan.Table
+	Step   string        // empty for all
 	Search time.Duration // how long to look beyond the first rows of the inputs, in all
 }
 
@@ -48,9 +49,19 @@ type previewer struct {
 }
 
 // Run samples the inputs of the steps, and returns the stages that those rows pass through. A failure belongs to its stage.
-func Run(ctx context.Context, p *plan.Plan, options Options) (*Preview, error) {
-	shown := &plan.Plan{Inputs: p.Inputs, Steps: options.Steps, LastID: p.LastID}
-	for _, step := range options.Steps {
+func Run(ctx context.Context, program *runner.Program, options Options) (*Preview, error) {
+	ctx, _ = program.Prepare(ctx, runner.Resources{})
+	p := program.Plan()
+	steps := p.Steps
+	if options.Step != "" {
+		step, err := rewrite.Step(p, options.Step)
+		if err != nil {
+			return nil, err
+		}
+		steps = []*plan.Table{step}
+	}
+	shown := &plan.Plan{Inputs: p.Inputs, Steps: steps, LastID: p.LastID}
+	for _, step := range steps {
 		shown.Outputs = append(shown.Outputs, &plan.Output{Table: step})
 	}
 	shown = optimize.Plan(shown) // leaves the columns that a step uses, and none of the hidden ones
@@ -113,12 +124,14 @@ func (v *previewer) collect(ctx context.Context, node *plan.Node, columns plan.C
 	r := rows{Batch: column.NewBatch(columns.Types())}
 	err := v.Rows(ctx, node, columns, flow.Options{SplitSize: splitSize}, func(b *column.Batch) error {
 		room := mostRows - r.Len
-		if r.AppendRows(b, 0, min(b.Len, room)); b.Len > room || r.Size() > mostBytes {
+		r.AppendRows(b, 0, min(b.Len, room))
+		if b.Len > room || r.Size() > mostBytes {
 			return errEnough
 		}
 		return nil
 	})
-	if r.whole = err == nil; !errors.Is(err, errEnough) && ctx.Err() == nil {
+	r.whole = err == nil
+	if !errors.Is(err, errEnough) && ctx.Err() == nil {
 		r.failure = err
 	}
 	return r

@@ -9,8 +9,7 @@ import (
 	"time"
 
 	"mrspec/internal/io/format/table"
-	"mrspec/internal/lang/compile"
-	"mrspec/internal/lang/job"
+	"mrspec/internal/tools/runner"
 	"mrspec/spec"
 )
 
@@ -57,11 +56,11 @@ func TestSearchFindsRowsBeyondTheHead(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			p, _, err := compile.Compile(t.Context(), job.Unseal((*job.Sealed)(parsed)), compile.Options{})
+			p, err := runner.Compile(t.Context(), parsed, runner.CompileOptions{})
 			if err != nil {
 				t.Fatal(err)
 			}
-			preview, err := Run(t.Context(), p, Options{Steps: p.Steps, Search: c.search})
+			preview, err := Run(t.Context(), p, Options{Search: c.search})
 			if err != nil {
 				t.Fatal(err)
 			}

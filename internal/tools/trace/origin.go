@@ -8,6 +8,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/exec/flow"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
@@ -114,16 +115,16 @@ func (o *origin) describe(cells []*column.Vector, row int) string {
 }
 
 // readText reads the kept lines again, now that their numbers are known.
-func (o *origin) readText(ctx context.Context) (err error) {
+func (o *origin) readText(ctx context.Context, engine flow.Options) (err error) {
 	for i := 0; i < len(o.Files) && o.text != nil && err == nil; i++ {
-		err = o.readLines(ctx, o.Files[i])
+		err = o.readLines(ctx, engine, o.Files[i])
 	}
 	return err
 }
 
 var errAllRead = errors.New("all lines are read")
 
-func (o *origin) readLines(ctx context.Context, f *File) error {
+func (o *origin) readLines(ctx context.Context, engine flow.Options, f *File) error {
 	b := rewrite.NewBuilder()
 	path, number, text := b.Column("_path", column.StringType), b.Column("_line", column.IntType), b.Column("line", column.StringType)
 	name := column.NewVector(column.StringType)
@@ -136,7 +137,7 @@ func (o *origin) readLines(ctx context.Context, f *File) error {
 	inFile := rewrite.Compare(plan.Ref(path), "==", plan.Constant(name)) // no other file is opened
 	wanted := rewrite.Compare(inFile, "&&", rewrite.Compare(plan.Ref(number), ">=", rewrite.Int(unread[0].Number)))
 	lines := rewrite.Filter(&plan.Node{Op: &plan.Scan{Input: in}, Columns: plan.Columns{path, number, text}}, wanted)
-	err := b.Rows(ctx, lines, plan.Columns{number, text}, o.options.Engine, func(rows *column.Batch) error {
+	err := b.Rows(ctx, lines, plan.Columns{number, text}, engine, func(rows *column.Batch) error {
 		numbers := rows.Columns[0].Ints
 		for ; len(unread) > 0 && unread[0].Number <= numbers[rows.Len-1]; unread = unread[1:] {
 			if row, found := slices.BinarySearch(numbers, unread[0].Number); found {

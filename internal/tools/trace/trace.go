@@ -10,13 +10,16 @@ import (
 	"mrspec/internal/plan"
 	"mrspec/internal/plan/optimize"
 	"mrspec/internal/tools/rewrite"
+	"mrspec/internal/tools/runner"
 )
 
-// Options says how much of a trace to keep. Counts are exact in any case.
+// Options says what to trace, and how much of it to keep. Counts are exact in any case.
 type Options struct {
-	Lines  int // of each file, and of the matching rows
-	Files  int // of each input
-	Engine flow.Options
+	Step      string // empty for the last
+	Where     string // the condition on its rows
+	Lines     int    // of each file, and of the matching rows
+	Files     int    // of each input
+	Resources runner.Resources
 }
 
 // Result is some rows of a step, and where they come from.
@@ -49,7 +52,21 @@ type Line struct {
 }
 
 // Run traces the rows of a step for which the condition is true. It checks no assert, since a row that breaks one is worth tracing.
-func Run(ctx context.Context, p *plan.Plan, step *plan.Table, condition *plan.Expr, options Options) (*Result, error) {
+func Run(ctx context.Context, program *runner.Program, options Options) (*Result, error) {
+	ctx, engine := program.Prepare(ctx, options.Resources)
+	return runOn(ctx, engine, program, options)
+}
+
+func runOn(ctx context.Context, engine flow.Options, program *runner.Program, options Options) (*Result, error) {
+	p := program.Plan()
+	step, err := rewrite.Step(p, options.Step)
+	if err != nil {
+		return nil, err
+	}
+	condition, err := program.Condition(step, "--where", options.Where)
+	if err != nil {
+		return nil, err
+	}
 	l := &lineage{Builder: rewrite.NewBuilder(p), copies: map[*plan.Node]traced{}}
 	nodes := rewrite.WithoutAsserts(step.Node)
 	result := &Result{Step: step, Sample: column.NewBatch(step.Columns.Types())}
@@ -75,11 +92,11 @@ func Run(ctx context.Context, p *plan.Plan, step *plan.Table, condition *plan.Ex
 			questions = append(questions, rewrite.Question{Node: l.requested(o.source), Columns: o.source.columns[1:], Take: o.take})
 		}
 	}
-	if err := l.Answer(ctx, options.Engine, questions...); err != nil {
+	if err := l.Answer(ctx, engine, questions...); err != nil {
 		return nil, err
 	}
 	for _, o := range origins {
-		if err := o.readText(ctx); err != nil {
+		if err := o.readText(ctx, engine); err != nil {
 			return nil, err
 		}
 	}

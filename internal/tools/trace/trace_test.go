@@ -8,8 +8,7 @@ import (
 	"testing"
 
 	"mrspec/internal/exec/flow"
-	"mrspec/internal/lang/compile"
-	"mrspec/internal/lang/job"
+	"mrspec/internal/tools/runner"
 	"mrspec/spec"
 )
 
@@ -76,7 +75,7 @@ func TestTraceGivesExactlyTheSourceLines(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			for _, engine := range []flow.Options{{}, {Workers: 3, SplitSize: 8, Memory: 64 << 10, Join: flow.JoinMerge}} {
 				var got []string
-				for _, in := range traceJob(t, c.steps, c.where, Options{Lines: 10, Files: 1, Engine: engine}).Inputs {
+				for _, in := range traceJob(t, c.steps, c.where, engine).Inputs {
 					text := in.Name
 					for _, f := range in.Files {
 						for _, line := range f.Lines {
@@ -103,7 +102,7 @@ func TestLongLinesAreShortened(t *testing.T) {
 	}
 }
 
-func traceJob(t *testing.T, steps, where string, options Options) *Result {
+func traceJob(t *testing.T, steps, where string, engine flow.Options) *Result {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range files {
@@ -115,17 +114,11 @@ func traceJob(t *testing.T, steps, where string, options Options) *Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	j := job.Unseal((*job.Sealed)(parsed))
-	p, _, err := compile.Compile(t.Context(), j, compile.Options{})
+	p, err := runner.Compile(t.Context(), parsed, runner.CompileOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	step := p.Steps[len(p.Steps)-1]
-	condition, err := compile.Condition(j, compile.Options{}, step, "--where", where)
-	if err != nil {
-		t.Fatal(err)
-	}
-	result, err := Run(t.Context(), p, step, condition, options)
+	result, err := runOn(t.Context(), engine, p, Options{Where: where, Lines: 10, Files: 1})
 	if err != nil {
 		t.Fatal(err)
 	}

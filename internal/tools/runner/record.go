@@ -1,4 +1,4 @@
-package main
+package runner
 
 import (
 	"cmp"
@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"strings"
-	"time"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -22,32 +21,18 @@ import (
 	"mrspec/internal/tools/history"
 )
 
-// recorder gathers the record of a run for the history and for --report.
-type recorder struct {
-	*history.Run
-	reportPath  string
-	report      io.WriteCloser
-	plan        *plan.Plan // nil until the job has compiled
-	trashPeriod time.Duration
-}
-
-func newRecorder(jobPath, reportPath string, trashPeriod time.Duration) *recorder {
-	folder, _ := os.Getwd() // a run does not need one
-	return &recorder{Run: history.Start(jobPath, folder), reportPath: reportPath, trashPeriod: trashPeriod}
-}
-
-func (r *recorder) noteJob(j *job.Job, params map[string]string) {
+func (r *run) noteJob(j *job.Job, params map[string]string) {
 	hash := sha256.New()
 	for _, source := range append([]*diag.Source{j.Source}, j.Included...) {
 		hash.Write([]byte(source.Text))
 	}
-	r.Name, r.Hash = j.Name, hex.EncodeToString(hash.Sum(nil))
+	r.record.Name, r.record.Hash = j.Name, hex.EncodeToString(hash.Sum(nil))
 	for _, param := range j.Params {
 		if param.Default != nil {
-			r.Params[param.Name.Text] = valueText(*param.Default)
+			r.record.Params[param.Name.Text] = valueText(*param.Default)
 		}
 	}
-	maps.Copy(r.Params, params)
+	maps.Copy(r.record.Params, params)
 }
 
 func valueText(value job.Value) string {
@@ -62,56 +47,63 @@ func valueText(value job.Value) string {
 }
 
 // notePlan also opens the report, so that a bad place for it is refused before any work.
-func (r *recorder) notePlan(ctx context.Context, p *plan.Plan) (err error) {
+func (r *run) notePlan(ctx context.Context, p *plan.Plan) (err error) {
 	r.plan = p
 	for _, path := range p.Destinations() {
-		r.Outputs = append(r.Outputs, path.Text)
+		r.record.Outputs = append(r.record.Outputs, path.Text)
 	}
-	if r.reportPath != "" {
-		r.report, err = r.create(ctx, r.reportPath)
+	if r.Report != "" {
+		r.report, err = r.create(ctx, r.Report)
 	}
 	return err
 }
 
-func (r *recorder) noteStats(stats *flow.Stats) {
-	r.SpilledBytes, r.ShuffledBytes = stats.SpilledBytes, stats.ShuffledBytes
+func (r *run) noteStats(stats *flow.Stats) {
+	r.record.SpilledBytes, r.record.ShuffledBytes = stats.SpilledBytes, stats.ShuffledBytes
 	for _, in := range stats.Inputs {
-		r.Inputs = append(r.Inputs, history.Input{Name: in.Name, Paths: in.Paths, Files: in.Files, Bytes: in.Bytes, Rows: in.Rows, Skipped: in.Skipped})
+		r.record.Inputs = append(r.record.Inputs, history.Input{Name: in.Name, Paths: in.Paths, Files: in.Files, Bytes: in.Bytes, Rows: in.Rows, Skipped: in.Skipped})
 	}
 	for _, step := range stats.Steps {
-		r.Steps = append(r.Steps, history.Step{Name: step.Name, RowsIn: step.RowsIn, RowsOut: step.RowsOut})
+		r.record.Steps = append(r.record.Steps, history.Step{Name: step.Name, RowsIn: step.RowsIn, RowsOut: step.RowsOut})
 	}
 }
 
-// finish stores the record of a run that ended with err, and returns the command's error.
-func (r *recorder) finish(ctx context.Context, err error) error {
+// finish stores the record of a run that ended with err, and adds any failure to write the report.
+func (r *run) finish(ctx context.Context, err error) error {
 	switch {
 	case err == nil:
-		r.End(history.Succeeded)
-	case closedPipe(err):
-		r.End(history.Cut)
-		err = nil
+		r.record.End(history.Succeeded)
+	case IsClosedPipe(err):
+		r.record.End(history.Cut)
 	case ctx.Err() != nil:
-		r.End(history.Interrupted)
+		r.record.End(history.Interrupted)
 	default:
-		r.Error = err.Error()
-		r.End(history.Failed)
+		r.record.Error = err.Error()
+		r.record.End(history.Failed)
 	}
-	_ = r.Save() // a run does not depend on its history
-	if r.plan == nil && r.reportPath != "" && holdsNoData(r.reportPath) {
+	if r.History {
+		_ = r.record.Save() // a run does not depend on its history
+	}
+	if r.host.Finished != nil {
+		defer r.host.Finished(r.record)
+	}
+	if r.plan == nil && r.Report != "" && holdsNoData(r.Report) {
 		var reportErr error
-		r.report, reportErr = r.create(ctx, r.reportPath)
+		r.report, reportErr = r.create(ctx, r.Report)
 		err = errors.Join(err, reportErr)
 	}
 	if r.report == nil {
 		return err
 	}
-	_, reportErr := await(ctx, func() (int, error) {
-		n, err := r.report.Write(r.JSON())
+	_, reportErr := Await(ctx, func() (int, error) {
+		n, err := r.report.Write(r.record.JSON())
 		return n, cmp.Or(err, r.report.Close())
 	})
-	if reportErr == nil || closedPipe(reportErr) {
+	if reportErr == nil || IsClosedPipe(reportErr) {
 		return err
+	}
+	if IsClosedPipe(err) { // which would hide the failure
+		return reportErr
 	}
 	return errors.Join(err, reportErr)
 }
@@ -127,12 +119,12 @@ func holdsNoData(path string) bool {
 
 // create starts a file about the run, which appears on Close even if the run is interrupted.
 // It is refused wherever an output would be, and where the job's outputs go.
-func (r *recorder) create(ctx context.Context, path string) (io.WriteCloser, error) {
-	return await(ctx, func() (io.WriteCloser, error) {
+func (r *run) create(ctx context.Context, path string) (io.WriteCloser, error) {
+	return Await(ctx, func() (io.WriteCloser, error) {
 		place, lasting := plan.Path{Text: path}, context.WithoutCancel(ctx)
-		p := cmp.Or(r.plan, &plan.Plan{JobFiles: []string{r.Job}})
+		p := cmp.Or(r.plan, &plan.Plan{JobFiles: []string{r.record.Job}})
 		t, err := commit.Begin(lasting, []commit.Destination{{Path: place}}, storage.Sources(lasting, p, []plan.Path{place}, nil),
-			commit.Options{Stdout: os.Stdout, TrashPeriod: r.trashPeriod, Beside: p.Destinations()})
+			commit.Options{Stdout: r.Stdout, TrashPeriod: r.TrashPeriod, Beside: p.Destinations()})
 		if err != nil {
 			return nil, err
 		}
