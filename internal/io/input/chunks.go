@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/format/delimited"
+	"mrspec/internal/io/read/delimited"
 )
 
 // chunker is the splitter of the text formats. A split is a chunk of bytes, cut without regard to rows,

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/format/delimited"
-	"mrspec/internal/io/format/line"
+	"mrspec/internal/io/read/delimited"
+	"mrspec/internal/io/read/line"
 )
 
 // Decoder reads splits, one after another, and reuses its buffers.

@@ -10,8 +10,8 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/format/delimited"
-	"mrspec/internal/io/format/scan"
+	"mrspec/internal/io/read/delimited"
+	"mrspec/internal/io/read/scan"
 	"mrspec/internal/plan"
 )
 

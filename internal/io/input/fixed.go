@@ -9,8 +9,8 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/format/line"
-	"mrspec/internal/io/format/scan"
+	"mrspec/internal/io/read/line"
+	"mrspec/internal/io/read/scan"
 	"mrspec/internal/plan"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/format/delimited"
-	"mrspec/internal/io/format/scan"
+	"mrspec/internal/io/read/delimited"
+	"mrspec/internal/io/read/scan"
 )
 
 // lineCutter fills out.cells, and out.faults, from lines without their ends. The lines may have

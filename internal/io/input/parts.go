@@ -9,7 +9,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/pattern"
-	"mrspec/internal/io/format/line"
+	"mrspec/internal/io/read/line"
 	"mrspec/internal/plan"
 )
 

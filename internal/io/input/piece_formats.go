@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/format/delimited"
+	"mrspec/internal/io/read/delimited"
 )
 
 // outline takes the lines that start in the part, and follows the quotes through them from both states.

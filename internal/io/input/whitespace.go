@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/format/line"
+	"mrspec/internal/io/read/line"
 	"mrspec/internal/plan"
 )
 

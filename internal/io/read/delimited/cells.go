@@ -4,7 +4,7 @@ import (
 	"bytes"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/format/scan"
+	"mrspec/internal/io/read/scan"
 )
 
 // span returns the cell after a separator, with its quotes.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/format/delimited"
+	"mrspec/internal/io/read/delimited"
 )
 
 func randomText(random *rand.Rand, parts ...string) string {

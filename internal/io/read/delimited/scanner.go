@@ -9,7 +9,7 @@ import (
 	"math/bits"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/format/scan"
+	"mrspec/internal/io/read/scan"
 )
 
 // Dialect says how a file is written. In the zero Dialect every line is a record.

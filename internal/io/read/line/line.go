@@ -7,7 +7,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/pattern"
-	"mrspec/internal/io/format/scan"
+	"mrspec/internal/io/read/scan"
 )
 
 // Finder finds lines, with the buffers for one worker.

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/format/scan"
+	"mrspec/internal/io/read/scan"
 )
 
 // Width says how many cells a row has: from Min to Max, of which only the first Filled may hold anything.

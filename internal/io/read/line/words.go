@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/format/scan"
+	"mrspec/internal/io/read/scan"
 )
 
 // Layout says how a line's words make cells.
