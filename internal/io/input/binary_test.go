@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
 
@@ -110,21 +109,4 @@ func splitAsText(d *Decoder, split *Split) (text []byte, err error) {
 		return nil
 	})
 	return text, err
-}
-
-func TestAPanicInALibraryNamesTheFile(t *testing.T) {
-	src := &source{file: storage.File{Path: "a.xls"}, shape: &shape{format: xlsFormat()}}
-	if err := src.guard(func() error { panic("index out of range") }); err == nil || !strings.HasPrefix(err.Error(), "a.xls: the file is damaged") {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestAHeldFileHasALimit(t *testing.T) {
-	src := &source{shape: &shape{format: parquetFormat()}}
-	if _, size, err := src.hold(strings.NewReader("1234"), 4); size != 4 || err != nil {
-		t.Errorf("at the limit: got %d, %v", size, err)
-	}
-	if _, _, err := src.hold(strings.NewReader("12345"), 4); err == nil || !strings.Contains(err.Error(), "store it as a plain file") {
-		t.Errorf("past the limit: got %v", err)
-	}
 }

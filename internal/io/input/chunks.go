@@ -21,7 +21,7 @@ import (
 type chunker struct {
 	text    *text
 	dialect delimited.Dialect
-	decode  decodeRecords
+	deliver decodeRecords
 
 	baton chan baton // where the next split will find it
 
@@ -47,6 +47,14 @@ type baton struct {
 	err     error // why there is no record to go on with
 }
 
+// chunkBuffers belong to one worker.
+type chunkBuffers struct {
+	chunk   []byte
+	scanner delimited.Scanner
+}
+
+func newChunkBuffers(*source) *chunkBuffers { return &chunkBuffers{} }
+
 // piece is whole records.
 type piece struct {
 	records []byte
@@ -56,8 +64,8 @@ type piece struct {
 var errAbandoned = errors.New("an earlier part of the input could not be read")
 
 // chunks returns a splitter for what has not been consumed.
-func (t *text) chunks(dialect delimited.Dialect, decode decodeRecords) *chunker {
-	c := &chunker{text: t, dialect: dialect, decode: decode, baton: make(chan baton, 1)}
+func chunks(t *text, dialect delimited.Dialect, deliver decodeRecords) splitter {
+	c := &chunker{text: t, dialect: dialect, deliver: deliver, baton: make(chan baton, 1)}
 	c.baton <- baton{line: t.line}
 	switch {
 	case t.ended():
@@ -80,22 +88,22 @@ func (c *chunker) next() *Split {
 	split := &Split{}
 	var load loadChunk
 	if c.at != nil {
-		split.bytes = min(c.text.src.splitSize, c.size-c.offset)
-		load = c.loadAt(c.offset, split.bytes)
-		c.offset += split.bytes
+		split.size = min(c.text.src.splitSize, c.size-c.offset)
+		load = c.loadAt(c.offset, split.size)
+		c.offset += split.size
 	} else {
 		load = c.loadInTurn()
 	}
 	if c.text.at == nil {
 		taken := c.text.taken()
-		split.bytes, c.counted = taken-c.counted, taken
+		split.size, c.counted = taken-c.counted, taken
 	}
 	in, out := c.baton, make(chan baton, 1)
 	c.baton = out
 	split.read = func(d *Decoder) error {
-		pieces, failure := c.relay(d, load, in, out)
+		pieces, failure := c.relay(kept(d, c.text.src, newChunkBuffers), load, in, out)
 		for _, p := range pieces {
-			if err := c.decode(d, p.records, p.line); err != nil {
+			if err := c.deliver(d, p.records, p.line); err != nil {
 				return err
 			}
 		}
@@ -104,20 +112,20 @@ func (c *chunker) next() *Split {
 	return split
 }
 
-// loadChunk reads a chunk into the decoder's buffer. With the last one it returns io.EOF.
-type loadChunk func(d *Decoder) ([]byte, error)
+// loadChunk reads a chunk into the worker's buffer. With the last one it returns io.EOF.
+type loadChunk func(w *chunkBuffers) ([]byte, error)
 
 func (c *chunker) loadAt(offset, size int64) loadChunk {
-	return func(d *Decoder) ([]byte, error) {
-		d.chunk = column.Sized(d.chunk, int(size))
-		n, err := c.at.ReadAt(d.chunk, offset)
+	return func(w *chunkBuffers) ([]byte, error) {
+		w.chunk = column.Sized(w.chunk, int(size))
+		n, err := c.at.ReadAt(w.chunk, offset)
 		switch {
-		case n < len(d.chunk):
+		case n < len(w.chunk):
 			return nil, cmp.Or(ignoreEOF(err), c.text.src.errorf("the file changed while it was being read"))
 		case offset+size == c.size:
-			return d.chunk, io.EOF
+			return w.chunk, io.EOF
 		default:
-			return d.chunk, nil
+			return w.chunk, nil
 		}
 	}
 }
@@ -125,29 +133,29 @@ func (c *chunker) loadAt(offset, size int64) loadChunk {
 func (c *chunker) loadInTurn() loadChunk {
 	turn, done := c.turn, make(chan struct{})
 	c.turn = done
-	return func(d *Decoder) ([]byte, error) {
+	return func(w *chunkBuffers) ([]byte, error) {
 		defer close(done)
 		<-turn // a cancelled run ends the read that this waits for
 		if c.drained.Load() {
 			return nil, nil
 		}
-		d.chunk = column.Sized(d.chunk, int(c.text.src.splitSize))
-		n, err := readFull(c.text, d.chunk)
+		w.chunk = column.Sized(w.chunk, int(c.text.src.splitSize))
+		n, err := readFull(c.text, w.chunk)
 		c.drained.Store(err != nil)
-		return d.chunk[:n], err
+		return w.chunk[:n], err
 	}
 }
 
 // relay loads a chunk, takes the baton and passes it on. It returns the records that end in the chunk,
 // and the failure that follows them, if any.
-func (c *chunker) relay(d *Decoder, load loadChunk, in <-chan baton, out chan<- baton) ([]piece, error) {
+func (c *chunker) relay(w *chunkBuffers, load loadChunk, in <-chan baton, out chan<- baton) ([]piece, error) {
 	b := baton{err: errAbandoned}
 	defer func() { out <- b }()
 
-	chunk, loadErr := load(d)
-	d.records.Dialect = c.dialect
+	chunk, loadErr := load(w)
+	w.scanner.Dialect = c.dialect
 	first, last := bytes.IndexByte(chunk, '\n')+1, bytes.LastIndexByte(chunk, '\n')+1
-	guess := d.records.Summarize(chunk[first:last], false) // few line ends are inside quotes
+	guess := w.scanner.Summarize(chunk[first:last], false) // few line ends are inside quotes
 
 	var held baton
 	select {
@@ -157,10 +165,10 @@ func (c *chunker) relay(d *Decoder, load loadChunk, in <-chan baton, out chan<- 
 	}
 	var pieces []piece
 	if held.err == nil {
-		pieces = c.advance(d, &held, nil, chunk, first, last, guess)
+		pieces = c.advance(w, &held, nil, chunk, first, last, guess)
 	}
 	if held.err == nil && errors.Is(loadErr, io.EOF) {
-		pieces = c.finish(d, &held, pieces)
+		pieces = c.finish(w, &held, pieces)
 	}
 	held.err = cmp.Or(held.err, ignoreEOF(loadErr))
 	b = held
@@ -168,14 +176,14 @@ func (c *chunker) relay(d *Decoder, load loadChunk, in <-chan baton, out chan<- 
 }
 
 // advance moves the baton over a chunk, whose whole lines lie from first to last, and appends the finished records.
-func (c *chunker) advance(d *Decoder, b *baton, pieces []piece, chunk []byte, first, last int, body delimited.Summary) []piece {
+func (c *chunker) advance(w *chunkBuffers, b *baton, pieces []piece, chunk []byte, first, last int, body delimited.Summary) []piece {
 	quoted, finished := b.quoted, false
 	taken := first // how much of the chunk belongs to the baton's record
 	if first > 0 {
 		b.tail = append(b.tail, chunk[:first]...)
-		quoted = d.records.Summarize(b.tail[b.partial:], b.quoted).Quoted
+		quoted = w.scanner.Summarize(b.tail[b.partial:], b.quoted).Quoted
 		if quoted {
-			body = d.records.Summarize(chunk[first:last], true)
+			body = w.scanner.Summarize(chunk[first:last], true)
 			taken += body.First
 		}
 		finished = !quoted || body.Last > 0
@@ -210,9 +218,9 @@ func (c *chunker) tooLong(b *baton) error {
 }
 
 // finish appends the last record of a file that does not end with a line feed.
-func (c *chunker) finish(d *Decoder, b *baton, pieces []piece) []piece {
+func (c *chunker) finish(w *chunkBuffers, b *baton, pieces []piece) []piece {
 	if len(b.tail) > b.partial {
-		pieces = c.advance(d, b, pieces, []byte{'\n'}, 1, 1, delimited.Summary{})
+		pieces = c.advance(w, b, pieces, []byte{'\n'}, 1, 1, delimited.Summary{})
 	}
 	if len(b.tail) > 0 && b.err == nil {
 		b.err = c.text.unclosedQuote(b.line)

@@ -158,3 +158,14 @@ func (c *converter) setConstant(file storage.File, sheet string) error {
 	}
 	return nil
 }
+
+// ofFile returns the one value that the field has throughout a file, or a folder, which has no name.
+// It returns nil if that takes reading the file.
+func (c *converter) ofFile(file storage.File) *column.Vector {
+	_, inFolder := folderValue(file.Partitions, c.field)
+	named := file.Name != "" && c.field.Meta && (c.field.Column.Name == "_file" || c.field.Column.Name == "_path")
+	if !inFolder && !named || c.setConstant(file, "") != nil {
+		return nil
+	}
+	return c.values
+}

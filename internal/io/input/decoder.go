@@ -5,28 +5,20 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/read/delimited"
-	"mrspec/internal/io/read/line"
+	"mrspec/internal/plan"
 )
 
 // Decoder reads splits, one after another, and reuses its buffers.
 type Decoder struct {
-	reader *Reader
+	want   plan.Columns
 	emit   column.Emit
 	reject func(BadRow) error
 
 	shape   *shape // what the rest is set up for
 	rows    rows
-	cutter  lineCutter
 	columns []converter // for the shape's fields, then for those outside the file
 	batch   column.Batch
-
-	// The buffers of the text formats.
-	chunk   []byte
-	records delimited.Cutter
-	finder  line.Finder
-	words   line.Words
-	lines   *column.Vector
+	kept    []any // see Kept
 }
 
 // rows is a batch as a format finds it.
@@ -41,15 +33,21 @@ type rows struct {
 	semicolons bool // the file is delimited by ;
 }
 
-// fault makes a row bad. The row's cells may hold anything.
-type fault struct {
-	row           int
-	field, reason string
-}
+// newDecoder returns a decoder for one worker, whose batches have the layout want.
+func newDecoder(want plan.Columns) *Decoder { return &Decoder{want: want} }
 
-// NewDecoder returns a decoder for one worker.
-func (r *Reader) NewDecoder() *Decoder {
-	return &Decoder{reader: r, lines: column.NewVector(column.StringType)}
+// kept returns the worker's one value of type T, such as a format's buffers. It is made on first use,
+// and anew for a file of another shape.
+func kept[T any](d *Decoder, src *source, create func(*source) T) T {
+	d.setUp(src)
+	for _, value := range d.kept {
+		if found, ok := value.(T); ok {
+			return found
+		}
+	}
+	value := create(src)
+	d.kept = append(d.kept, value)
+	return value
 }
 
 // Read emits the rows of a split, with File and Lines set. At a bad row it emits the rows before it,
@@ -57,20 +55,7 @@ func (r *Reader) NewDecoder() *Decoder {
 // An error from emit or reject is returned as it is.
 func (d *Decoder) Read(s *Split, emit column.Emit, reject func(BadRow) error) error {
 	d.emit, d.reject = emit, reject
-	err := s.read(d)
-	if s.file != nil && d.reader.leave(s.file) {
-		return cmp.Or(err, s.file.close())
-	}
-	return err
-}
-
-// readFile reads all of a file.
-func (d *Decoder) readFile(src *source) error {
-	splitter, err := src.format.open(src)
-	if err != nil {
-		return err
-	}
-	return d.readAll(splitter)
+	return s.read(d)
 }
 
 // readAll reads all splits of a file, and closes it.
@@ -87,9 +72,7 @@ func (d *Decoder) readAll(splitter splitter) (err error) {
 
 // begin returns the decoder's rows, emptied, for a format to fill and deliver.
 func (d *Decoder) begin(src *source) *rows {
-	if d.shape != src.shape {
-		d.setUp(src)
-	}
+	d.setUp(src)
 	r := &d.rows
 	*r = rows{lines: r.lines[:0], cells: r.cells[:0], faults: r.faults[:0]}
 	for i := range src.fields {
@@ -99,19 +82,29 @@ func (d *Decoder) begin(src *source) *rows {
 	return r
 }
 
+// beginTyped is Begin for a format that appends values of the fields' own types.
+func (d *Decoder) beginTyped(src *source) *rows {
+	r := d.begin(src)
+	for i := range r.cells {
+		r.cells[i] = d.columns[i].values
+		r.cells[i].Reset()
+	}
+	return r
+}
+
 func (d *Decoder) setUp(src *source) {
-	d.shape, d.cutter, d.columns = src.shape, nil, nil
-	d.batch.Columns = make([]*column.Vector, len(d.reader.want))
-	places := d.reader.want.Places()
+	if d.shape == src.shape {
+		return
+	}
+	d.shape, d.kept, d.columns = src.shape, nil, nil
+	d.batch.Columns = make([]*column.Vector, len(d.want))
+	places := d.want.Places()
 	for _, field := range slices.Concat(src.fields, src.outside) {
 		place, wanted := places[field.Column.ID]
 		if !wanted {
 			place = -1
 		}
 		d.columns = append(d.columns, newConverter(src.in, field, place))
-	}
-	if src.format.newCutter != nil {
-		d.cutter = src.format.newCutter(src)
 	}
 }
 
@@ -125,7 +118,7 @@ func (d *Decoder) deliver(src *source, r *rows) error {
 		var values *column.Vector
 		var err error
 		if i < len(r.cells) {
-			values, err = c.convert(r.cells[i], r, src.format.keepsEmpty)
+			values, err = c.convert(r.cells[i], r, src.keepsEmpty)
 		} else {
 			values, err = c.outside(src, r)
 		}
@@ -141,33 +134,4 @@ func (d *Decoder) deliver(src *source, r *rows) error {
 		return d.emit(&d.batch)
 	}
 	return d.emitAroundFaults(src, r)
-}
-
-func (d *Decoder) emitAroundFaults(src *source, r *rows) error {
-	slices.SortStableFunc(r.faults, func(a, b fault) int { return a.row - b.row })
-	done := 0
-	for _, f := range r.faults {
-		if f.row < done {
-			continue
-		}
-		if err := d.emitRows(done, f.row); err != nil {
-			return err
-		}
-		bad := BadRow{src.file.Path, r.lines[f.row], f.field, validText(f.reason), validText(string(r.text(f.row)))}
-		if !src.in.SkipBadRows {
-			return bad
-		}
-		if err := d.reject(bad); err != nil {
-			return err
-		}
-		done = f.row + 1
-	}
-	return d.emitRows(done, d.batch.Len)
-}
-
-func (d *Decoder) emitRows(from, to int) error {
-	if from == to {
-		return nil
-	}
-	return d.emit(d.batch.Slice(from, to))
 }

@@ -15,20 +15,6 @@ import (
 	"mrspec/internal/plan"
 )
 
-const quoteAdvice = `double a quote that is part of a quoted cell, or set quote: "" if the file quotes nothing`
-
-func delimitedFormat(name, delimiter string) *format {
-	return &format{
-		name: name, extensions: []string{"." + name},
-		options: []string{"header", "skip", "comment", "delimiter", "quote", "encoding", "rest", "column"},
-		check:   checkDelimited,
-		survey: func(src *source) (*survey, error) {
-			return surveyText(src, (&delimitedFile{usual: delimiter}).newTop)
-		},
-		open: func(src *source) (splitter, error) { return (&delimitedFile{usual: delimiter}).open(src) },
-	}
-}
-
 func checkDelimited(in *plan.Input, mistakes *diag.List) {
 	checkTable(in, mistakes)
 	if q := in.Quote; q != nil && (len(*q) > 1 || strings.ContainsAny(*q, " \t\r\n\x00")) {
@@ -70,7 +56,7 @@ func (f *delimitedFile) newTop(t *text) (*textTop, error) {
 	f.text, f.top.Quote = t, quoteOf(in)
 	start := strings.ToLower(string(bytes.TrimSpace(t.head[:min(len(t.head), 64)])))
 	if strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html") || strings.HasPrefix(start, "<?xml") {
-		return nil, t.src.errorf("this is not %s text, but a web page or XML; download or export the data again", t.src.format.name)
+		return nil, t.src.errorf("this is not %s text, but a web page or XML; download or export the data again", t.src.formatName)
 	}
 	announced := f.announcedDelimiter()
 	switch {
@@ -142,22 +128,18 @@ func (f *delimitedFile) readings(record []byte) [][]string {
 	return readings
 }
 
-func (t *text) unclosedQuote(line int64) error {
-	return t.src.errorAt(line, "a quote in this row is never closed; if the file is not cut off, %s", quoteAdvice)
-}
-
 func (f *delimitedFile) open(src *source) (splitter, error) {
 	t, err := openTable(src, f.newTop)
 	if err != nil {
 		return nil, err
 	}
 	if t.found == nil {
-		return noRows{t.text}, nil
+		return t.noRows(), nil
 	}
 	f.dialect = delimited.Dialect{Delimiter: f.delimiters[t.found.reading], Quote: f.top.Quote, Comment: src.in.Comment}
 	f.width, f.cells, f.advice = delimitedWidth(t), t.found.cells, t.headerAdvice()
 	t.consumeHeader(t.found)
-	return t.text.chunks(f.dialect, f.decode), nil
+	return chunks(t.text, f.dialect, f.decode), nil
 }
 
 // delimitedWidth allows for padding: unnamed columns at the end of the header may be missing from a row, and
@@ -182,7 +164,8 @@ func delimitedWidth(t textTable) delimited.Width {
 }
 
 func (f *delimitedFile) decode(d *Decoder, records []byte, line int64) error {
-	src, cutter := f.text.src, &d.records
+	src := f.text.src
+	cutter := kept(d, src, func(*source) *delimited.Cutter { return &delimited.Cutter{} })
 	cutter.Dialect = f.dialect
 	text := cutter.Record
 	for window := firstWindow; len(records) > 0; {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage"
@@ -59,12 +58,12 @@ func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, need
 		if !needsFile && (file.Stream || len(file.Partitions) > 0) {
 			break // a stream may keep us waiting, and a partition may be ruled out
 		}
-		shape, err := newShape(in, file, nil)
+		f, shape, err := newShape(in, file, nil)
 		if err != nil {
 			return nil, err
 		}
 		shape.fields = shape.stored
-		found, err := shape.format.survey(&source{ctx: ctx, in: in, file: file, shape: shape, splitSize: defaultSplitSize, peek: true})
+		found, err := f.reader.survey(&source{ctx: ctx, in: in, file: file, shape: shape, splitSize: defaultSplitSize, peek: true})
 		if err != nil || len(found.fields) > 0 || !needsFile {
 			return found, err
 		}
@@ -100,12 +99,12 @@ func describe(in *plan.Input, found *survey, files []storage.File) *Description 
 				continue
 			}
 			f.Header = f.Column.Name
-			for n := 2; declared[f.Column.Name] || found.has(f.Column.Name); n++ {
+			for n := 2; declared[f.Column.Name] || hasField(found, f.Column.Name); n++ {
 				f.Column.Name = f.Header + "_" + strconv.Itoa(n)
 			}
 		}
 		add(f)
-		if !f.Declared && found.numberLike(i, in.Nulls) {
+		if !f.Declared && numberLike(found, i, in.Nulls) {
 			d.NumberLike[f.Column.Name] = true
 		}
 	}
@@ -121,11 +120,11 @@ func describe(in *plan.Input, found *survey, files []storage.File) *Description 
 	return d
 }
 
-func (s *survey) has(name string) bool {
+func hasField(s *survey, name string) bool {
 	return slices.ContainsFunc(s.fields, func(f plan.Field) bool { return f.Column.Name == name })
 }
 
-func (s *survey) numberLike(field int, nulls []string) bool {
+func numberLike(s *survey, field int, nulls []string) bool {
 	numbers := 0
 	for _, row := range s.sample {
 		if field >= len(row) || row[field] == "" || isNull([]byte(row[field]), nulls) {
@@ -137,14 +136,4 @@ func (s *survey) numberLike(field int, nulls []string) bool {
 		numbers++
 	}
 	return numbers > 0
-}
-
-// looksLikeNumber is false for codes with a leading zero, which are meant as text.
-func looksLikeNumber(text string) bool {
-	digits := strings.TrimLeft(strings.TrimSpace(text), "+-")
-	if len(digits) > 1 && digits[0] == '0' && digits[1] != '.' && digits[1] != ',' {
-		return false
-	}
-	isDate := strings.Count(digits, ".") > 1 && !strings.Contains(digits, ",")
-	return !isDate && strings.ContainsAny(digits, "0123456789") && strings.Trim(digits, "0123456789.,") == ""
 }

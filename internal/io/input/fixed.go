@@ -14,15 +14,15 @@ import (
 	"mrspec/internal/plan"
 )
 
-func fixedFormat() *format {
-	return &format{
-		name:      "fixed",
-		options:   []string{"header", "skip", "comment", "encoding", "chars", "bytes"},
-		check:     checkFixed,
-		survey:    func(src *source) (*survey, error) { return &survey{fields: src.stored}, nil },
-		open:      openLines,
-		newCutter: newFixedCutter,
-	}
+// fixedFormat is the format's entry.
+var fixedFormat = &format{
+	name: "fixed",
+	reader: &formatReader{
+		options: []string{"header", "skip", "comment", "encoding", "chars", "bytes"},
+		check:   checkFixed,
+		survey:  func(src *source) (*survey, error) { return &survey{fields: src.stored}, nil },
+		open:    func(src *source) (splitter, error) { return openLines(src, newFixedCutter) },
+	},
 }
 
 func checkFixed(in *plan.Input, mistakes *diag.List) {

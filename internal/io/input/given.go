@@ -14,7 +14,7 @@ func givenFile(in *plan.Input) storage.File {
 	name := firstPath(in)
 	_, unknown := formatOf(in, name)
 	if unknown != nil || name == "" || strings.HasSuffix(name, "/") || strings.ContainsAny(name, "*?[{") {
-		extension := extensionOf(name)
+		extension := path.Ext(plainName(name))
 		if in.Format == "" && unknown != nil {
 			extension = ".csv"
 		} else if strings.ContainsAny(extension, "*?[]{}") {

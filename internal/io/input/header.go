@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/plan"
 )
@@ -35,14 +34,14 @@ type table struct {
 func hasHeader(in *plan.Input) bool { return in.Header == nil || *in.Header }
 
 // findTable finds the header and matches the fields to it. It returns nil if no row has a filled cell.
-func (s *source) findTable(top topRows) (*table, error) {
+func findTable(src *source, top topRows) (*table, error) {
 	first := nextFilled(top, 0, -1)
 	if first < 0 {
 		return nil, nil
 	}
 	t := &table{header: -1}
-	if hasHeader(s.in) {
-		declared := s.declaredNames()
+	if hasHeader(src.in) {
+		declared := declaredNames(src)
 		t.header, t.reading = findHeader(top, first, declared)
 		if t.guessed = len(declared) == 0; t.guessed {
 			t.doubt = titled{top, first, t.header, t.reading}.doubt()
@@ -51,13 +50,13 @@ func (s *source) findTable(top topRows) (*table, error) {
 	}
 	cells := top(first)[t.reading]
 	if len(cells) > maxColumns {
-		return nil, s.errorf("the first row has %d columns, and the limit is %d", len(cells), maxColumns)
+		return nil, src.errorf("the first row has %d columns, and the limit is %d", len(cells), maxColumns)
 	}
 	if t.header < 0 {
 		cells = make([]string, len(cells))
 	}
 	t.names, t.named = columnNames(cells), filledWidth(cells)
-	return t, s.placeFields(t)
+	return t, placeFields(src, t)
 }
 
 // nextFilled returns the first row from row on with a filled cell, or -1. It stops at limit, unless that is negative.
@@ -90,8 +89,8 @@ func widest(readings [][]string) int {
 }
 
 // declaredNames returns the names that the header must hold.
-func (s *source) declaredNames() (names []string) {
-	for _, f := range s.stored {
+func declaredNames(src *source) (names []string) {
+	for _, f := range src.stored {
 		if f.Declared && f.Number == 0 {
 			names = append(names, headerName(f))
 		}
@@ -137,26 +136,26 @@ type fieldError struct {
 	field plan.Field
 }
 
-func (s *source) placeFields(t *table) error {
+func placeFields(src *source, t *table) error {
 	index := indexNames(t.names)
-	for i, f := range s.stored {
-		needed := len(t.cells) < len(s.fields) && s.fields[len(t.cells)].Column == f.Column
-		place, err := t.place(s.format, index, f, i)
+	for i, f := range src.stored {
+		needed := len(t.cells) < len(src.fields) && src.fields[len(t.cells)].Column == f.Column
+		place, err := t.place(src, index, f, i)
 		if err != nil && (needed || f.Declared) {
-			return fieldError{s.errorf("%w", err), f}
+			return fieldError{src.errorf("%w", err), f}
 		}
 		t.stored = append(t.stored, place)
 		if needed {
 			t.cells = append(t.cells, place)
 		}
 	}
-	if takesAll := !s.in.Declared || s.in.Rest; takesAll && !s.peek && len(s.fields) == len(s.stored) {
-		return s.refuseNewColumns(t)
+	if takesAll := !src.in.Declared || src.in.Rest; takesAll && !src.peek && len(src.fields) == len(src.stored) {
+		return refuseNewColumns(src, t)
 	}
 	return nil
 }
 
-func (t *table) place(format *format, index nameIndex, f plan.Field, position int) (int, error) {
+func (t *table) place(src *source, index nameIndex, f plan.Field, position int) (int, error) {
 	switch {
 	case t.header < 0 && f.Number == 0:
 		return position, nil
@@ -179,26 +178,26 @@ func (t *table) place(format *format, index nameIndex, f plan.Field, position in
 			diag.Quote(name), diag.Choices(t.names))
 	default:
 		return -1, fmt.Errorf("there is no column %s; the columns found are %s (%s)",
-			diag.Quote(name), diag.Choices(t.names), t.missingColumnAdvice(format))
+			diag.Quote(name), diag.Choices(t.names), t.missingColumnAdvice(src))
 	}
 }
 
-func (t *table) missingColumnAdvice(f *format) string {
+func (t *table) missingColumnAdvice(src *source) string {
 	advice := "give the field a column"
-	if f.takes("sheet") {
+	if src.takes("sheet") {
 		advice += ", or choose another sheet"
 	}
-	if f.takes("delimiter") && len(t.names) == 1 {
+	if src.takes("delimiter") && len(t.names) == 1 {
 		advice = "the header is one cell, so check delimiter and quote; " + advice
 	}
-	if f.takes("header") {
+	if src.takes("header") {
 		advice += ", or set header: false if the file has no header"
 	}
 	return advice
 }
 
 // refuseNewColumns keeps a job that takes whole rows from losing the columns that only a later file has.
-func (s *source) refuseNewColumns(t *table) error {
+func refuseNewColumns(src *source, t *table) error {
 	known := make([]bool, len(t.names))
 	for _, place := range t.stored {
 		if place < len(known) {
@@ -206,39 +205,35 @@ func (s *source) refuseNewColumns(t *table) error {
 		}
 	}
 	for i, name := range t.names[:t.named] {
-		if _, inFolder := folderValue(s.file.Partitions, stringField(name)); !known[i] && !inFolder {
-			return s.errorf("column %s is not in the input's first file; list the columns to read under fields, without rest", diag.Quote(name))
+		if _, inFolder := folderValue(src.file.Partitions, stringField(name)); !known[i] && !inFolder {
+			return src.errorf("column %s is not in the input'src first file; list the columns to read under fields, without rest", diag.Quote(name))
 		}
 	}
 	return nil
 }
 
-func stringField(name string) plan.Field {
-	return plan.Field{Column: plan.Column{Name: name, Type: column.StringType}}
-}
-
 // surveyTable lists the columns of a file or sheet, with its first rows.
-func (s *source) surveyTable(top topRows) (*survey, error) {
-	t, err := s.findTable(top)
+func surveyTable(src *source, top topRows) (*survey, error) {
+	t, err := findTable(src, top)
 	if err != nil {
 		return nil, err
 	}
-	return s.listColumns(t, top), nil
+	return listColumns(src, t, top), nil
 }
 
-func (s *source) listColumns(t *table, top topRows) *survey {
+func listColumns(src *source, t *table, top topRows) *survey {
 	if t == nil {
 		return &survey{}
 	}
 	declared := map[int][]plan.Field{}
 	width := len(t.names)
-	for i, f := range s.stored {
+	for i, f := range src.stored {
 		declared[t.stored[i]] = append(declared[t.stored[i]], f)
 		width = max(width, min(t.stored[i]+1, maxColumns))
 	}
 	result := &survey{}
 	if t.doubt != "" {
-		result.warning = diag.Escape(s.file.Path) + ": " + t.doubt
+		result.warning = diag.Escape(src.file.Path) + ": " + t.doubt
 	}
 	var places []int
 	for place := range width {
@@ -263,4 +258,22 @@ func (s *source) listColumns(t *table, top topRows) *survey {
 		result.sample = append(result.sample, sample)
 	}
 	return result
+}
+
+// checkTable checks the fields of a format that has a header unless told otherwise.
+func checkTable(in *plan.Input, mistakes *diag.List) {
+	for _, f := range in.Fields {
+		if f.Declared && f.Header != "" && !hasHeader(in) {
+			mistakes.Addf(f.Pos, "column %s is a name, but header is false; give the column's number, from 1", diag.Quote(f.Header))
+		}
+		if f.Number > maxColumns {
+			mistakes.Addf(f.Pos, "column %d is past the limit of %d columns", f.Number, maxColumns)
+		}
+	}
+}
+
+// matchNames matches the fields to the columns of a format that stores their names apart from the rows.
+func matchNames(src *source, names []string) (*table, error) {
+	t := &table{names: columnNames(names), named: len(names)}
+	return t, placeFields(src, t)
 }

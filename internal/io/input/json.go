@@ -15,20 +15,7 @@ import (
 	"mrspec/internal/plan"
 )
 
-func jsonLinesFormat() *format {
-	f := jsonFormat()
-	f.name, f.extensions, f.options, f.open = "jsonl", []string{".jsonl", ".ndjson"}, append(f.options, "comment"), openJSONLines
-	f.freeForm = false
-	return f
-}
-
-func jsonFormat() *format {
-	return &format{
-		name: "json", extensions: []string{".json"}, options: []string{"at", "skip", "encoding"}, keepsEmpty: true,
-		freeForm: true, check: checkJSON, open: openJSON, newCutter: newJSONCutter,
-		survey: func(src *source) (*survey, error) { return &survey{fields: src.fields}, nil },
-	}
-}
+func surveyJSON(src *source) (*survey, error) { return &survey{fields: src.fields}, nil }
 
 func checkJSON(in *plan.Input, mistakes *diag.List) {
 	if !in.Declared {
@@ -63,7 +50,7 @@ func fieldPaths(fields []plan.Field) []jsonscan.Path {
 }
 
 func openJSON(src *source) (splitter, error) {
-	t, err := src.openLineText()
+	t, err := openLineText(src)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +59,7 @@ func openJSON(src *source) (splitter, error) {
 
 // openJSONLines also reads a file that plainly has no record a line, but an array or indented objects.
 func openJSONLines(src *source) (splitter, error) {
-	t, err := src.openLineText()
+	t, err := openLineText(src)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +71,7 @@ func openJSONLines(src *source) (splitter, error) {
 	if isArray || string(bytes.TrimRight(firstLine, space)) == "{" || src.in.At != "" {
 		return newJSONSplitter(t), nil
 	}
-	return t.lineChunks(func(d *Decoder, r *rows) { d.cutter(d.lines, r) }), nil
+	return lineChunks(t, func(d *Decoder, lines *column.Vector, r *rows) { kept(d, src, newJSONCutter)(lines, r) }), nil
 }
 
 // jsonSplitter is for records that are not a line each. Its splits take turns to cut some off the file, and decode them in parallel.
@@ -110,10 +97,11 @@ func (s *jsonSplitter) next() *Split {
 		return nil
 	}
 	turn, done, taken := s.turn, make(chan struct{}), s.text.taken()
-	split := &Split{bytes: taken - s.counted, read: func(d *Decoder) error {
+	split := &Split{size: taken - s.counted, read: func(d *Decoder) error {
 		<-turn
-		lines, failure := s.cut(d.lines, done)
-		if err := s.decode(d, lines); err != nil {
+		records := kept(d, s.text.src, func(*source) *column.Vector { return column.NewVector(column.StringType) })
+		lines, failure := s.cut(records, done)
+		if err := s.decode(d, records, lines); err != nil {
 			return err
 		}
 		return failure
@@ -130,7 +118,7 @@ func (s *jsonSplitter) cut(records *column.Vector, done chan<- struct{}) (lines 
 	src := s.text.src
 	for !s.drained.Load() && int64(len(records.Data)+recordCost*len(lines)) < src.splitSize {
 		var line int64
-		if line, err = s.stream.Next(records); err == nil && src.format.name == "json" && s.stream.LoneObject() {
+		if line, err = s.stream.Next(records); err == nil && src.formatName == "json" && s.stream.LoneObject() {
 			err = checkLoneObject(src, records.Bytes(0))
 		}
 		if err == nil {
@@ -145,16 +133,16 @@ func (s *jsonSplitter) cut(records *column.Vector, done chan<- struct{}) (lines 
 	return lines, ignoreEOF(err)
 }
 
-func (s *jsonSplitter) decode(d *Decoder, lines []int64) error {
+func (s *jsonSplitter) decode(d *Decoder, all *column.Vector, lines []int64) error {
 	src := s.text.src
 	var records column.Vector
 	text := records.Bytes
 	for from := 0; from < len(lines); from += records.Len() {
-		records = d.lines.Slice(from, min(from+min(column.BatchRows, batchLimit(src)), len(lines)))
+		records = all.Slice(from, min(from+min(column.BatchRows, batchLimit(src)), len(lines)))
 		r := d.begin(src)
 		r.lines, r.text = append(r.lines, lines[from:from+records.Len()]...), text
 		s.text.checkEncoding(records.Data[records.Spans[0].Start:records.Spans[records.Len()-1].End], r)
-		d.cutter(&records, r)
+		kept(d, src, newJSONCutter)(&records, r)
 		if err := d.deliver(src, r); err != nil {
 			return err
 		}

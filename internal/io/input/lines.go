@@ -1,10 +1,9 @@
 package input
 
 import (
-	"bytes"
-
 	"mrspec/internal/base/column"
 	"mrspec/internal/io/read/delimited"
+	"mrspec/internal/io/read/line"
 	"mrspec/internal/io/read/scan"
 )
 
@@ -12,41 +11,39 @@ import (
 // invalid bytes, whose rows are bad already. One worker uses it, for all files of one shape.
 type lineCutter func(lines *column.Vector, out *rows)
 
-// openLines is the open of every format with a newCutter. It sees to encoding, skip, comment, header
+// openLines starts on a file in which a row is a line. It sees to encoding, skip, comment, header
 // and line numbers, and leaves out blank lines unless the format keeps them.
-func openLines(src *source) (splitter, error) {
-	t, err := src.openLineText()
+func openLines(src *source, newCutter func(*source) lineCutter) (splitter, error) {
+	t, err := openLineText(src)
 	if err != nil {
 		return nil, err
 	}
 	t.dropHeader()
-	return t.lineChunks(func(d *Decoder, r *rows) { d.cutter(d.lines, r) }), nil
+	return lineChunks(t, func(d *Decoder, lines *column.Vector, r *rows) { kept(d, src, newCutter)(lines, r) }), nil
 }
 
-// dropHeader consumes the header of a format that names its columns in another way.
-func (t *text) dropHeader() {
-	in := t.src.in
-	for above := in.Header != nil && *in.Header; above; {
-		end, err := t.lineEnd(0)
-		if err != nil {
-			return // reading on meets it again
-		}
-		above = isComment(t.head, in.Comment) || isBlank(t.head[:end-1])
-		t.consume(end)
-	}
+// lineBuffers belong to one worker.
+type lineBuffers struct {
+	finder line.Finder
+	lines  *column.Vector
 }
 
-// lineChunks returns a splitter that has cut fill the rows from the decoder's lines.
-func (t *text) lineChunks(cut func(*Decoder, *rows)) splitter {
-	return t.chunks(delimited.Dialect{}, func(d *Decoder, records []byte, line int64) error {
-		text := d.lines.Bytes
+func newLineBuffers(*source) *lineBuffers {
+	return &lineBuffers{lines: column.NewVector(column.StringType)}
+}
+
+// lineChunks returns a splitter that has cut fill the rows from their lines.
+func lineChunks(t *text, cut func(d *Decoder, lines *column.Vector, r *rows)) splitter {
+	return chunks(t, delimited.Dialect{}, func(d *Decoder, records []byte, line int64) error {
+		w := kept(d, t.src, newLineBuffers)
+		text := w.lines.Bytes
 		for window := firstWindow; len(records) > 0; {
 			r := d.begin(t.src)
-			used := d.finder.Find(d.lines, scan.Lines(records, window), batchLimit(t.src))
-			count := d.lines.Len()
-			r.lines, r.text = t.src.keepRows(d.lines, r.lines, line), text
+			used := w.finder.Find(w.lines, scan.Lines(records, window), batchLimit(t.src))
+			count := w.lines.Len()
+			r.lines, r.text = keepRows(t.src, w.lines, r.lines, line), text
 			t.checkEncoding(records[:used], r)
-			cut(d, r)
+			cut(d, w.lines, r)
 			if err := d.deliver(t.src, r); err != nil {
 				return err
 			}
@@ -57,19 +54,19 @@ func (t *text) lineChunks(cut func(*Decoder, *rows)) splitter {
 }
 
 // keepRows drops the lines that are no rows, and returns the numbers of the rest in the storage of numbers.
-func (s *source) keepRows(lines *column.Vector, numbers []int64, first int64) []int64 {
+func keepRows(src *source, lines *column.Vector, numbers []int64, first int64) []int64 {
 	var doubtful [256]bool // what a line that is dropped can start with
 	for _, c := range []byte(" \t\r\n") {
-		doubtful[c] = !s.format.keepsBlank
+		doubtful[c] = !src.keepsBlank
 	}
-	if s.in.Comment != "" {
-		doubtful[s.in.Comment[0]] = true
+	if src.in.Comment != "" {
+		doubtful[src.in.Comment[0]] = true
 	}
 	spans, text, kept := lines.Spans, lines.Data, 0
 	numbers = column.Sized(numbers, len(spans))
 	for i, span := range spans {
 		if doubtful[text[span.Start]] {
-			if line := text[span.Start:span.End]; isComment(line, s.in.Comment) || !s.format.keepsBlank && isBlank(line) {
+			if line := text[span.Start:span.End]; isComment(line, src.in.Comment) || !src.keepsBlank && isBlank(line) {
 				continue
 			}
 		}
@@ -80,4 +77,25 @@ func (s *source) keepRows(lines *column.Vector, numbers []int64, first int64) []
 	return numbers[:kept]
 }
 
-func isBlank(line []byte) bool { return len(bytes.TrimLeft(line, " \t\r")) == 0 }
+// sampleLines cuts the lines that the first read of a file brings.
+func sampleLines(src *source, width int, cut lineCutter) ([][]string, error) {
+	t, err := openLineText(src)
+	if err != nil {
+		return nil, err
+	}
+	t.dropHeader()
+	lines, r := column.NewVector(column.StringType), &rows{}
+	new(line.Finder).Find(lines, t.head, sampleRows)
+	r.lines = keepRows(src, lines, nil, t.line)
+	for range width {
+		r.cells = append(r.cells, column.NewVector(column.StringType))
+	}
+	cut(lines, r)
+	sample := make([][]string, lines.Len())
+	for row := range sample {
+		for _, cells := range r.cells {
+			sample[row] = append(sample[row], string(cells.Bytes(row)))
+		}
+	}
+	return sample, t.close()
+}

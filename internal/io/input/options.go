@@ -21,7 +21,7 @@ func checkOptions(in *plan.Input, files []storage.File) error {
 		first = files[0]
 	}
 	for _, f := range used {
-		f.checkFor(in, first, &mistakes)
+		checkFor(f, in, first, &mistakes)
 	}
 	// A path from the command line brings its own format, which the job's options were not written for.
 	if in.Content == nil && len(used) > 0 && (in.Format != "" || len(in.Paths) > 0 && in.Paths[0].Pos.Source != nil) {
@@ -80,12 +80,12 @@ func usedFormats(in *plan.Input, files []storage.File, mistakes *diag.List) []*f
 // checkFit reports the options that none of the formats has a use for.
 func checkFit(in *plan.Input, used []*format, mistakes *diag.List) {
 	check := func(pos diag.Pos, option string, set bool) {
-		takes := func(f *format) bool { return f.takes(option) }
+		takes := func(f *format) bool { return slices.Contains(f.reader.options, option) }
 		if !set || slices.ContainsFunc(used, takes) {
 			return
 		}
 		var others []string
-		for _, f := range formats() {
+		for _, f := range readable {
 			if takes(f) {
 				others = append(others, f.name)
 			}
@@ -108,17 +108,5 @@ func checkFit(in *plan.Input, used []*format, mistakes *diag.List) {
 		check(f.Pos, "bytes", f.Bytes.First > 0)
 		check(f.Pos, "at", f.At != "")
 		check(f.Pos, "greedy", f.Greedy)
-	}
-}
-
-// checkTable checks the fields of a format that has a header unless told otherwise.
-func checkTable(in *plan.Input, mistakes *diag.List) {
-	for _, f := range in.Fields {
-		if f.Declared && f.Header != "" && !hasHeader(in) {
-			mistakes.Addf(f.Pos, "column %s is a name, but header is false; give the column's number, from 1", diag.Quote(f.Header))
-		}
-		if f.Number > maxColumns {
-			mistakes.Addf(f.Pos, "column %d is past the limit of %d columns", f.Number, maxColumns)
-		}
 	}
 }

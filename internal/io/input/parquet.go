@@ -10,21 +10,12 @@ import (
 	"mrspec/internal/io/format/parquet"
 )
 
-func parquetFormat() *format {
-	return &format{
-		name: "parquet", extensions: []string{".parquet"}, binary: true, keepsEmpty: true,
-		options: []string{"rest", "column"},
-		survey:  surveyParquet,
-		open:    openParquet,
-	}
-}
-
 // parquetFile gives a split for each row group.
 type parquetFile struct {
 	src     *source
 	content *content
 	file    *parquet.File
-	table   table
+	table   *table
 
 	group int   // the next one
 	line  int64 // how many rows come before it
@@ -32,9 +23,9 @@ type parquetFile struct {
 }
 
 func newParquetFile(src *source) (*parquetFile, error) {
-	p := &parquetFile{src: src, file: &parquet.File{}, bytes: src.file.Size}
+	p := &parquetFile{src: src, file: &parquet.File{}, table: &table{}, bytes: src.file.Size}
 	var err error
-	p.content, err = src.openBinary(func(file io.ReaderAt, size int64) (err error) {
+	p.content, err = openBinary(src, func(file io.ReaderAt, size int64) (err error) {
 		p.file, err = parquet.Open(file, size)
 		return err
 	})
@@ -45,8 +36,7 @@ func newParquetFile(src *source) (*parquetFile, error) {
 	for _, c := range p.file.Columns {
 		names = append(names, c.Name)
 	}
-	p.table = table{names: columnNames(names), named: len(names)}
-	if err := src.placeFields(&p.table); err != nil {
+	if p.table, err = matchNames(src, names); err != nil {
 		return nil, cmp.Or(err, p.close())
 	}
 	return p, nil
@@ -98,11 +88,11 @@ func (p *parquetFile) next() *Split {
 		return nil
 	}
 	group, line := p.group, p.line
-	split := &Split{bytes: p.bytes, read: func(d *Decoder) error { return p.read(d, group, line) }}
+	split := &Split{size: p.bytes, read: func(d *Decoder) error { return p.read(d, group, line) }}
 	if group < len(groups)-1 {
-		split.bytes = min(max(groups[group].Bytes, 0), p.bytes)
+		split.size = min(max(groups[group].Bytes, 0), p.bytes)
 	}
-	p.group, p.line, p.bytes = group+1, line+groups[group].Rows, p.bytes-split.bytes
+	p.group, p.line, p.bytes = group+1, line+groups[group].Rows, p.bytes-split.size
 	return split
 }
 
@@ -150,4 +140,24 @@ func (p *parquetFile) read(d *Decoder, group int, line int64) error {
 		}
 	}
 	return nil
+}
+
+// outline has nothing to find out: the footer lists the row groups.
+func (p *parquetFile) outline(part Part) Outline {
+	return Outline{Cuttable: true, Entries: [2]Entry{{Found: true, Start: part.From}}}
+}
+
+// narrow keeps the row groups that start in the part.
+func (p *parquetFile) narrow(part Part) {
+	offset := int64(0)
+	for i, group := range p.file.Groups {
+		if offset >= part.To {
+			p.file.Groups = p.file.Groups[:i]
+			return
+		}
+		if offset < part.From {
+			p.group, p.line = i+1, p.line+group.Rows
+		}
+		offset += min(max(group.Bytes, 0), p.src.file.Size)
+	}
 }

@@ -19,36 +19,13 @@ type Piece struct {
 	Part  *Part // nil for whole files
 }
 
-// Part is the bytes of a file from From up to To. From is on line Line, or is 0.
-type Part struct{ From, To, Line int64 }
-
-// Outline is what a part looks like without those before it. The zero Outline says that the file cannot be cut.
-type Outline struct {
-	Cuttable bool
-	Lines    int64    // that end in the part; for the first, counted from the top of the file
-	Entries  [2]Entry // if the part starts outside quotes, and inside
-}
-
-// Entry is one way to enter a part.
-type Entry struct {
-	Found        bool  // a record starts in the part
-	Start, Lines int64 // the first one's offset in the file, and how many of the part's lines are above it
-	EndsQuoted   bool
-}
-
-// divisible is a splitter that can be entered in the middle. Both methods come before the first next.
-type divisible interface {
-	outline(Part) Outline
-	narrow(Part)
-}
-
 // Draft cuts files, none a stream, into pieces of about size bytes.
 func Draft(in *plan.Input, files []storage.File, size int64) []Piece {
 	var pieces []Piece
 	room := int64(0) // in the last piece
 	for _, file := range files {
-		format, err := formatOf(in, file.Name)
-		if err != nil || file.Size <= size || format.costly || compressionOf(file.Name) != "" {
+		f, err := formatOf(in, file.Name)
+		if err != nil || file.Size <= size || f.reader.costly || compressionOf(file.Name) != "" {
 			work := fileCost + file.Size
 			if work > room {
 				pieces, room = append(pieces, Piece{}), size
@@ -83,7 +60,7 @@ func OutlinePart(ctx context.Context, in *plan.Input, want plan.Columns, piece P
 	if err != nil {
 		return Outline{}
 	}
-	s, err := r.sources[0].format.open(r.sources[0])
+	s, err := r.sources[0].open()
 	if err != nil {
 		return Outline{}
 	}
@@ -140,19 +117,23 @@ func ReadPiece(ctx context.Context, in *plan.Input, want plan.Columns, piece Pie
 	if err != nil {
 		return err
 	}
-	d := r.NewDecoder()
-	d.emit, d.reject = emit, reject
+	whole := &Split{read: func(d *Decoder) error { return r.readPart(d, piece.Part) }}
+	return r.NewDecoder().Read(whole, emit, reject)
+}
+
+// readPart reads a part of the reader's one file, or with nil all its files.
+func (r *Reader) readPart(d *Decoder, part *Part) error {
 	for _, src := range r.sources {
-		s, err := src.format.open(src)
+		s, err := src.open()
 		if err != nil {
 			return err
 		}
-		if piece.Part != nil {
+		if part != nil {
 			divided, ok := s.(divisible)
 			if !ok {
 				return cmp.Or(s.close(), src.errorf("the file changed while it was being read"))
 			}
-			divided.narrow(*piece.Part)
+			divided.narrow(*part)
 		}
 		if err := d.readAll(s); err != nil {
 			return err

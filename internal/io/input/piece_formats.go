@@ -77,23 +77,3 @@ func (c *chunker) narrow(part Part) {
 		c.offset = part.From
 	}
 }
-
-// outline has nothing to find out: the footer lists the row groups.
-func (p *parquetFile) outline(part Part) Outline {
-	return Outline{Cuttable: true, Entries: [2]Entry{{Found: true, Start: part.From}}}
-}
-
-// narrow keeps the row groups that start in the part.
-func (p *parquetFile) narrow(part Part) {
-	offset := int64(0)
-	for i, group := range p.file.Groups {
-		if offset >= part.To {
-			p.file.Groups = p.file.Groups[:i]
-			return
-		}
-		if offset < part.From {
-			p.group, p.line = i+1, p.line+group.Rows
-		}
-		offset += min(max(group.Bytes, 0), p.src.file.Size)
-	}
-}

@@ -68,13 +68,11 @@ func newRule(in *plan.Input, e *plan.Expr, opened map[*plan.Expr]bool) rule {
 func (t *term) rulesOut(file storage.File) bool {
 	row := &column.Batch{Len: 1}
 	for i := range t.columns {
-		c := &t.columns[i]
-		_, inFolder := folderValue(file.Partitions, c.field)
-		named := file.Name != "" && c.field.Meta && (c.field.Column.Name == "_file" || c.field.Column.Name == "_path")
-		if !inFolder && !named || c.setConstant(file, "") != nil {
+		value := t.columns[i].ofFile(file)
+		if value == nil {
 			return false
 		}
-		row.Columns = append(row.Columns, c.values)
+		row.Columns = append(row.Columns, value)
 	}
 	if t.program == nil {
 		t.program = eval.New([]*plan.Expr{t.condition}, t.layout)

@@ -5,13 +5,11 @@
 package input
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
-	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -30,33 +28,6 @@ type Options struct {
 	Workers   int   // with several, splits shrink until there are enough for all
 }
 
-// BadRow is a row that cannot be read.
-type BadRow struct {
-	File   string
-	Line   int64
-	Field  string // empty if the row as a whole is wrong
-	Reason string
-	Text   string // the row as the file has it
-}
-
-func (b BadRow) Error() string {
-	place := fmt.Sprintf("%s:%d: ", diag.Escape(b.File), b.Line)
-	if b.Field != "" {
-		return place + "field " + diag.Quote(b.Field) + ": " + b.Reason
-	}
-	return place + b.Reason + "; the row is " + diag.Quote(b.Text)
-}
-
-// Split is a stretch of an input that one worker reads: a part of a file, or several small files.
-type Split struct {
-	bytes int64
-	read  func(*Decoder) error
-	file  *openFile // the file that it shares with other splits, if any
-}
-
-// Bytes returns how much of the stored files the split covers. Over all splits it adds up to their sizes.
-func (s *Split) Bytes() int64 { return s.bytes }
-
 func failedSplit(err error) *Split {
 	return &Split{read: func(*Decoder) error { return err }}
 }
@@ -66,7 +37,7 @@ type Reader struct {
 	in        *plan.Input
 	want      plan.Columns
 	files     []storage.File
-	sources   []*source
+	sources   []formatted
 	splitSize int64
 	longest   int64 // a compressed file of up to this size is one split
 
@@ -76,6 +47,14 @@ type Reader struct {
 	mutex sync.Mutex
 	open  map[*openFile]int // how many users each has: its unread splits, and Next
 }
+
+// formatted is a file with the reader of its format.
+type formatted struct {
+	*source
+	reader *formatReader
+}
+
+func (f formatted) open() (splitter, error) { return f.reader.open(f.source) }
 
 type openFile struct {
 	splitter
@@ -91,18 +70,23 @@ func Open(ctx context.Context, in *plan.Input, want plan.Columns, options Option
 	return openFiles(ctx, in, want, files, options)
 }
 
-func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []storage.File, options Options) (_ *Reader, err error) {
+func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []storage.File, options Options) (*Reader, error) {
 	r := &Reader{in: in, want: want, files: files, splitSize: options.splitSize(files), open: map[*openFile]int{}}
-	shapes := map[string]*shape{}
+	alike := map[string]formatted{} // the first file of each shape
 	for _, file := range files {
 		key := shapeKey(in, file)
-		if shapes[key] == nil {
-			if shapes[key], err = newShape(in, file, want); err != nil {
+		first, seen := alike[key]
+		if !seen {
+			f, shape, err := newShape(in, file, want)
+			if err != nil {
 				return nil, err
 			}
+			first = formatted{&source{shape: shape}, f.reader}
+			alike[key] = first
 		}
 		file.Path, file.Name = validText(file.Path), validText(file.Name)
-		r.sources = append(r.sources, &source{ctx: ctx, in: in, file: file, shape: shapes[key], splitSize: r.splitSize})
+		src := &source{ctx: ctx, in: in, file: file, shape: first.shape, splitSize: r.splitSize}
+		r.sources = append(r.sources, formatted{src, first.reader})
 	}
 	return r, nil
 }
@@ -126,15 +110,13 @@ func (o Options) splitSize(files []storage.File) int64 {
 	return size
 }
 
-func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
-
 // Files returns the files that are read: all that the paths lead to, but for those that the prefilter rules out.
 func (r *Reader) Files() []storage.File { return r.files }
 
 // Rereadable reports whether opening the input again is possible and cheap.
 func (r *Reader) Rereadable() bool {
-	return !slices.ContainsFunc(r.sources, func(s *source) bool {
-		return s.file.Stream || s.format.costly || compressionOf(s.file.Name) != ""
+	return !slices.ContainsFunc(r.sources, func(s formatted) bool {
+		return s.file.Stream || s.reader.costly || compressionOf(s.file.Name) != ""
 	})
 }
 
@@ -148,12 +130,12 @@ func (r *Reader) Next() (*Split, error) {
 		if file := r.current; file != nil {
 			if split := file.next(); split != nil {
 				r.use(file)
-				split.file, file.left = file, file.left-split.bytes
-				return split, nil
+				file.left -= split.size
+				return r.sharing(file, split), nil
 			}
 			// This empty split takes over Next's share in the file, so that a worker closes it.
 			r.current = nil
-			return &Split{bytes: max(file.left, 0), read: func(*Decoder) error { return nil }, file: file}, nil
+			return r.sharing(file, &Split{size: max(file.left, 0), read: func(*Decoder) error { return nil }}), nil
 		}
 		if r.begun == len(r.sources) {
 			return nil, nil
@@ -166,7 +148,7 @@ func (r *Reader) Next() (*Split, error) {
 			return r.group(), nil
 		}
 		r.begun++
-		splitter, err := src.format.open(src)
+		splitter, err := src.open()
 		if err != nil {
 			return failedSplit(err), nil
 		}
@@ -187,7 +169,7 @@ func (r *Reader) AllowLongSplits(workers int) {
 }
 
 // readsWhole reports whether one worker reads all of a file.
-func (r *Reader) readsWhole(src *source) bool {
+func (r *Reader) readsWhole(src formatted) bool {
 	return !src.file.Stream && (src.file.Size <= r.splitSize || src.file.Size <= r.longest && compressionOf(src.file.Name) != "")
 }
 
@@ -196,19 +178,23 @@ func (r *Reader) group() *Split {
 	first, split, work := r.begun, &Split{}, int64(0)
 	for _, src := range r.sources[first:] {
 		work += fileCost + src.file.Size
-		if src.format.binary || compressionOf(src.file.Name) != "" {
+		if src.reader.binary || compressionOf(src.file.Name) != "" {
 			work += (inflation - 1) * src.file.Size
 		}
 		if r.begun > first && (work > r.splitSize || !r.readsWhole(src)) {
 			break
 		}
-		split.bytes += src.file.Size
+		split.size += src.file.Size
 		r.begun++
 	}
 	sources := r.sources[first:r.begun]
 	split.read = func(d *Decoder) error {
 		for _, src := range sources {
-			if err := d.readFile(src); err != nil {
+			splitter, err := src.open()
+			if err != nil {
+				return err
+			}
+			if err := d.readAll(splitter); err != nil {
 				return err
 			}
 		}
@@ -216,6 +202,20 @@ func (r *Reader) group() *Split {
 	}
 	return split
 }
+
+// sharing returns a split that ends one use of its file, and closes the file if that was the last.
+func (r *Reader) sharing(file *openFile, split *Split) *Split {
+	return &Split{size: split.size, read: func(d *Decoder) error {
+		err := split.read(d)
+		if r.leave(file) {
+			return cmp.Or(err, file.close())
+		}
+		return err
+	}}
+}
+
+// NewDecoder returns a decoder for one worker.
+func (r *Reader) NewDecoder() *Decoder { return newDecoder(r.want) }
 
 func (r *Reader) use(file *openFile) {
 	r.mutex.Lock()

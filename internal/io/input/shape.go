@@ -11,8 +11,8 @@ import (
 // shapeKey is the same for files that have the same shape.
 func shapeKey(in *plan.Input, file storage.File) string {
 	var key string
-	if in.Format == "" {
-		key = extensionOf(file.Name)
+	if f, err := formatOf(in, file.Name); err == nil {
+		key = f.name
 	}
 	for _, p := range file.Partitions {
 		key += "/" + p.Column
@@ -20,12 +20,17 @@ func shapeKey(in *plan.Input, file storage.File) string {
 	return key
 }
 
-func newShape(in *plan.Input, file storage.File, want plan.Columns) (*shape, error) {
-	format, err := formatOf(in, file.Name)
+// newShape returns a file's format, and what is to be read from the files that are like it.
+func newShape(in *plan.Input, file storage.File, want plan.Columns) (*format, *shape, error) {
+	f, err := formatOf(in, file.Name)
 	if err != nil {
-		return nil, diag.Errorf(in.Pos, "%v", err)
+		return nil, nil, diag.Errorf(in.Pos, "%v", err)
 	}
-	s, wanted := &shape{format: format}, want.Places()
+	s := &shape{
+		formatName: f.name, options: f.reader.options, signatures: signatures(),
+		keepsBlank: f.reader.keepsBlank, keepsEmpty: f.reader.keepsEmpty,
+	}
+	wanted := want.Places()
 	for _, field := range in.Fields {
 		_, needed := wanted[field.Column.ID]
 		needed = needed || in.SkipBadRows && field.Declared
@@ -40,13 +45,13 @@ func newShape(in *plan.Input, file storage.File, want plan.Columns) (*shape, err
 		}
 	}
 	var mistakes diag.List
-	format.checkFor(in, file, &mistakes)
-	return s, mistakes.Err()
+	checkFor(f, in, file, &mistakes)
+	return f, s, mistakes.Err()
 }
 
 // checkFor checks the options, and the fields that a file must hold.
-func (f *format) checkFor(in *plan.Input, file storage.File, mistakes *diag.List) {
-	if f.check == nil {
+func checkFor(f *format, in *plan.Input, file storage.File, mistakes *diag.List) {
+	if f.reader.check == nil {
 		return
 	}
 	stored := *in
@@ -54,18 +59,5 @@ func (f *format) checkFor(in *plan.Input, file storage.File, mistakes *diag.List
 		_, inFolder := folderValue(file.Partitions, field)
 		return field.Meta || inFolder
 	})
-	f.check(&stored, mistakes)
-}
-
-// folderValue returns the column=value folder that supplies a field.
-// A field that says where in the file its cells are is not supplied by a folder.
-func folderValue(partitions []storage.Partition, f plan.Field) (storage.Partition, bool) {
-	if !f.Meta && f.Header == "" && f.Number == 0 && f.At == "" && f.Chars.First == 0 && f.Bytes.First == 0 {
-		for _, p := range partitions {
-			if p.Column == f.Column.Name {
-				return p, true
-			}
-		}
-	}
-	return storage.Partition{}, false
+	f.reader.check(&stored, mistakes)
 }

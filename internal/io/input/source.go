@@ -1,20 +1,12 @@
 package input
 
 import (
-	"bufio"
-	"bytes"
-	"compress/bzip2"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"path"
+	"slices"
 	"strings"
-	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
+	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
@@ -32,7 +24,12 @@ type source struct {
 
 // shape is what the files of one format and one set of folder columns have in common.
 type shape struct {
-	format *format
+	formatName string
+	options    []string    // the keys of an input and of its fields that the format takes
+	keepsBlank bool        // a blank line is a row
+	keepsEmpty bool        // an empty string is a value; otherwise it is null
+	signatures []signature // of all formats, to say what a file is that was taken for text
+
 	// fields are what the format must supply: the wanted ones, and under on_error: skip all declared ones.
 	// stored are all that the file holds, wanted or not. Neither has meta or folder columns.
 	fields, stored []plan.Field
@@ -49,115 +46,51 @@ func (s *source) errorAt(line int64, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", diag.Escape(s.file.Path), line, fmt.Errorf(format, args...))
 }
 
-// content is a file's bytes after decompression. Its errors name the file.
-type content struct {
-	io.Reader
-	at    io.ReaderAt  // nil unless the bytes can be read in any order; then there are file.Size of them
-	taken func() int64 // how many stored bytes have been read so far
-	close func() error
-}
-
-func (s *source) openContent() (*content, error) {
-	if s.in.Content != nil {
-		r := bytes.NewReader(s.in.Content)
-		return &content{Reader: r, at: r, taken: r.Size, close: func() error { return nil }}, nil
-	}
-	open := storage.Open
-	if s.peek {
-		open = storage.Peek
-	}
-	r, err := open(s.ctx, s.file)
-	if err != nil {
-		return nil, err
-	}
-	stored := &watchedReader{Reader: r}
-	c := &content{Reader: stored, taken: stored.count.Load, close: r.Close}
-	switch compression := compressionOf(s.file.Name); {
-	case compression != "":
-		inflater := &inflater{src: s, compression: compression, stored: stored}
-		c.Reader = inflater
-		c.close = func() error {
-			inflater.release()
-			return r.Close()
+// guard names the file in the failure of a format package, or in a panic of the library behind it.
+func (s *source) guard(read func() error) (err error) {
+	defer func() {
+		if crash := recover(); crash != nil {
+			err = s.errorf("the file is damaged: reading it as %s failed with %s", s.formatName, diag.Quote(fmt.Sprint(crash)))
 		}
-	case !s.file.Stream:
-		c.at = r
+	}()
+	if err := read(); err != nil {
+		return s.errorf("%w", err)
 	}
-	return c, nil
+	return nil
 }
 
-// compressionOf returns the extension that marks a file as compressed, in lower case, or "".
-func compressionOf(name string) string {
-	switch extension := strings.ToLower(path.Ext(name)); extension {
-	case ".gz", ".zst", ".bz2":
-		return extension
-	default:
-		return ""
-	}
+func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
+func stringField(name string) plan.Field {
+	return plan.Field{Column: plan.Column{Name: name, Type: column.StringType}}
 }
 
-// watchedReader tells a failure to read from a fault in what was read.
-type watchedReader struct {
-	io.Reader
-	count atomic.Int64
-	err   error
-}
-
-func (r *watchedReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	r.count.Add(int64(n))
-	if !errors.Is(err, io.EOF) {
-		r.err = err
-	}
-	return n, err
-}
-
-// inflater decompresses a file, starting with the first Read.
-type inflater struct {
-	src         *source
-	compression string
-	stored      *watchedReader
-	plain       io.Reader
-}
-
-func (f *inflater) Read(p []byte) (n int, err error) {
-	if f.plain == nil {
-		f.plain, err = f.start()
-	}
-	if err == nil {
-		n, err = f.plain.Read(p)
-	}
-	switch {
-	case f.stored.err != nil:
-		return n, f.stored.err
-	case err == nil || errors.Is(err, io.EOF):
-		return n, err
-	case f.stored.count.Load() == 0:
-		return 0, io.EOF
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return n, f.src.errorf("the compressed data is cut off; fetch or write the file again")
-	default:
-		return n, f.src.errorf("the file is damaged, or is not the %s file that its name says (%w)", f.compression, err)
-	}
-}
-
-func (f *inflater) start() (io.Reader, error) {
-	switch f.compression {
-	case ".gz":
-		r, err := gzip.NewReader(bufio.NewReaderSize(f.stored, 128<<10))
-		if err != nil {
-			return nil, err
+// folderValue returns the column=value folder that supplies a field.
+// A field that says where in the file its cells are is not supplied by a folder.
+func folderValue(partitions []storage.Partition, f plan.Field) (storage.Partition, bool) {
+	if !f.Meta && f.Header == "" && f.Number == 0 && f.At == "" && f.Chars.First == 0 && f.Bytes.First == 0 {
+		for _, p := range partitions {
+			if p.Column == f.Column.Name {
+				return p, true
+			}
 		}
-		return r, nil
-	case ".zst":
-		return zstd.NewReader(f.stored, zstd.WithDecoderConcurrency(1))
-	default:
-		return bzip2.NewReader(f.stored), nil
 	}
+	return storage.Partition{}, false
 }
 
-func (f *inflater) release() {
-	if decoder, ok := f.plain.(*zstd.Decoder); ok {
-		decoder.Close()
-	}
+// survey is what the start of a file shows.
+type survey struct {
+	fields []plan.Field // every column in file order, a declared one as in src.fields
+	sample [][]string   // a few rows, with a cell for each of fields; may be short or missing
+
+	warning string
 }
+
+// signature is how the files of a format start.
+type signature struct {
+	magic string
+	what  string // what such a file is and how to read it, as in "a Parquet file; set format: parquet"
+}
+
+// takes reports whether the format has a use for an option.
+func (s *shape) takes(option string) bool { return slices.Contains(s.options, option) }

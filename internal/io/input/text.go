@@ -3,19 +3,13 @@ package input
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"mrspec/internal/base/diag"
 	"mrspec/internal/base/memory"
-	"mrspec/internal/plan"
 )
 
 const (
@@ -43,12 +37,12 @@ type text struct {
 }
 
 // openText opens a file in a text format.
-func (s *source) openText() (*text, error) {
-	c, err := s.openContent()
+func openText(src *source) (*text, error) {
+	c, err := openContent(src)
 	if err != nil {
 		return nil, err
 	}
-	t := &text{content: c, src: s, limit: recordLimit(), line: 1}
+	t := &text{content: c, src: src, limit: recordLimit(), line: 1}
 	if err := t.start(); err != nil {
 		_ = c.close()
 		return nil, err
@@ -71,8 +65,8 @@ func (t *text) start() error {
 	case t.src.in.Content != nil: // it comes from the job file, which is UTF-8
 		from = nil
 	}
-	if what := notText(t.head); what != "" {
-		return t.src.errorf("this is not %s text, but %s", t.src.format.name, what)
+	if what := notText(t.head, t.src.signatures); what != "" {
+		return t.src.errorf("this is not %s text, but %s", t.src.formatName, what)
 	}
 	if from != nil {
 		raw := *t
@@ -81,23 +75,20 @@ func (t *text) start() error {
 		t.fill()
 	}
 	if len(t.head) >= 4 && (t.head[0] == 0 && t.head[2] == 0 || t.head[1] == 0 && t.head[3] == 0) {
-		return t.src.errorf("this is not %s text: it has zero bytes; if it is UTF-16, set encoding: utf-16le or utf-16be", t.src.format.name)
+		return t.src.errorf("this is not %s text: it has zero bytes; if it is UTF-16, set encoding: utf-16le or utf-16be", t.src.formatName)
 	}
 	return nil
 }
 
 // notText says what a file is that starts like a well-known binary one.
-func notText(head []byte) string {
-	for _, kind := range []struct{ magic, what string }{
+func notText(head []byte, formats []signature) string {
+	for _, kind := range slices.Concat(formats, []signature{
 		{"\x1f\x8b\x08", "gzip data; give it a name that ends in .gz, or unpack it"},
 		{"\x28\xb5\x2f\xfd", "zstd data; give it a name that ends in .zst, or unpack it"},
 		{"BZh91AY&SY", "bzip2 data; give it a name that ends in .bz2, or unpack it"},
 		{"\xfd7zXZ", "xz data; unpack it"},
-		{"PK\x03\x04", "a zip archive or an xlsx workbook; unpack it, or set format: xlsx"},
-		{"\xd0\xcf\x11\xe0", "an Office document; if it is a workbook, set format: xls"},
-		{"PAR1\x15", "a Parquet file; set format: parquet"},
 		{"%PDF-", "a PDF document"},
-	} {
+	}) {
 		if bytes.HasPrefix(head, []byte(kind.magic)) {
 			return kind.what
 		}
@@ -192,8 +183,8 @@ func (t *text) tooLong(line int64, quoted bool) error {
 }
 
 // openLineText opens a file that is made of lines, past those that skip names.
-func (s *source) openLineText() (*text, error) {
-	t, err := s.openText()
+func openLineText(src *source) (*text, error) {
+	t, err := openText(src)
 	if err != nil {
 		return nil, err
 	}
@@ -230,43 +221,27 @@ func ignoreEOF(err error) error {
 	return err
 }
 
-// invalid returns the reason why a row with these bytes is bad, or "" if they are valid in the file's encoding.
-func (t *text) invalid(data []byte) string {
-	switch {
-	case t.decoded && bytes.Contains(data, []byte("\uFFFD")):
-		return "some bytes are not valid in this encoding; set encoding to the one that the file was saved in"
-	case !t.decoded && !utf8.Valid(data):
-		return "some bytes are not valid UTF-8; set encoding to the one that the file was saved in, such as windows-1252 or gbk"
-	default:
-		return ""
-	}
+const quoteAdvice = `double a quote that is part of a quoted cell, or set quote: "" if the file quotes nothing`
+
+func (t *text) unclosedQuote(line int64) error {
+	return t.src.errorAt(line, "a quote in this row is never closed; if the file is not cut off, %s", quoteAdvice)
 }
 
-// checkEncoding adds a fault for each row with invalid bytes, ahead of those that they may have caused.
-func (t *text) checkEncoding(all []byte, r *rows) {
-	if t.invalid(all) == "" {
-		return
-	}
-	var faults []fault
-	for row := range r.lines {
-		if reason := t.invalid(r.text(row)); reason != "" {
-			faults = append(faults, fault{row: row, reason: reason})
+func isComment(line []byte, prefix string) bool {
+	return prefix != "" && bytes.HasPrefix(line, []byte(prefix))
+}
+
+func isBlank(line []byte) bool { return len(bytes.TrimLeft(line, " \t\r")) == 0 }
+
+// dropHeader consumes the header of a format that names its columns in another way.
+func (t *text) dropHeader() {
+	in := t.src.in
+	for above := in.Header != nil && *in.Header; above; {
+		end, err := t.lineEnd(0)
+		if err != nil {
+			return // reading on meets it again
 		}
+		above = isComment(t.head, in.Comment) || isBlank(t.head[:end-1])
+		t.consume(end)
 	}
-	r.faults = slices.Insert(r.faults, 0, faults...)
-}
-
-// encodingOf returns nil for UTF-8.
-func encodingOf(in *plan.Input) (encoding.Encoding, error) {
-	if in.Encoding == "" {
-		return nil, nil
-	}
-	e, err := htmlindex.Get(in.Encoding)
-	if err != nil || e == encoding.Replacement {
-		return nil, fmt.Errorf("unknown encoding %s; some that work are utf-8, utf-16, windows-1252, latin1, gbk, gb18030, big5, shift_jis and euc-kr", diag.Quote(in.Encoding))
-	}
-	if e == unicode.UTF8 {
-		return nil, nil
-	}
-	return e, nil
 }

@@ -103,3 +103,13 @@ func (t titled) doubt() string {
 	return fmt.Sprintf("the header is taken to be %s, and the rows above it, from %s on, are dropped as a title; declare fields by name to say which row is the header",
 		diag.Choices(columnNames(t.cells(t.header))), diag.Quote(t.cells(t.first)[0]))
 }
+
+// looksLikeNumber is false for codes with a leading zero, which are meant as text.
+func looksLikeNumber(text string) bool {
+	digits := strings.TrimLeft(strings.TrimSpace(text), "+-")
+	if len(digits) > 1 && digits[0] == '0' && digits[1] != '.' && digits[1] != ',' {
+		return false
+	}
+	isDate := strings.Count(digits, ".") > 1 && !strings.Contains(digits, ",")
+	return !isDate && strings.ContainsAny(digits, "0123456789") && strings.Trim(digits, "0123456789.,") == ""
+}

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -51,18 +50,14 @@ func (t *textTop) row(i int) [][]string {
 	return t.rows[i].readings
 }
 
-func isComment(line []byte, prefix string) bool {
-	return prefix != "" && bytes.HasPrefix(line, []byte(prefix))
-}
-
 // findTable finds the table, or returns nil if the file has no rows.
 func (t *textTop) findTable() (*table, error) {
 	src := t.text.src
-	found, err := src.findTable(t.row)
+	found, err := findTable(src, t.row)
 	if found == nil && err == nil && !hasHeader(src.in) && len(t.rows) > 0 {
 		// Without a header, rows that look blank may still be nulls.
 		found = &table{header: -1, names: columnNames([]string{""})}
-		err = src.placeFields(found)
+		err = placeFields(src, found)
 	}
 	if found == nil || err != nil {
 		if t.err != nil && !errors.Is(t.err, io.EOF) {
@@ -103,7 +98,7 @@ type textTable struct {
 
 // openTable opens a file and finds its table. newTop prepares to cut the file's first rows.
 func openTable(src *source, newTop func(*text) (*textTop, error)) (t textTable, err error) {
-	file, err := src.openLineText()
+	file, err := openLineText(src)
 	if err != nil {
 		return t, err
 	}
@@ -122,14 +117,16 @@ func surveyText(src *source, newTop func(*text) (*textTop, error)) (*survey, err
 	if err != nil {
 		return nil, err
 	}
-	return src.listColumns(t.found, t.row), t.text.close()
+	return listColumns(src, t.found, t.row), t.text.close()
 }
 
-// noRows is the splitter of a file that has none.
-type noRows struct{ text *text }
+// noRows returns the splitter of a file that has none.
+func (t textTable) noRows() splitter { return emptyFile{t.text} }
 
-func (noRows) next() *Split   { return nil }
-func (n noRows) close() error { return n.text.close() }
+type emptyFile struct{ text *text }
+
+func (emptyFile) next() *Split   { return nil }
+func (e emptyFile) close() error { return e.text.close() }
 
 // width returns how many cells a row has, and whether it may have more.
 func (t textTable) width() (cells int, more bool) {

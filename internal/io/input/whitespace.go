@@ -4,19 +4,21 @@ import (
 	"bytes"
 	"slices"
 
+	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/read/line"
 	"mrspec/internal/plan"
 )
 
-func whitespaceFormat() *format {
-	return &format{
-		name:    "whitespace",
+// whitespaceFormat is the format's entry.
+var whitespaceFormat = &format{
+	name: "whitespace",
+	reader: &formatReader{
 		options: []string{"header", "skip", "comment", "encoding", "rest", "column", "greedy"},
 		check:   checkWhitespace,
 		survey:  func(src *source) (*survey, error) { return surveyText(src, newWordsTop) },
 		open:    openWhitespace,
-	}
+	},
 }
 
 func isGreedy(f plan.Field) bool { return f.Greedy }
@@ -52,7 +54,7 @@ func openWhitespace(src *source) (splitter, error) {
 		return nil, err
 	}
 	if t.found == nil {
-		return noRows{t.text}, nil
+		return t.noRows(), nil
 	}
 	layout, cells := line.Layout{Greedy: -1}, t.found.cells
 	layout.Cells, layout.More = t.width()
@@ -61,14 +63,15 @@ func openWhitespace(src *source) (splitter, error) {
 	}
 	advice := t.headerAdvice()
 	t.consumeHeader(t.found)
-	return t.text.lineChunks(func(d *Decoder, r *rows) {
-		d.words.Cut(d.lines, layout, func(row, words int) {
+	return lineChunks(t.text, func(d *Decoder, lines *column.Vector, r *rows) {
+		cutter := kept(d, src, func(*source) *line.Words { return &line.Words{} })
+		cutter.Cut(lines, layout, func(row, words int) {
 			bad := wrongWidth(row, words, layout.Cells, layout.More || layout.Greedy >= 0, " (a field that holds spaces needs greedy: true)")
 			bad.reason += advice
 			r.faults = append(r.faults, bad)
 		})
 		for i, cell := range cells {
-			d.words.Column(r.cells[i], cell)
+			cutter.Column(r.cells[i], cell)
 		}
 	}), nil
 }

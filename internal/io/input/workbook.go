@@ -11,23 +11,18 @@ import (
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format/sheet"
-	"mrspec/internal/io/format/xls"
-	"mrspec/internal/io/format/xlsx"
 	"mrspec/internal/plan"
 )
 
 type bookOpener func(file io.ReaderAt, size int64) (sheet.Book, error)
 
-func xlsFormat() *format  { return workbookFormat("xls", xls.Open, ".xls") }
-func xlsxFormat() *format { return workbookFormat("xlsx", xlsx.Open, ".xlsx", ".xlsm") }
-
-func workbookFormat(name string, open bookOpener, extensions ...string) *format {
-	return &format{
-		name: name, extensions: extensions, binary: true, costly: true,
-		options: []string{"header", "skip", "comment", "sheet", "rest", "column"},
-		check:   checkTable,
-		survey:  func(src *source) (*survey, error) { return surveyWorkbook(src, open) },
-		open:    func(src *source) (splitter, error) { return newWorkbook(src, open), nil },
+// workbookReader returns the reader of a format whose files are opened by open.
+func workbookReader(open bookOpener) *formatReader {
+	return &formatReader{
+		options: []string{"header", "skip", "comment", "sheet", "rest", "column"}, binary: true, costly: true,
+		check:  checkTable,
+		survey: func(src *source) (*survey, error) { return surveyWorkbook(src, open) },
+		open:   func(src *source) (splitter, error) { return newWorkbook(src, open), nil },
 	}
 }
 
@@ -55,7 +50,7 @@ func surveyWorkbook(src *source, open bookOpener) (found *survey, err error) {
 	if err := w.nextSheet(); err != nil || w.sheet == nil {
 		return &survey{}, err
 	}
-	return w.sheet.src.surveyTable(w.sheet.topRows())
+	return surveyTable(w.sheet.src, w.sheet.topRows())
 }
 
 func (w *workbook) next() *Split {
@@ -64,17 +59,13 @@ func (w *workbook) next() *Split {
 	}
 	split, before, turn := &Split{}, w.turn, make(chan struct{})
 	if w.turn = turn; before == nil {
-		split.bytes = w.src.file.Size
+		split.size = w.src.file.Size
 	}
 	split.read = func(d *Decoder) error {
 		if before != nil {
 			<-before
 		}
-		r := d.begin(w.src)
-		for i := range r.cells {
-			r.cells[i] = d.columns[i].values
-			r.cells[i].Reset()
-		}
+		r := d.beginTyped(w.src)
 		err := w.take(r, turn)
 		return cmp.Or(d.deliver(w.src, r), err)
 	}
@@ -111,7 +102,7 @@ func (w *workbook) nextSheet() (err error) {
 }
 
 func (w *workbook) start() (err error) {
-	w.content, err = w.src.openBinary(func(file io.ReaderAt, size int64) (err error) {
+	w.content, err = openBinary(w.src, func(file io.ReaderAt, size int64) (err error) {
 		w.book, err = w.open(file, size)
 		return err
 	})

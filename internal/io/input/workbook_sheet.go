@@ -122,7 +122,7 @@ func blankIndentedTitles(rows [][]string) {
 
 // start finds the header and drops the rows down to it.
 func (s *sheetReader) start() (err error) {
-	if s.table, err = s.src.findTable(s.topRows()); err != nil || s.table == nil {
+	if s.table, err = findTable(s.src, s.topRows()); err != nil || s.table == nil {
 		return err
 	}
 	s.top = s.top[s.table.header+1:]

@@ -1,0 +1,68 @@
+package input
+
+import (
+	"fmt"
+	"strings"
+
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// formatOf returns the format that a file of this name is read in.
+func formatOf(in *plan.Input, name string) (*format, error) {
+	f, err := storedFormat(in, name)
+	if err == nil && f.reader.binary && in.Content != nil {
+		return csvFormat, nil
+	}
+	return f, err
+}
+
+// plainName returns a name in lower case, without the extension of its compression.
+func plainName(name string) string {
+	return strings.TrimSuffix(strings.ToLower(name), compressionOf(name))
+}
+
+// storedFormat returns the format of the job's own file of this name, whatever a test gives in its place.
+func storedFormat(in *plan.Input, name string) (*format, error) {
+	plain := plainName(name)
+	for _, f := range readable {
+		if f.name == in.Format || in.Format == "" && f.reads(plain) {
+			return f, nil
+		}
+	}
+	names := formatNames(readable)
+	if in.Format != "" {
+		return nil, fmt.Errorf("unknown format %s%s", diag.Quote(in.Format), diag.Suggest(in.Format, names))
+	}
+	return nil, fmt.Errorf("the name %s does not tell its format; give input %s a format: one of %s",
+		diag.Quote(name), diag.Quote(in.Name), diag.Choices(names))
+}
+
+// FormatName returns the format in which an input reads a file of this name, or "" if nothing tells.
+func FormatName(in *plan.Input, name string) string {
+	f, err := formatOf(in, name)
+	if err != nil {
+		return in.Format
+	}
+	return f.name
+}
+
+// EmptyIsNull reports whether an empty cell is null, and so never "", in the format of an input's first path.
+func EmptyIsNull(in *plan.Input) bool {
+	f, err := storedFormat(in, firstPath(in))
+	return err != nil || !f.reader.keepsEmpty
+}
+
+// HasLines reports whether the rows of a file start on lines of their own, which can be read again.
+func HasLines(in *plan.Input, file storage.File) bool {
+	f, err := storedFormat(in, file.Name)
+	return err == nil && !file.Stream && !f.reader.binary && !f.reader.freeForm
+}
+
+func firstPath(in *plan.Input) string {
+	if len(in.Paths) == 0 {
+		return ""
+	}
+	return in.Paths[0].Text
+}
