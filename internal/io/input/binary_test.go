@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/io/read/decode"
 	"mrspec/internal/plan"
 )
 
@@ -95,7 +96,7 @@ func (c binaryCase) read(t *testing.T, splitSize int64) (string, error) {
 	return string(text), err
 }
 
-func splitAsText(d *Decoder, split *Split) (text []byte, err error) {
+func splitAsText(d *decode.Decoder, split *decode.Split) (text []byte, err error) {
 	err = d.Read(split, func(b *column.Batch) error {
 		for row := range b.Len {
 			separator := byte('\n')
@@ -104,7 +105,7 @@ func splitAsText(d *Decoder, split *Split) (text []byte, err error) {
 			}
 		}
 		return nil
-	}, func(bad BadRow) error {
+	}, func(bad decode.BadRow) error {
 		text = append(column.AppendIntText(append(text, "\nbad "...), bad.Line), " "+bad.Text...)
 		return nil
 	})

@@ -5,33 +5,37 @@ import (
 	"strings"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format"
+	"mrspec/internal/io/format/csv"
+	"mrspec/internal/io/formats"
+	"mrspec/internal/io/read/unpack"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
 
 // formatOf returns the format that a file of this name is read in.
-func formatOf(in *plan.Input, name string) (*format, error) {
+func formatOf(in *plan.Input, name string) (*format.Format, error) {
 	f, err := storedFormat(in, name)
-	if err == nil && f.reader.binary && in.Content != nil {
-		return csvFormat, nil
+	if err == nil && f.Reader.Binary && in.Content != nil {
+		return csv.CSV, nil
 	}
 	return f, err
 }
 
 // plainName returns a name in lower case, without the extension of its compression.
 func plainName(name string) string {
-	return strings.TrimSuffix(strings.ToLower(name), compressionOf(name))
+	return strings.TrimSuffix(strings.ToLower(name), unpack.CompressionOf(name))
 }
 
 // storedFormat returns the format of the job's own file of this name, whatever a test gives in its place.
-func storedFormat(in *plan.Input, name string) (*format, error) {
+func storedFormat(in *plan.Input, name string) (*format.Format, error) {
 	plain := plainName(name)
-	for _, f := range readable {
-		if f.name == in.Format || in.Format == "" && f.reads(plain) {
+	for _, f := range formats.Readable {
+		if f.Name == in.Format || in.Format == "" && f.Reads(plain) {
 			return f, nil
 		}
 	}
-	names := formatNames(readable)
+	names := formats.Names(formats.Readable)
 	if in.Format != "" {
 		return nil, fmt.Errorf("unknown format %s%s", diag.Quote(in.Format), diag.Suggest(in.Format, names))
 	}
@@ -45,19 +49,19 @@ func FormatName(in *plan.Input, name string) string {
 	if err != nil {
 		return in.Format
 	}
-	return f.name
+	return f.Name
 }
 
 // EmptyIsNull reports whether an empty cell is null, and so never "", in the format of an input's first path.
 func EmptyIsNull(in *plan.Input) bool {
 	f, err := storedFormat(in, firstPath(in))
-	return err != nil || !f.reader.keepsEmpty
+	return err != nil || !f.Reader.KeepsEmpty
 }
 
 // HasLines reports whether the rows of a file start on lines of their own, which can be read again.
 func HasLines(in *plan.Input, file storage.File) bool {
 	f, err := storedFormat(in, file.Name)
-	return err == nil && !file.Stream && !f.reader.binary && !f.reader.freeForm
+	return err == nil && !file.Stream && !f.Reader.Binary && !f.Reader.FreeForm
 }
 
 func firstPath(in *plan.Input) string {

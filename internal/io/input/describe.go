@@ -7,6 +7,9 @@ import (
 	"strconv"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/header"
+	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -34,17 +37,17 @@ func Describe(ctx context.Context, in *plan.Input) (*Description, error) {
 		return nil, err
 	}
 	found, err := surveyFirst(ctx, in, files, needsFile)
-	var missing fieldError
+	var missing header.FieldError
 	var mistakes diag.List
 	switch {
 	case errors.As(err, &missing):
-		return nil, diag.Errorf(missing.field.Pos, "%v", err)
+		return nil, diag.Errorf(missing.Field.Pos, "%v", err)
 	case errors.As(err, &mistakes) || err != nil && needsFile:
 		return nil, err
 	case !needsFile: // other failures are left to the run, which may never open that file
 		d := &Description{Fields: slices.Clone(in.Fields)}
 		if found != nil {
-			d.Warning = found.warning
+			d.Warning = found.Warning
 		}
 		return d, nil
 	default:
@@ -53,7 +56,7 @@ func Describe(ctx context.Context, in *plan.Input) (*Description, error) {
 }
 
 // surveyFirst surveys the first file that has columns.
-func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, needsFile bool) (*survey, error) {
+func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, needsFile bool) (*source.Survey, error) {
 	for _, file := range files {
 		if !needsFile && (file.Stream || len(file.Partitions) > 0) {
 			break // a stream may keep us waiting, and a partition may be ruled out
@@ -62,18 +65,18 @@ func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, need
 		if err != nil {
 			return nil, err
 		}
-		shape.fields = shape.stored
-		found, err := f.reader.survey(&source{ctx: ctx, in: in, file: file, shape: shape, splitSize: defaultSplitSize, peek: true})
-		if err != nil || len(found.fields) > 0 || !needsFile {
+		shape.Fields = shape.Stored
+		found, err := f.Reader.Survey(&source.File{Ctx: ctx, Input: in, Info: file, Shape: shape, SplitSize: defaultSplitSize, Peek: true})
+		if err != nil || len(found.Fields) > 0 || !needsFile {
 			return found, err
 		}
 	}
-	return &survey{}, nil
+	return &source.Survey{}, nil
 }
 
 // describe lists the file's columns, then the declared ones that it does not show, then the folders'.
-func describe(in *plan.Input, found *survey, files []storage.File) *Description {
-	d := &Description{NumberLike: map[string]bool{}, Empty: len(found.fields) == 0, Warning: found.warning}
+func describe(in *plan.Input, found *source.Survey, files []storage.File) *Description {
+	d := &Description{NumberLike: map[string]bool{}, Empty: len(found.Fields) == 0, Warning: found.Warning}
 	var folders []storage.Partition
 	for _, file := range files {
 		for _, p := range file.Partitions {
@@ -92,7 +95,7 @@ func describe(in *plan.Input, found *survey, files []storage.File) *Description 
 			d.Fields = append(d.Fields, f)
 		}
 	}
-	for i, f := range found.fields {
+	for i, f := range found.Fields {
 		if !f.Declared && declared[f.Column.Name] {
 			// A declared field has taken this column's name for another column, or for a folder.
 			if slices.ContainsFunc(folders, func(p storage.Partition) bool { return p.Column == f.Column.Name }) {
@@ -112,25 +115,25 @@ func describe(in *plan.Input, found *survey, files []storage.File) *Description 
 		add(f)
 	}
 	for _, p := range folders {
-		if !listed[p.Column] && looksLikeNumber(p.Value) {
+		if !listed[p.Column] && header.LooksLikeNumber(p.Value) {
 			d.NumberLike[p.Column] = true
 		}
-		add(stringField(validText(p.Column)))
+		add(source.StringField(source.ValidText(p.Column)))
 	}
 	return d
 }
 
-func hasField(s *survey, name string) bool {
-	return slices.ContainsFunc(s.fields, func(f plan.Field) bool { return f.Column.Name == name })
+func hasField(s *source.Survey, name string) bool {
+	return slices.ContainsFunc(s.Fields, func(f plan.Field) bool { return f.Column.Name == name })
 }
 
-func numberLike(s *survey, field int, nulls []string) bool {
+func numberLike(s *source.Survey, field int, nulls []string) bool {
 	numbers := 0
-	for _, row := range s.sample {
-		if field >= len(row) || row[field] == "" || isNull([]byte(row[field]), nulls) {
+	for _, row := range s.Sample {
+		if field >= len(row) || row[field] == "" || decode.IsNull([]byte(row[field]), nulls) {
 			continue
 		}
-		if !looksLikeNumber(row[field]) {
+		if !header.LooksLikeNumber(row[field]) {
 			return false
 		}
 		numbers++

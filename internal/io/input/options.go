@@ -8,6 +8,10 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/cell"
+	"mrspec/internal/io/format"
+	"mrspec/internal/io/formats"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/textfile"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -30,7 +34,7 @@ func checkOptions(in *plan.Input, files []storage.File) error {
 	if strings.ContainsAny(in.Comment+in.Delimiter, "\r\n") {
 		mistakes.Addf(in.Pos, "comment and delimiter cannot hold a line end")
 	}
-	if _, err := encodingOf(in); err != nil {
+	if _, err := textfile.EncodingOf(in); err != nil {
 		mistakes.Addf(in.Pos, "%v", err)
 	}
 	if _, err := cell.NewParser(column.FloatType, cell.Options{DecimalMark: in.DecimalMark}); err != nil {
@@ -38,7 +42,7 @@ func checkOptions(in *plan.Input, files []storage.File) error {
 		return mistakes.Err()
 	}
 	for _, f := range in.Fields {
-		if _, err := newParser(in, f, false); err != nil {
+		if _, err := decode.NewParser(in, f, false); err != nil {
 			mistakes.Addf(f.Pos, "field %s: %v", diag.Quote(f.Column.Name), err)
 		}
 	}
@@ -46,7 +50,7 @@ func checkOptions(in *plan.Input, files []storage.File) error {
 }
 
 // usedFormats returns the formats of the files, or without files, those that the paths show.
-func usedFormats(in *plan.Input, files []storage.File, mistakes *diag.List) []*format {
+func usedFormats(in *plan.Input, files []storage.File, mistakes *diag.List) []*format.Format {
 	var names []string
 	for _, file := range files {
 		names = append(names, file.Name)
@@ -59,7 +63,7 @@ func usedFormats(in *plan.Input, files []storage.File, mistakes *diag.List) []*f
 			}
 		}
 	}
-	var used []*format
+	var used []*format.Format
 	seen := map[string]bool{}
 	for _, name := range names {
 		key := shapeKey(in, storage.File{Name: name})
@@ -78,19 +82,19 @@ func usedFormats(in *plan.Input, files []storage.File, mistakes *diag.List) []*f
 }
 
 // checkFit reports the options that none of the formats has a use for.
-func checkFit(in *plan.Input, used []*format, mistakes *diag.List) {
+func checkFit(in *plan.Input, used []*format.Format, mistakes *diag.List) {
 	check := func(pos diag.Pos, option string, set bool) {
-		takes := func(f *format) bool { return slices.Contains(f.reader.options, option) }
+		takes := func(f *format.Format) bool { return slices.Contains(f.Reader.Options, option) }
 		if !set || slices.ContainsFunc(used, takes) {
 			return
 		}
 		var others []string
-		for _, f := range readable {
+		for _, f := range formats.Readable {
 			if takes(f) {
-				others = append(others, f.name)
+				others = append(others, f.Name)
 			}
 		}
-		mistakes.Addf(pos, "%s does not apply to format %s; it is for %s", option, used[0].name, diag.Choices(others))
+		mistakes.Addf(pos, "%s does not apply to format %s; it is for %s", option, used[0].Name, diag.Choices(others))
 	}
 	check(in.Pos, "header", in.Header != nil && *in.Header)
 	check(in.Pos, "skip", in.Skip > 0)

@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/unpack"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -16,7 +18,7 @@ import (
 // proposes is first given to OutlinePart, and Settle then moves the cuts to where records start.
 type Piece struct {
 	Files []storage.File
-	Part  *Part // nil for whole files
+	Part  *decode.Part // nil for whole files
 }
 
 // Draft cuts files, none a stream, into pieces of about size bytes.
@@ -25,7 +27,7 @@ func Draft(in *plan.Input, files []storage.File, size int64) []Piece {
 	room := int64(0) // in the last piece
 	for _, file := range files {
 		f, err := formatOf(in, file.Name)
-		if err != nil || file.Size <= size || f.reader.costly || compressionOf(file.Name) != "" {
+		if err != nil || file.Size <= size || f.Reader.Costly || unpack.CompressionOf(file.Name) != "" {
 			work := fileCost + file.Size
 			if work > room {
 				pieces, room = append(pieces, Piece{}), size
@@ -36,7 +38,7 @@ func Draft(in *plan.Input, files []storage.File, size int64) []Piece {
 		}
 		step := file.Size/((file.Size+size-1)/size) + 1
 		for from := int64(0); from < file.Size; from += step {
-			pieces = append(pieces, Piece{[]storage.File{file}, &Part{From: from, To: from + step}})
+			pieces = append(pieces, Piece{[]storage.File{file}, &decode.Part{From: from, To: from + step}})
 		}
 		pieces[len(pieces)-1].Part.To, room = math.MaxInt64, 0
 	}
@@ -55,27 +57,27 @@ func (p Piece) Bytes() (size int64) {
 }
 
 // OutlinePart reads a drafted part once. A failure gives the zero Outline: reading the file meets it again, in its turn.
-func OutlinePart(ctx context.Context, in *plan.Input, want plan.Columns, piece Piece) Outline {
+func OutlinePart(ctx context.Context, in *plan.Input, want plan.Columns, piece Piece) decode.Outline {
 	r, err := openFiles(ctx, in, want, piece.Files, Options{})
 	if err != nil {
-		return Outline{}
+		return decode.Outline{}
 	}
 	s, err := r.sources[0].open()
 	if err != nil {
-		return Outline{}
+		return decode.Outline{}
 	}
-	var outline Outline
-	if d, ok := s.(divisible); ok {
-		outline = d.outline(*piece.Part)
+	var outline decode.Outline
+	if d, ok := s.(decode.Divisible); ok {
+		outline = d.Outline(*piece.Part)
 	}
-	if s.close() != nil {
-		return Outline{}
+	if s.Close() != nil {
+		return decode.Outline{}
 	}
 	return outline
 }
 
 // Settle returns pieces that can be read, given a draft and the outlines of its parts in order.
-func Settle(draft []Piece, outlines []Outline) []Piece {
+func Settle(draft []Piece, outlines []decode.Outline) []Piece {
 	var pieces []Piece
 	for len(draft) > 0 {
 		if draft[0].Part == nil {
@@ -92,8 +94,8 @@ func Settle(draft []Piece, outlines []Outline) []Piece {
 	return pieces
 }
 
-func settleFile(file []storage.File, outlines []Outline) []Piece {
-	last := &Part{To: math.MaxInt64}
+func settleFile(file []storage.File, outlines []decode.Outline) []Piece {
+	last := &decode.Part{To: math.MaxInt64}
 	pieces := []Piece{{file, last}}
 	quoted, line := false, int64(1)
 	for i, outline := range outlines {
@@ -103,7 +105,7 @@ func settleFile(file []storage.File, outlines []Outline) []Piece {
 		entry := outline.Entries[column.BoolInt(quoted)]
 		if i > 0 && entry.Found && entry.Start > last.From {
 			last.To = entry.Start
-			last = &Part{entry.Start, math.MaxInt64, line + entry.Lines}
+			last = &decode.Part{From: entry.Start, To: math.MaxInt64, Line: line + entry.Lines}
 			pieces = append(pieces, Piece{file, last})
 		}
 		quoted, line = entry.EndsQuoted, line+outline.Lines
@@ -112,30 +114,30 @@ func settleFile(file []storage.File, outlines []Outline) []Piece {
 }
 
 // ReadPiece is Decoder.Read for a piece that has been settled.
-func ReadPiece(ctx context.Context, in *plan.Input, want plan.Columns, piece Piece, options Options, emit column.Emit, reject func(BadRow) error) error {
+func ReadPiece(ctx context.Context, in *plan.Input, want plan.Columns, piece Piece, options Options, emit column.Emit, reject func(decode.BadRow) error) error {
 	r, err := openFiles(ctx, in, want, piece.Files, options)
 	if err != nil {
 		return err
 	}
-	whole := &Split{read: func(d *Decoder) error { return r.readPart(d, piece.Part) }}
+	whole := &decode.Split{Read: func(d *decode.Decoder) error { return r.readPart(d, piece.Part) }}
 	return r.NewDecoder().Read(whole, emit, reject)
 }
 
 // readPart reads a part of the reader's one file, or with nil all its files.
-func (r *Reader) readPart(d *Decoder, part *Part) error {
+func (r *Reader) readPart(d *decode.Decoder, part *decode.Part) error {
 	for _, src := range r.sources {
 		s, err := src.open()
 		if err != nil {
 			return err
 		}
 		if part != nil {
-			divided, ok := s.(divisible)
+			divided, ok := s.(decode.Divisible)
 			if !ok {
-				return cmp.Or(s.close(), src.errorf("the file changed while it was being read"))
+				return cmp.Or(s.Close(), src.Errorf("the file changed while it was being read"))
 			}
-			divided.narrow(*part)
+			divided.Narrow(*part)
 		}
-		if err := d.readAll(s); err != nil {
+		if err := d.ReadAll(s); err != nil {
 			return err
 		}
 	}

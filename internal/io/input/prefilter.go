@@ -6,6 +6,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/eval"
+	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -29,7 +30,7 @@ func list(ctx context.Context, in *plan.Input) ([]storage.File, error) {
 type term struct {
 	condition *plan.Expr
 	layout    plan.Columns
-	columns   []converter
+	columns   []decode.Converter
 	program   *eval.Program // made on first use, since most terms read a file's own columns
 }
 
@@ -58,7 +59,7 @@ func newRule(in *plan.Input, e *plan.Expr, opened map[*plan.Expr]bool) rule {
 			return rulesOutNothing
 		}
 		t.layout = append(t.layout, in.Fields[i].Column)
-		t.columns = append(t.columns, newConverter(in, in.Fields[i], len(t.columns)))
+		t.columns = append(t.columns, decode.NewConverter(in, in.Fields[i], len(t.columns)))
 	}
 	return t.rulesOut
 }
@@ -68,7 +69,7 @@ func newRule(in *plan.Input, e *plan.Expr, opened map[*plan.Expr]bool) rule {
 func (t *term) rulesOut(file storage.File) bool {
 	row := &column.Batch{Len: 1}
 	for i := range t.columns {
-		value := t.columns[i].ofFile(file)
+		value := t.columns[i].OfFile(file)
 		if value == nil {
 			return false
 		}

@@ -1,7 +1,7 @@
-// Package input turns the files of a job's input into batches of typed rows.
+// Package input opens a job's input as a Source of typed rows.
 //
-// A Reader cuts the files into splits, and each worker's Decoder reads some of them. A format only
-// finds the cells; nulls, types, bad rows and the columns that no file holds are the same for all.
+// It lists the files, chooses the format of each, and hands out their splits. The packages under
+// io/read hold what the formats share.
 package input
 
 import (
@@ -10,6 +10,10 @@ import (
 	"slices"
 	"sync"
 
+	"mrspec/internal/io/format"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/read/unpack"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -28,8 +32,8 @@ type Options struct {
 	Workers   int   // with several, splits shrink until there are enough for all
 }
 
-func failedSplit(err error) *Split {
-	return &Split{read: func(*Decoder) error { return err }}
+func failedSplit(err error) *decode.Split {
+	return &decode.Split{Read: func(*decode.Decoder) error { return err }}
 }
 
 // Reader hands out the splits of an input.
@@ -50,14 +54,14 @@ type Reader struct {
 
 // formatted is a file with the reader of its format.
 type formatted struct {
-	*source
-	reader *formatReader
+	*source.File
+	reader *format.Reader
 }
 
-func (f formatted) open() (splitter, error) { return f.reader.open(f.source) }
+func (f formatted) open() (decode.Splitter, error) { return f.reader.Open(f.File) }
 
 type openFile struct {
-	splitter
+	decode.Splitter
 	left int64 // the stored bytes that no split has covered
 }
 
@@ -81,11 +85,11 @@ func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []s
 			if err != nil {
 				return nil, err
 			}
-			first = formatted{&source{shape: shape}, f.reader}
+			first = formatted{&source.File{Shape: shape}, f.Reader}
 			alike[key] = first
 		}
-		file.Path, file.Name = validText(file.Path), validText(file.Name)
-		src := &source{ctx: ctx, in: in, file: file, shape: first.shape, splitSize: r.splitSize}
+		file.Path, file.Name = source.ValidText(file.Path), source.ValidText(file.Name)
+		src := &source.File{Ctx: ctx, Input: in, Info: file, Shape: first.Shape, SplitSize: r.splitSize}
 		r.sources = append(r.sources, formatted{src, first.reader})
 	}
 	return r, nil
@@ -116,7 +120,7 @@ func (r *Reader) Files() []storage.File { return r.files }
 // Rereadable reports whether opening the input again is possible and cheap.
 func (r *Reader) Rereadable() bool {
 	return !slices.ContainsFunc(r.sources, func(s formatted) bool {
-		return s.file.Stream || s.reader.costly || compressionOf(s.file.Name) != ""
+		return s.Info.Stream || s.reader.Costly || unpack.CompressionOf(s.Info.Name) != ""
 	})
 }
 
@@ -125,23 +129,23 @@ func (r *Reader) Rereadable() bool {
 // Every split must be read without waiting for a later one, because it may hold that one up. Only
 // reading finds the end of a stream, so until then Next gives further splits, which may turn out empty.
 // A file that cannot be read gives a split that fails, which keeps failures in input order.
-func (r *Reader) Next() (*Split, error) {
+func (r *Reader) Next() (*decode.Split, error) {
 	for {
 		if file := r.current; file != nil {
-			if split := file.next(); split != nil {
+			if split := file.Next(); split != nil {
 				r.use(file)
-				file.left -= split.size
+				file.left -= split.Size
 				return r.sharing(file, split), nil
 			}
 			// This empty split takes over Next's share in the file, so that a worker closes it.
 			r.current = nil
-			return r.sharing(file, &Split{size: max(file.left, 0), read: func(*Decoder) error { return nil }}), nil
+			return r.sharing(file, &decode.Split{Size: max(file.left, 0), Read: func(*decode.Decoder) error { return nil }}), nil
 		}
 		if r.begun == len(r.sources) {
 			return nil, nil
 		}
 		src := r.sources[r.begun]
-		if err := src.ctx.Err(); err != nil {
+		if err := src.Ctx.Err(); err != nil {
 			return nil, err
 		}
 		if r.readsWhole(src) {
@@ -152,7 +156,7 @@ func (r *Reader) Next() (*Split, error) {
 		if err != nil {
 			return failedSplit(err), nil
 		}
-		r.current = &openFile{splitter, src.file.Size}
+		r.current = &openFile{splitter, src.Info.Size}
 		r.use(r.current)
 	}
 }
@@ -170,31 +174,31 @@ func (r *Reader) AllowLongSplits(workers int) {
 
 // readsWhole reports whether one worker reads all of a file.
 func (r *Reader) readsWhole(src formatted) bool {
-	return !src.file.Stream && (src.file.Size <= r.splitSize || src.file.Size <= r.longest && compressionOf(src.file.Name) != "")
+	return !src.Info.Stream && (src.Info.Size <= r.splitSize || src.Info.Size <= r.longest && unpack.CompressionOf(src.Info.Name) != "")
 }
 
 // group makes one split of as many whole files as are worth the split size.
-func (r *Reader) group() *Split {
-	first, split, work := r.begun, &Split{}, int64(0)
+func (r *Reader) group() *decode.Split {
+	first, split, work := r.begun, &decode.Split{}, int64(0)
 	for _, src := range r.sources[first:] {
-		work += fileCost + src.file.Size
-		if src.reader.binary || compressionOf(src.file.Name) != "" {
-			work += (inflation - 1) * src.file.Size
+		work += fileCost + src.Info.Size
+		if src.reader.Binary || unpack.CompressionOf(src.Info.Name) != "" {
+			work += (inflation - 1) * src.Info.Size
 		}
 		if r.begun > first && (work > r.splitSize || !r.readsWhole(src)) {
 			break
 		}
-		split.size += src.file.Size
+		split.Size += src.Info.Size
 		r.begun++
 	}
 	sources := r.sources[first:r.begun]
-	split.read = func(d *Decoder) error {
+	split.Read = func(d *decode.Decoder) error {
 		for _, src := range sources {
 			splitter, err := src.open()
 			if err != nil {
 				return err
 			}
-			if err := d.readAll(splitter); err != nil {
+			if err := d.ReadAll(splitter); err != nil {
 				return err
 			}
 		}
@@ -204,18 +208,18 @@ func (r *Reader) group() *Split {
 }
 
 // sharing returns a split that ends one use of its file, and closes the file if that was the last.
-func (r *Reader) sharing(file *openFile, split *Split) *Split {
-	return &Split{size: split.size, read: func(d *Decoder) error {
-		err := split.read(d)
+func (r *Reader) sharing(file *openFile, split *decode.Split) *decode.Split {
+	return &decode.Split{Size: split.Size, Read: func(d *decode.Decoder) error {
+		err := split.Read(d)
 		if r.leave(file) {
-			return cmp.Or(err, file.close())
+			return cmp.Or(err, file.Close())
 		}
 		return err
 	}}
 }
 
 // NewDecoder returns a decoder for one worker.
-func (r *Reader) NewDecoder() *Decoder { return newDecoder(r.want) }
+func (r *Reader) NewDecoder() *decode.Decoder { return decode.NewDecoder(r.want) }
 
 func (r *Reader) use(file *openFile) {
 	r.mutex.Lock()
@@ -242,7 +246,7 @@ func (r *Reader) Close() error {
 	defer r.mutex.Unlock()
 	var first error
 	for file := range r.open {
-		if err := file.close(); first == nil {
+		if err := file.Close(); first == nil {
 			first = err
 		}
 	}

@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format"
+	"mrspec/internal/io/formats"
+	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -12,7 +15,7 @@ import (
 func shapeKey(in *plan.Input, file storage.File) string {
 	var key string
 	if f, err := formatOf(in, file.Name); err == nil {
-		key = f.name
+		key = f.Name
 	}
 	for _, p := range file.Partitions {
 		key += "/" + p.Column
@@ -21,27 +24,27 @@ func shapeKey(in *plan.Input, file storage.File) string {
 }
 
 // newShape returns a file's format, and what is to be read from the files that are like it.
-func newShape(in *plan.Input, file storage.File, want plan.Columns) (*format, *shape, error) {
+func newShape(in *plan.Input, file storage.File, want plan.Columns) (*format.Format, *source.Shape, error) {
 	f, err := formatOf(in, file.Name)
 	if err != nil {
 		return nil, nil, diag.Errorf(in.Pos, "%v", err)
 	}
-	s := &shape{
-		formatName: f.name, options: f.reader.options, signatures: signatures(),
-		keepsBlank: f.reader.keepsBlank, keepsEmpty: f.reader.keepsEmpty,
+	s := &source.Shape{
+		FormatName: f.Name, Options: f.Reader.Options, Signatures: formats.Signatures(),
+		KeepsBlank: f.Reader.KeepsBlank, KeepsEmpty: f.Reader.KeepsEmpty,
 	}
 	wanted := want.Places()
 	for _, field := range in.Fields {
 		_, needed := wanted[field.Column.ID]
 		needed = needed || in.SkipBadRows && field.Declared
-		_, inFolder := folderValue(file.Partitions, field)
+		_, inFolder := source.FolderValue(file.Partitions, field)
 		switch outside := field.Meta || inFolder; {
 		case outside && needed:
-			s.outside = append(s.outside, field)
+			s.Outside = append(s.Outside, field)
 		case needed:
-			s.fields, s.stored = append(s.fields, field), append(s.stored, field)
+			s.Fields, s.Stored = append(s.Fields, field), append(s.Stored, field)
 		case !outside:
-			s.stored = append(s.stored, field)
+			s.Stored = append(s.Stored, field)
 		}
 	}
 	var mistakes diag.List
@@ -50,14 +53,14 @@ func newShape(in *plan.Input, file storage.File, want plan.Columns) (*format, *s
 }
 
 // checkFor checks the options, and the fields that a file must hold.
-func checkFor(f *format, in *plan.Input, file storage.File, mistakes *diag.List) {
-	if f.reader.check == nil {
+func checkFor(f *format.Format, in *plan.Input, file storage.File, mistakes *diag.List) {
+	if f.Reader.Check == nil {
 		return
 	}
 	stored := *in
 	stored.Fields = slices.DeleteFunc(slices.Clone(in.Fields), func(field plan.Field) bool {
-		_, inFolder := folderValue(file.Partitions, field)
+		_, inFolder := source.FolderValue(file.Partitions, field)
 		return field.Meta || inFolder
 	})
-	f.reader.check(&stored, mistakes)
+	f.Reader.Check(&stored, mistakes)
 }

@@ -22,7 +22,7 @@ func (f *Fault) Error() string { return f.Reason }
 // The text is one document or several. A document's records are the elements of the array at a path.
 // Without a path, a document that is an object is itself a record.
 type Stream struct {
-	source
+	cursor
 	at      jsonscan.Path
 	inArray bool
 	first   bool // no element of the array has been passed
@@ -33,7 +33,7 @@ type Stream struct {
 
 // NewStream returns a stream of the text in r, which starts on the given line. No record may be longer than limit.
 func NewStream(r io.Reader, line int64, at jsonscan.Path, limit int) *Stream {
-	return &Stream{source: source{r: r, line: line, limit: limit}, at: at}
+	return &Stream{cursor: cursor{r: r, line: line, limit: limit}, at: at}
 }
 
 // Next appends the next record to a string vector, and returns the line on which it starts.

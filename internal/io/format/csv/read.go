@@ -1,0 +1,218 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/read/chunks"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/delimited"
+	"mrspec/internal/io/read/header"
+	"mrspec/internal/io/read/scan"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/read/textfile"
+	"mrspec/internal/io/read/texttable"
+	"mrspec/internal/plan"
+)
+
+func check(in *plan.Input, mistakes *diag.List) {
+	header.Check(in, mistakes)
+	if q := in.Quote; q != nil && (len(*q) > 1 || strings.ContainsAny(*q, " \t\r\n\x00")) {
+		mistakes.Addf(in.Pos, `quote must be one ASCII character other than a space, or "" for none, not %s`, diag.Quote(*q))
+	} else if quote := quoteOf(in); quote != 0 && strings.IndexByte(in.Delimiter, quote) >= 0 {
+		mistakes.Addf(in.Pos, `delimiter %s holds the quote; set another quote, or quote: ""`, diag.Quote(in.Delimiter))
+	}
+	if in.Delimiter == `\t` {
+		mistakes.Addf(in.Pos, `delimiter is a backslash and a t; for a tab write "\t", in double quotes`)
+	}
+}
+
+func quoteOf(in *plan.Input) byte {
+	switch {
+	case in.Quote == nil:
+		return '"'
+	case *in.Quote == "":
+		return 0
+	default:
+		return (*in.Quote)[0]
+	}
+}
+
+// file is a csv or tsv file.
+type file struct {
+	usual      string   // the format's own delimiter
+	delimiters []string // one for each reading of a top row
+	text       *textfile.Text
+	top        delimited.Cutter
+
+	dialect delimited.Dialect
+	width   delimited.Width
+	cells   []int
+	advice  string // for a row of another width
+}
+
+func (f *file) newTop(t *textfile.Text) (*texttable.Top, error) {
+	in := t.Src.Input
+	f.text, f.top.Quote = t, quoteOf(in)
+	start := strings.ToLower(string(bytes.TrimSpace(t.Head[:min(len(t.Head), 64)])))
+	if strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html") || strings.HasPrefix(start, "<?xml") {
+		return nil, t.Src.Errorf("this is not %s text, but a web page or XML; download or export the data again", t.Src.FormatName)
+	}
+	announced := f.announcedDelimiter()
+	switch {
+	case in.Delimiter != "":
+		f.delimiters = []string{in.Delimiter}
+	case announced != "":
+		f.delimiters = []string{announced}
+	default:
+		f.delimiters = []string{f.usual}
+		for _, other := range []string{",", ";", "\t", "|"} {
+			if header.HasHeader(in) && other != f.usual && other[0] != f.top.Quote {
+				f.delimiters = append(f.delimiters, other)
+			}
+		}
+	}
+	return &texttable.Top{Text: t, Cut: f.cutTop}, nil
+}
+
+// announcedDelimiter consumes a first line such as sep=; which tells Excel the delimiter.
+func (f *file) announcedDelimiter() string {
+	end, _ := f.text.LineEnd(0) // reading the header meets a failure again
+	line := strings.TrimRight(string(f.text.Head[:min(end, 16)]), "\r\n")
+	delimiter, found := strings.CutPrefix(strings.ToLower(strings.Trim(line, `"`)), "sep=")
+	if !found || len(delimiter) != 1 || !strings.ContainsAny(delimiter, ",;\t|:^~ ") || delimiter[0] == f.top.Quote {
+		return ""
+	}
+	f.text.Consume(end)
+	return delimiter
+}
+
+// cutTop cuts a row in every way. It is as long as the way that finds most cells in its first line says.
+func (f *file) cutTop(start, end int) ([][]string, int, error) {
+	if len(bytes.TrimRight(f.text.Head[start:end], "\r\n")) == 0 {
+		return make([][]string, len(f.delimiters)), end, nil // no cell, unlike a line of ""
+	}
+	readings := f.readings(f.text.Head[start:end])
+	f.top.Delimiter = f.delimiters[header.Widest(readings)]
+	if !f.top.Summarize(f.text.Head[start:end], false).Quoted {
+		return readings, end, nil
+	}
+	for quoted := true; quoted; {
+		next, err := f.text.LineEnd(end)
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil, 0, f.text.UnclosedQuote(f.text.LineAt(start))
+		case err != nil && len(f.text.Head) >= f.text.Limit:
+			return nil, 0, f.text.TooLong(f.text.LineAt(start), true)
+		case err != nil:
+			return nil, 0, err
+		}
+		quoted, end = f.top.Summarize(f.text.Head[end:next], true).Quoted, next
+	}
+	return f.readings(f.text.Head[start:end]), end, nil
+}
+
+func (f *file) readings(record []byte) [][]string {
+	readings := make([][]string, len(f.delimiters))
+	var uncut []string // is the same for all delimiters that the record does not have
+	for i, delimiter := range f.delimiters {
+		absent := !bytes.Contains(record, []byte(delimiter))
+		if readings[i] = uncut; !absent || uncut == nil {
+			f.top.Delimiter = delimiter
+			readings[i] = f.top.Cells(record, header.MaxColumns+1)
+		}
+		if absent {
+			uncut = readings[i]
+		}
+	}
+	return readings
+}
+
+func (f *file) open(src *source.File) (decode.Splitter, error) {
+	t, err := texttable.Open(src, f.newTop)
+	if err != nil {
+		return nil, err
+	}
+	if t.Found == nil {
+		return t.NoRows(), nil
+	}
+	f.dialect = delimited.Dialect{Delimiter: f.delimiters[t.Found.Reading], Quote: f.top.Quote, Comment: src.Input.Comment}
+	f.width, f.cells, f.advice = widthOf(t), t.Found.Cells, t.HeaderAdvice()
+	t.ConsumeHeader(t.Found)
+	return chunks.Records(t.Text, f.dialect, f.decode), nil
+}
+
+// widthOf allows for padding: unnamed columns at the end of the header may be missing from a row, and
+// a row may end in as many empty cells as the first does. Any other extra cell may be a delimiter that lacks quotes.
+func widthOf(t texttable.Table) delimited.Width {
+	cells, more := t.Width()
+	if more {
+		return delimited.Width{Min: cells, Filled: math.MaxInt32, Max: math.MaxInt32}
+	}
+	stored := t.Text.Src.Stored
+	w := delimited.Width{Min: cells, Filled: cells, Max: cells}
+	w.KeepSpaces = cells == 1 && len(stored) > 0 && stored[0].Column.Type == column.StringType
+	if t.Found.Header >= 0 {
+		w.Min = max(t.Found.Named, slices.Max(append([]int{0}, t.Found.Stored...))+1)
+	}
+	if row := header.NextFilled(t.Row, t.Found.Header+1, t.Found.Header+header.HeaderRows); row >= 0 {
+		if first := t.Row(row)[t.Found.Reading]; header.FilledWidth(first) <= cells {
+			w.Max = max(cells, len(first))
+		}
+	}
+	return w
+}
+
+func (f *file) decode(d *decode.Decoder, records []byte, line int64) error {
+	src := f.text.Src
+	cutter := decode.Kept(d, src, func(*source.File) *delimited.Cutter { return &delimited.Cutter{} })
+	cutter.Dialect = f.dialect
+	text := cutter.Record
+	for window := chunks.FirstWindow; len(records) > 0; {
+		r := d.Begin(src)
+		used, count := cutter.Cut(scan.Lines(records, window), f.width, chunks.BatchLimit(src), &line, &r.Lines)
+		if count == 0 {
+			window *= 2
+			continue
+		}
+		r.Text, r.Semicolons = text, f.dialect.Delimiter == ";"
+		for _, bad := range cutter.Faults {
+			r.Faults = append(r.Faults, f.fault(bad))
+		}
+		f.text.CheckEncoding(records[:used], r)
+		for i, cell := range f.cells {
+			cutter.Column(r.Cells[i], cell)
+		}
+		if err := d.Deliver(src, r); err != nil {
+			return err
+		}
+		records, window = records[used:], chunks.NextWindow(used, count)
+	}
+	return nil
+}
+
+func (f *file) fault(bad delimited.Fault) decode.Fault {
+	if bad.Stray {
+		return decode.Fault{Row: bad.Row, Reason: "text follows a closing quote; " + textfile.QuoteAdvice}
+	}
+	more := f.width.Max == math.MaxInt32
+	expected := f.width.Filled
+	if bad.Cells < f.width.Min {
+		expected = f.width.Min
+	}
+	result := texttable.WrongWidth(bad.Row, bad.Cells, expected, more, " (a cell that holds the delimiter needs quotes)")
+	if bad.Cells == 1 && len(f.delimiters) == 1 {
+		result.Reason += " (is the delimiter " + diag.Quote(f.dialect.Delimiter) + "?)"
+	}
+	if f.width.Filled == 1 {
+		result.Reason += "; if the file has one column, set a delimiter that it does not hold"
+	}
+	result.Reason += f.advice
+	return result
+}

@@ -1,0 +1,106 @@
+// Package fixed reads lines that are cut at given places.
+package fixed
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format"
+	"mrspec/internal/io/read/chunks"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/line"
+	"mrspec/internal/io/read/scan"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/read/textfile"
+	"mrspec/internal/plan"
+)
+
+// Format is the format's entry.
+var Format = &format.Format{
+	Name: "fixed",
+	Reader: &format.Reader{
+		Options: []string{"header", "skip", "comment", "encoding", "chars", "bytes"},
+		Check:   check,
+		Survey:  func(src *source.File) (*source.Survey, error) { return &source.Survey{Fields: src.Stored}, nil },
+		Open:    func(src *source.File) (decode.Splitter, error) { return chunks.OpenLines(src, newCutter) },
+	},
+}
+
+func check(in *plan.Input, mistakes *diag.List) {
+	if !in.Declared {
+		mistakes.Addf(in.Pos, "format fixed needs fields, such as year: {chars: 16-19, type: int}")
+	}
+	for _, f := range in.Fields {
+		if (f.Chars.First > 0) == (f.Bytes.First > 0) {
+			mistakes.Addf(f.Pos, "field %s needs either chars or bytes, such as chars: 16-19", diag.Quote(f.Column.Name))
+		}
+	}
+}
+
+// offsets returns a range as offsets from up to to, which no line overflows.
+func offsets(r plan.Range) (from, to uint32) {
+	return uint32(min(r.First-1, textfile.MaxRecord)), uint32(min(r.Last, textfile.MaxRecord))
+}
+
+func newCutter(src *source.File) chunks.LineCutter {
+	stored, _ := textfile.EncodingOf(src.Input) // it has been checked
+	if strings.HasPrefix(strings.ToLower(src.Input.Encoding), "utf") {
+		stored = nil
+	}
+	fields := src.Fields
+	return func(lines *column.Vector, out *decode.Rows) {
+		ascii := scan.IsASCII(lines.Data)
+		for i, f := range fields {
+			cells := out.Cells[i]
+			from, to := offsets(plan.Range{First: f.Chars.First + f.Bytes.First, Last: f.Chars.Last + f.Bytes.Last})
+			switch {
+			case ascii:
+				line.Bytes(cells, lines, from, to)
+			case f.Chars.First > 0:
+				line.Chars(cells, lines, from, to)
+			default:
+				for _, row := range cutBytes(cells, lines, from, to, stored) {
+					out.Faults = append(out.Faults, decode.Fault{Row: row, Field: f.Column.Name, Reason: "its bytes cut a character in two; count in chars, or check encoding"})
+				}
+			}
+		}
+	}
+}
+
+// cutBytes cuts by the bytes that lines have in the file's encoding, which is nil for UTF-8.
+// It returns the rows where that cuts a character.
+func cutBytes(cells, lines *column.Vector, from, to uint32, stored encoding.Encoding) (broken []int) {
+	if stored == nil {
+		line.Bytes(cells, lines, from, to)
+		for row := range cells.Spans {
+			if !utf8.Valid(cells.Bytes(row)) {
+				broken = append(broken, row)
+			}
+		}
+		return broken
+	}
+	encoder := stored.NewEncoder()
+	var scratch [16]byte
+	for row := range lines.Spans {
+		text := lines.Bytes(row)
+		var ends [2]int
+		at, width := 0, uint32(0)
+		for i, target := range [2]uint32{from, to} {
+			for width < target && at < len(text) {
+				_, size := utf8.DecodeRune(text[at:])
+				n, _, _ := encoder.Transform(scratch[:], text[at:at+size], true) // what it cannot encode is a bad row already
+				at, width = at+size, width+uint32(n)
+			}
+			if ends[i] = at; width > target {
+				broken = append(broken, row)
+			}
+		}
+		cells.AppendBytes(bytes.Trim(text[ends[0]:ends[1]], " "))
+	}
+	return broken
+}

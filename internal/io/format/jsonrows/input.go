@@ -1,0 +1,192 @@
+package jsonrows
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/jsonscan"
+	"mrspec/internal/io/read/chunks"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/read/textfile"
+	"mrspec/internal/plan"
+)
+
+func surveyJSON(src *source.File) (*source.Survey, error) {
+	return &source.Survey{Fields: src.Fields}, nil
+}
+
+func checkJSON(in *plan.Input, mistakes *diag.List) {
+	if !in.Declared {
+		mistakes.Addf(in.Pos, "input %s is JSON, so it needs fields; mrspec init FILE writes them for you", diag.Quote(in.Name))
+	}
+	if _, err := arrayPath(in); err != nil {
+		mistakes.Addf(in.Pos, "at: %v", err)
+	}
+	for _, f := range in.Fields {
+		if _, err := jsonscan.ParsePath(f.At); f.At != "" && err != nil {
+			mistakes.Addf(f.Pos, "field %s: %v", diag.Quote(f.Column.Name), err)
+		}
+	}
+}
+
+func arrayPath(in *plan.Input) (jsonscan.Path, error) {
+	if in.At == "" {
+		return nil, nil
+	}
+	return jsonscan.ParsePath(in.At)
+}
+
+// fieldPaths returns where fields are in a record. Their paths have been checked.
+func fieldPaths(fields []plan.Field) []jsonscan.Path {
+	paths := make([]jsonscan.Path, len(fields))
+	for i, f := range fields {
+		if paths[i] = (jsonscan.Path{{Key: f.Column.Name}}); f.At != "" {
+			paths[i], _ = jsonscan.ParsePath(f.At)
+		}
+	}
+	return paths
+}
+
+func openJSON(src *source.File) (decode.Splitter, error) {
+	t, err := textfile.OpenLines(src)
+	if err != nil {
+		return nil, err
+	}
+	return newJSONSplitter(t), nil
+}
+
+// openJSONLines also reads a file that plainly has no record a line, but an array or indented objects.
+func openJSONLines(src *source.File) (decode.Splitter, error) {
+	t, err := textfile.OpenLines(src)
+	if err != nil {
+		return nil, err
+	}
+	const space = " \t\r\n"
+	top := bytes.TrimLeft(t.Head, space)
+	firstLine, _, _ := bytes.Cut(top, []byte{'\n'})
+	inside, isArray := bytes.CutPrefix(top, []byte{'['})
+	isArray = isArray && bytes.IndexAny(bytes.TrimLeft(inside, space), "{]") == 0 && !recordKinds(src)[jsonscan.Array]
+	if isArray || string(bytes.TrimRight(firstLine, space)) == "{" || src.Input.At != "" {
+		return newJSONSplitter(t), nil
+	}
+	return chunks.Lines(t, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
+		decode.Kept(d, src, newJSONCutter)(lines, r)
+	}), nil
+}
+
+// jsonSplitter is for records that are not a line each. Its splits take turns to cut some off the file, and decode them in parallel.
+type jsonSplitter struct {
+	text    *textfile.Text
+	stream  *Stream
+	turn    chan struct{} // closed when the next split may cut
+	drained atomic.Bool
+	counted int64
+}
+
+func newJSONSplitter(t *textfile.Text) *jsonSplitter {
+	at, _ := arrayPath(t.Src.Input) // it has been checked
+	s := &jsonSplitter{text: t, stream: NewStream(t, t.Line, at, t.Limit), turn: make(chan struct{})}
+	close(s.turn)
+	return s
+}
+
+func (s *jsonSplitter) Close() error { return s.text.Close() }
+
+func (s *jsonSplitter) Next() *decode.Split {
+	if s.drained.Load() {
+		return nil
+	}
+	turn, done, taken := s.turn, make(chan struct{}), s.text.Taken()
+	split := &decode.Split{Size: taken - s.counted, Read: func(d *decode.Decoder) error {
+		<-turn
+		records := decode.Kept(d, s.text.Src, func(*source.File) *column.Vector { return column.NewVector(column.StringType) })
+		lines, failure := s.cut(records, done)
+		if err := s.decode(d, records, lines); err != nil {
+			return err
+		}
+		return failure
+	}}
+	s.turn, s.counted = done, taken
+	return split
+}
+
+// cut sets records to a split's worth of them, and returns the lines on which they start.
+func (s *jsonSplitter) cut(records *column.Vector, done chan<- struct{}) (lines []int64, err error) {
+	const recordCost = 16 // a span and a line
+	defer close(done)
+	records.Reset()
+	src := s.text.Src
+	for !s.drained.Load() && int64(len(records.Data)+recordCost*len(lines)) < src.SplitSize {
+		var line int64
+		if line, err = s.stream.Next(records); err == nil && src.FormatName == "json" && s.stream.LoneObject() {
+			err = checkLoneObject(src, records.Bytes(0))
+		}
+		if err == nil {
+			lines = append(lines, line)
+		} else {
+			s.drained.Store(true)
+		}
+	}
+	if fault := (*Fault)(nil); errors.As(err, &fault) {
+		return lines, src.ErrorAt(fault.Line, "%s", fault.Reason)
+	}
+	return lines, textfile.IgnoreEOF(err)
+}
+
+func (s *jsonSplitter) decode(d *decode.Decoder, all *column.Vector, lines []int64) error {
+	src := s.text.Src
+	var records column.Vector
+	text := records.Bytes
+	for from := 0; from < len(lines); from += records.Len() {
+		records = all.Slice(from, min(from+min(column.BatchRows, chunks.BatchLimit(src)), len(lines)))
+		r := d.Begin(src)
+		r.Lines, r.Text = append(r.Lines, lines[from:from+records.Len()]...), text
+		s.text.CheckEncoding(records.Data[records.Spans[0].Start:records.Spans[records.Len()-1].End], r)
+		decode.Kept(d, src, newJSONCutter)(&records, r)
+		if err := d.Deliver(src, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkLoneObject refuses a file whose one object could be a row, or only the wrapping of the rows.
+func checkLoneObject(src *source.File, object []byte) error {
+	if path := findRecords(object, nil, fieldPaths(src.Stored)); path != nil {
+		return src.Errorf("the file holds one object, not an array; if the rows are in its array %s, give the input at: %s; if the object is the row, set format: jsonl",
+			diag.Quote(path.String()), diag.Escape(diag.Shorten(path.String())))
+	}
+	return nil
+}
+
+// findRecords returns the path of an array near the top of a value that could hold records, and that no field reads.
+func findRecords(value []byte, path jsonscan.Path, fields []jsonscan.Path) jsonscan.Path {
+	const deepest = 4
+	isRead := func(field jsonscan.Path) bool {
+		shared := min(len(field), len(path))
+		return slices.Equal(field[:shared], path[:shared])
+	}
+	if inside, isArray := bytes.CutPrefix(value, []byte{'['}); isArray && bytes.IndexAny(bytes.TrimSpace(inside), "{]") == 0 && !slices.ContainsFunc(fields, isRead) {
+		return path
+	}
+	var members map[string]json.RawMessage
+	if len(path) == deepest || bytes.IndexByte(value, '[') <= 0 || json.Unmarshal(value, &members) != nil {
+		return nil
+	}
+	// The largest member is the likeliest to hold the rows.
+	keys := slices.Sorted(maps.Keys(members))
+	slices.SortStableFunc(keys, func(a, b string) int { return len(members[b]) - len(members[a]) })
+	for _, key := range keys {
+		if found := findRecords(members[key], append(path, jsonscan.Step{Key: key}), fields); found != nil {
+			return found
+		}
+	}
+	return nil
+}

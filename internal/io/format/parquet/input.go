@@ -1,0 +1,166 @@
+package parquet
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/header"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/read/unpack"
+)
+
+// inputFile gives a split for each row group.
+type inputFile struct {
+	src     *source.File
+	content *unpack.Content
+	file    *File
+	table   *header.Table
+
+	group int   // the next one
+	line  int64 // how many rows come before it
+	bytes int64 // of the file, that no split has covered yet
+}
+
+func newInputFile(src *source.File) (*inputFile, error) {
+	p := &inputFile{src: src, file: &File{}, table: &header.Table{}, bytes: src.Info.Size}
+	var err error
+	p.content, err = unpack.OpenBinary(src, func(file io.ReaderAt, size int64) (err error) {
+		p.file, err = Open(file, size)
+		return err
+	})
+	if err != nil || len(p.file.Columns) == 0 {
+		return p, err
+	}
+	var names []string
+	for _, c := range p.file.Columns {
+		names = append(names, c.Name)
+	}
+	if p.table, err = header.MatchNames(src, names); err != nil {
+		return nil, cmp.Or(err, p.Close())
+	}
+	return p, nil
+}
+
+func surveyInput(src *source.File) (*source.Survey, error) {
+	p, err := newInputFile(src)
+	if err != nil {
+		return nil, err
+	}
+	found := &source.Survey{}
+	for place, name := range p.table.Names {
+		before := len(found.Fields)
+		for i, field := range src.Stored {
+			if p.table.Stored[i] == place {
+				found.Fields = append(found.Fields, field)
+			}
+		}
+		if len(found.Fields) == before {
+			field := source.StringField(name)
+			if !src.Input.Declared {
+				field.Column.Type = p.file.Columns[place].Type
+			}
+			found.Fields = append(found.Fields, field)
+		}
+	}
+	return found, p.Close()
+}
+
+func openInput(src *source.File) (decode.Splitter, error) {
+	p, err := newInputFile(src)
+	if err != nil {
+		return nil, err
+	}
+	for _, place := range p.table.Cells {
+		if c := p.file.Columns[place]; c.Unsupported != "" {
+			return nil, cmp.Or(p.Close(), src.Errorf("column %s is %s, which mrspec cannot read; leave it out with drop, or list the other columns under fields",
+				diag.Quote(c.Name), c.Unsupported))
+		}
+	}
+	return p, nil
+}
+
+func (p *inputFile) Close() error { return p.content.Close() }
+
+func (p *inputFile) Next() *decode.Split {
+	groups := p.file.Groups
+	if p.group == len(groups) || len(p.file.Columns) == 0 {
+		return nil
+	}
+	group, line := p.group, p.line
+	split := &decode.Split{Size: p.bytes, Read: func(d *decode.Decoder) error { return p.read(d, group, line) }}
+	if group < len(groups)-1 {
+		split.Size = min(max(groups[group].Bytes, 0), p.bytes)
+	}
+	p.group, p.line, p.bytes = group+1, line+groups[group].Rows, p.bytes-split.Size
+	return split
+}
+
+// read delivers a row group, which follows so many rows.
+func (p *inputFile) read(d *decode.Decoder, group int, line int64) error {
+	columns := make([]inputColumn, len(p.table.Cells))
+	for i, place := range p.table.Cells {
+		parser, err := decode.NewTypedParser(p.src.Input, p.src.Fields[i])
+		if err != nil {
+			return err
+		}
+		c := &p.file.Columns[place]
+		columns[i] = inputColumn{Column: c, TypedParser: parser, nulls: p.src.Input.Nulls, reader: p.file.NewReader(group, place),
+			stored: column.NewVector(c.Type), values: column.NewVector(parser.Field.Column.Type)}
+		defer columns[i].reader.Close()
+	}
+	text := func(row int) []byte {
+		var cells [][]byte
+		for i := range columns {
+			cells = append(cells, columns[i].appendText(nil, row))
+		}
+		return bytes.Join(cells, []byte("\t"))
+	}
+	for end := line + p.file.Groups[group].Rows; line < end; {
+		r, count := d.Begin(p.src), int(min(end-line, column.BatchRows))
+		err := p.src.Guard(func() (err error) {
+			for i := 0; i < len(columns) && err == nil; i++ {
+				count, err = columns[i].reader.Ready(count)
+			}
+			for i := 0; i < len(columns) && err == nil; i++ {
+				r.Cells[i], err = columns[i].read(r, count)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		r.Text, r.Lines = text, column.Sized(r.Lines, count)
+		for i := range r.Lines {
+			r.Lines[i] = line + int64(i) + 1
+		}
+		line += int64(count)
+		if err := d.Deliver(p.src, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Outline has nothing to find out: the footer lists the row groups.
+func (p *inputFile) Outline(part decode.Part) decode.Outline {
+	return decode.Outline{Cuttable: true, Entries: [2]decode.Entry{{Found: true, Start: part.From}}}
+}
+
+// Narrow keeps the row groups that start in the part.
+func (p *inputFile) Narrow(part decode.Part) {
+	offset := int64(0)
+	for i, group := range p.file.Groups {
+		if offset >= part.To {
+			p.file.Groups = p.file.Groups[:i]
+			return
+		}
+		if offset < part.From {
+			p.group, p.line = i+1, p.line+group.Rows
+		}
+		offset += min(max(group.Bytes, 0), p.src.Info.Size)
+	}
+}

@@ -1,0 +1,85 @@
+// Package whitespace reads lines that are cut at runs of spaces and tabs.
+package whitespace
+
+import (
+	"bytes"
+	"slices"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format"
+	"mrspec/internal/io/read/chunks"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/header"
+	"mrspec/internal/io/read/line"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/read/textfile"
+	"mrspec/internal/io/read/texttable"
+	"mrspec/internal/plan"
+)
+
+// Format is the format's entry.
+var Format = &format.Format{
+	Name: "whitespace",
+	Reader: &format.Reader{
+		Options: []string{"header", "skip", "comment", "encoding", "rest", "column", "greedy"},
+		Check:   check,
+		Survey:  func(src *source.File) (*source.Survey, error) { return texttable.Survey(src, newWordsTop) },
+		Open:    open,
+	},
+}
+
+func isGreedy(f plan.Field) bool { return f.Greedy }
+
+func check(in *plan.Input, mistakes *diag.List) {
+	header.Check(in, mistakes)
+	first := slices.IndexFunc(in.Fields, isGreedy)
+	for _, f := range in.Fields[first+1:] {
+		if f.Greedy {
+			mistakes.Addf(f.Pos, "only one field can be greedy, and %s already is", diag.Quote(in.Fields[first].Column.Name))
+		}
+	}
+	if first >= 0 && in.Rest && !header.HasHeader(in) {
+		mistakes.Addf(in.Fields[first].Pos, "greedy takes the words that are left over, so without a header there are none for rest; declare all fields")
+	}
+}
+
+func newWordsTop(t *textfile.Text) (*texttable.Top, error) {
+	return &texttable.Top{Text: t, Cut: func(start, end int) ([][]string, int, error) {
+		words := []string{}
+		for word := range bytes.FieldsFuncSeq(t.Head[start:end], func(r rune) bool { return r == ' ' || r == '\t' || r == '\r' || r == '\n' }) {
+			if words = append(words, string(word)); len(words) > header.MaxColumns {
+				break
+			}
+		}
+		return [][]string{words}, end, nil
+	}}, nil
+}
+
+func open(src *source.File) (decode.Splitter, error) {
+	t, err := texttable.Open(src, newWordsTop)
+	if err != nil {
+		return nil, err
+	}
+	if t.Found == nil {
+		return t.NoRows(), nil
+	}
+	layout, cells := line.Layout{Greedy: -1}, t.Found.Cells
+	layout.Cells, layout.More = t.Width()
+	if i := slices.IndexFunc(src.Stored, isGreedy); i >= 0 {
+		layout.Greedy = t.Found.Stored[i]
+	}
+	advice := t.HeaderAdvice()
+	t.ConsumeHeader(t.Found)
+	return chunks.Lines(t.Text, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
+		cutter := decode.Kept(d, src, func(*source.File) *line.Words { return &line.Words{} })
+		cutter.Cut(lines, layout, func(row, words int) {
+			bad := texttable.WrongWidth(row, words, layout.Cells, layout.More || layout.Greedy >= 0, " (a field that holds spaces needs greedy: true)")
+			bad.Reason += advice
+			r.Faults = append(r.Faults, bad)
+		})
+		for i, cell := range cells {
+			cutter.Column(r.Cells[i], cell)
+		}
+	}), nil
+}

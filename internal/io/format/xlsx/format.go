@@ -1,0 +1,23 @@
+package xlsx
+
+import (
+	"path"
+
+	"mrspec/internal/io/format"
+	"mrspec/internal/io/format/sheet"
+	"mrspec/internal/io/read/source"
+)
+
+// Format is the format's entry.
+var Format = &format.Format{
+	Name: "xlsx", Extensions: []string{".xlsx"},
+	Signature: source.Signature{Magic: "PK\x03\x04", What: "a zip archive or an xlsx workbook; unpack it, or set format: xlsx"},
+	Reader:    newReader(),
+}
+
+// newReader also claims the workbooks that have macros, which are never written.
+func newReader() *format.Reader {
+	reader := sheet.NewReader(Open)
+	reader.Claims = func(name string) bool { return path.Ext(name) == ".xlsx" || path.Ext(name) == ".xlsm" }
+	return reader
+}

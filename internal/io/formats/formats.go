@@ -1,0 +1,62 @@
+// Package formats lists the formats. The schema, the choice of a format by a file's name, and messages follow from the list.
+package formats
+
+import (
+	"slices"
+
+	"mrspec/internal/io/format"
+	"mrspec/internal/io/format/csv"
+	"mrspec/internal/io/format/fixed"
+	"mrspec/internal/io/format/jsonrows"
+	"mrspec/internal/io/format/keyvalue"
+	"mrspec/internal/io/format/lines"
+	"mrspec/internal/io/format/parquet"
+	"mrspec/internal/io/format/regex"
+	"mrspec/internal/io/format/whitespace"
+	"mrspec/internal/io/format/xls"
+	"mrspec/internal/io/format/xlsx"
+	"mrspec/internal/io/read/source"
+)
+
+// all has an entry for each format, in the order in which messages list them.
+var All = []*format.Format{
+	csv.CSV,
+	csv.TSV,
+	whitespace.Format,
+	lines.Format,
+	keyvalue.Format,
+	fixed.Format,
+	regex.Format,
+	jsonrows.Lines,
+	jsonrows.Array,
+	parquet.Format,
+	xls.Format,
+	xlsx.Format,
+}
+
+// Readable has the formats that an input can have.
+var Readable = having(func(f *format.Format) bool { return f.Reader != nil })
+
+func having(part func(*format.Format) bool) []*format.Format {
+	return slices.DeleteFunc(slices.Clone(All), func(f *format.Format) bool { return !part(f) })
+}
+
+// Names returns the name of each format.
+func Names(list []*format.Format) []string {
+	names := make([]string, len(list))
+	for i, f := range list {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// Signatures returns those of the formats that have one.
+func Signatures() []source.Signature {
+	var known []source.Signature
+	for _, f := range Readable {
+		if f.Signature.Magic != "" {
+			known = append(known, f.Signature)
+		}
+	}
+	return known
+}

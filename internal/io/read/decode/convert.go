@@ -1,0 +1,172 @@
+package decode
+
+import (
+	"bytes"
+	"fmt"
+	"unicode"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/cell"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// Converter gives one field's cells their type.
+type Converter struct {
+	in      *plan.Input
+	field   plan.Field
+	place   int // in a batch, or -1 if the field is only checked
+	parsers [2]*cell.Parser
+
+	texts, values *column.Vector
+	zeros         []int32
+	repeated      *column.Vector
+}
+
+func NewConverter(in *plan.Input, field plan.Field, place int) Converter {
+	t := field.Column.Type
+	return Converter{in: in, field: field, place: place,
+		texts: column.NewVector(column.StringType), values: column.NewVector(t), repeated: column.NewVector(t)}
+}
+
+func NewParser(in *plan.Input, f plan.Field, semicolons bool) (*cell.Parser, error) {
+	return cell.NewParser(f.Column.Type, cell.Options{Format: f.Format, Zone: f.Zone, DecimalMark: in.DecimalMark, Semicolons: semicolons})
+}
+
+func (c *Converter) parser(semicolons bool) (p *cell.Parser, err error) {
+	cached := &c.parsers[column.BoolInt(semicolons)]
+	if *cached == nil {
+		*cached, err = NewParser(c.in, c.field, semicolons)
+	}
+	return *cached, err
+}
+
+// convert returns the values of cells, and adds a fault to r for each that has none.
+func (c *Converter) convert(cells *column.Vector, r *Rows, keepEmpty bool) (*column.Vector, error) {
+	if cells.Type.Kind != column.String {
+		return cells, nil
+	}
+	if len(c.in.Nulls) > 0 {
+		markNulls(cells, c.in.Nulls)
+	}
+	if c.field.Column.Type.Kind == column.String {
+		if !keepEmpty {
+			markEmpty(cells)
+		}
+		return cells, nil
+	}
+	parser, err := c.parser(r.Semicolons)
+	if err != nil {
+		return nil, err
+	}
+	for _, failure := range parser.Column(c.values, cells) {
+		r.Faults = append(r.Faults, CellFault(failure.Row, c.field, cells.Bytes(failure.Row), failure.Err))
+	}
+	return c.values, nil
+}
+
+// CellFault words the failure of a cell.Parser.
+func CellFault(row int, field plan.Field, text []byte, err error) Fault {
+	return Fault{row, field.Column.Name, "cannot read " + diag.Quote(string(text)) + ": " + err.Error() + cellAdvice(field.Column.Type, text)}
+}
+
+// cellAdvice returns the fix for a cell that is not even near its type.
+func cellAdvice(t column.Type, text []byte) string {
+	const spelling = "0123456789+-−.,eE'’ \t\u00a0\u2009\u202f"
+	switch {
+	case t.Kind == column.String || t.Kind == column.List:
+		return ""
+	case !bytes.ContainsFunc(text, unicode.IsDigit) || text[0] == '#': // as in #DIV/0!
+		return "; list it under nulls if it means no value, or drop such rows with on_error: skip"
+	case t.IsNumber() && (len(bytes.Trim(text, spelling)) > 0 || bytes.HasSuffix(text, []byte("-"))):
+		return "; a number has ASCII digits, any sign in front, and no unit or brackets, so declare a string and convert it in a step"
+	default:
+		return ""
+	}
+}
+
+func markEmpty(cells *column.Vector) {
+	for row, s := range cells.Spans {
+		if s.Start == s.End {
+			cells.SetNull(row)
+		}
+	}
+}
+
+func markNulls(cells *column.Vector, nulls []string) {
+	for row := range cells.Spans {
+		if IsNull(cells.Bytes(row), nulls) {
+			cells.SetNull(row)
+		}
+	}
+}
+
+// IsNull reports whether text is one of nulls, with or without spaces around it.
+func IsNull(text []byte, nulls []string) bool {
+	trimmed := bytes.Trim(text, " \t")
+	for _, null := range nulls {
+		if string(trimmed) == null || string(text) == null {
+			return true
+		}
+	}
+	return false
+}
+
+// outside returns the values of a meta or folder column for r.
+func (c *Converter) outside(src *source.File, r *Rows) (*column.Vector, error) {
+	if c.field.Meta && c.field.Column.Name == "_line" {
+		c.values.Resize(len(r.Lines))
+		copy(c.values.Ints, r.Lines)
+		return c.values, nil
+	}
+	if err := c.setConstant(src.Info, r.Sheet); err != nil {
+		return nil, src.Errorf("%w", err)
+	}
+	c.zeros = column.Sized(c.zeros, len(r.Lines))
+	c.repeated.Gather(c.values, c.zeros)
+	return c.repeated, nil
+}
+
+// setConstant sets c.values to the one value that a meta or folder column has throughout a file or sheet.
+func (c *Converter) setConstant(file storage.File, sheet string) error {
+	c.values.Reset()
+	folder, inFolder := source.FolderValue(file.Partitions, c.field)
+	text := folder.Value
+	switch name := c.field.Column.Name; {
+	case inFolder:
+		if folder.Null || IsNull([]byte(text), c.in.Nulls) {
+			text = ""
+		}
+	case name == "_file":
+		text = file.Name
+	case name == "_path":
+		text = file.Path
+	default:
+		text = sheet
+	}
+	if text == "" {
+		c.values.AppendNull()
+		return nil
+	}
+	parser, err := c.parser(false)
+	if err != nil {
+		return err
+	}
+	if err := parser.Append(c.values, []byte(source.ValidText(text))); err != nil {
+		return fmt.Errorf("cannot read the folder %s as field %s: %w", diag.Quote(folder.Folder()), diag.Quote(folder.Column), err)
+	}
+	return nil
+}
+
+// OfFile returns the one value that the field has throughout a file, or a folder, which has no name.
+// It returns nil if that takes reading the file.
+func (c *Converter) OfFile(file storage.File) *column.Vector {
+	_, inFolder := source.FolderValue(file.Partitions, c.field)
+	named := file.Name != "" && c.field.Meta && (c.field.Column.Name == "_file" || c.field.Column.Name == "_path")
+	if !inFolder && !named || c.setConstant(file, "") != nil {
+		return nil
+	}
+	return c.values
+}

@@ -1,0 +1,97 @@
+// Package source describes one file of an input, and the fields that are to be read from it.
+package source
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// File is one file of an input, and what is to be read from it. It never changes, so workers share it.
+type File struct {
+	Ctx   context.Context
+	Input *plan.Input
+	Info  storage.File
+	*Shape
+	SplitSize int64
+	Peek      bool // for a survey: a stream is not used up
+}
+
+// Shape is what the files of one format and one set of folder columns have in common.
+type Shape struct {
+	FormatName string
+	Options    []string    // the keys of an input and of its fields that the format takes
+	KeepsBlank bool        // a blank line is a row
+	KeepsEmpty bool        // an empty string is a value; otherwise it is null
+	Signatures []Signature // of all formats, to say what a file is that was taken for text
+
+	// Fields are what the format must supply: the wanted ones, and under on_error: skip all declared ones.
+	// stored are all that the file holds, wanted or not. Neither has meta or folder columns.
+	Fields, Stored []plan.Field
+	Outside        []plan.Field // the wanted meta and folder columns
+}
+
+// Errorf returns a failure of the file as a whole.
+func (s *File) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", diag.Escape(s.Info.Path), fmt.Errorf(format, args...))
+}
+
+// ErrorAt returns a failure at a line that no on_error can skip.
+func (s *File) ErrorAt(line int64, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", diag.Escape(s.Info.Path), line, fmt.Errorf(format, args...))
+}
+
+// Guard names the file in the failure of a format package, or in a panic of the library behind it.
+func (s *File) Guard(read func() error) (err error) {
+	defer func() {
+		if crash := recover(); crash != nil {
+			err = s.Errorf("the file is damaged: reading it as %s failed with %s", s.FormatName, diag.Quote(fmt.Sprint(crash)))
+		}
+	}()
+	if err := read(); err != nil {
+		return s.Errorf("%w", err)
+	}
+	return nil
+}
+
+func ValidText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
+func StringField(name string) plan.Field {
+	return plan.Field{Column: plan.Column{Name: name, Type: column.StringType}}
+}
+
+// FolderValue returns the column=value folder that supplies a field.
+// A field that says where in the file its cells are is not supplied by a folder.
+func FolderValue(partitions []storage.Partition, f plan.Field) (storage.Partition, bool) {
+	if !f.Meta && f.Header == "" && f.Number == 0 && f.At == "" && f.Chars.First == 0 && f.Bytes.First == 0 {
+		for _, p := range partitions {
+			if p.Column == f.Column.Name {
+				return p, true
+			}
+		}
+	}
+	return storage.Partition{}, false
+}
+
+// Survey is what the start of a file shows.
+type Survey struct {
+	Fields []plan.Field // every column in file order, a declared one as in src.fields
+	Sample [][]string   // a few rows, with a cell for each of fields; may be short or missing
+
+	Warning string
+}
+
+// Signature is how the files of a format start.
+type Signature struct {
+	Magic string
+	What  string // what such a file is and how to read it, as in "a Parquet file; set format: parquet"
+}
+
+// Takes reports whether the format has a use for an option.
+func (s *Shape) Takes(option string) bool { return slices.Contains(s.Options, option) }

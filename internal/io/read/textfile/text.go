@@ -1,0 +1,250 @@
+// Package textfile reads a file as UTF-8 text, whatever its encoding.
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"mrspec/internal/base/memory"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/read/unpack"
+)
+
+const (
+	MaxRecord = 64 << 20 // the longest line or record, in bytes with its line end
+	HeadSize  = 8 << 10  // how much of a file is read first
+)
+
+// recordLimit is maxRecord, or the quarter of a small memory that one row may take.
+func recordLimit() int {
+	const least = 8 << 20
+	return int(min(max(memory.Process()/4, least), MaxRecord))
+}
+
+// Text is a file's content as UTF-8 without a byte order mark. It is not validated: see invalid.
+type Text struct {
+	*unpack.Content
+	Src     *source.File
+	Limit   int  // for a record
+	decoded bool // from another encoding, whose invalid bytes have become U+FFFD
+
+	Head   []byte // read, but not yet consumed
+	Offset int64  // of head, if the content can be read in any order
+	Line   int64  // of head
+	Err    error  // what follows head: io.EOF, a failure, or nil for more
+}
+
+// Open opens a file in a text format.
+func Open(src *source.File) (*Text, error) {
+	c, err := unpack.Open(src)
+	if err != nil {
+		return nil, err
+	}
+	t := &Text{Content: c, Src: src, Limit: recordLimit(), Line: 1}
+	if err := t.start(); err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Text) start() error {
+	from, err := EncodingOf(t.Src.Input)
+	if err != nil {
+		return err
+	}
+	t.fill()
+	switch {
+	case bytes.HasPrefix(t.Head, []byte("\uFEFF")):
+		t.Consume(len("\uFEFF"))
+		return nil
+	case bytes.HasPrefix(t.Head, []byte("\xFF\xFE")) || bytes.HasPrefix(t.Head, []byte("\xFE\xFF")):
+		from = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
+	case t.Src.Input.Content != nil: // it comes from the job file, which is UTF-8
+		from = nil
+	}
+	if what := notText(t.Head, t.Src.Signatures); what != "" {
+		return t.Src.Errorf("this is not %s text, but %s", t.Src.FormatName, what)
+	}
+	if from != nil {
+		raw := *t
+		t.Content = &unpack.Content{Reader: transform.NewReader(&raw, from.NewDecoder()), Taken: t.Taken, Close: t.Close}
+		t.Head, t.Err, t.decoded = nil, nil, true
+		t.fill()
+	}
+	if len(t.Head) >= 4 && (t.Head[0] == 0 && t.Head[2] == 0 || t.Head[1] == 0 && t.Head[3] == 0) {
+		return t.Src.Errorf("this is not %s text: it has zero bytes; if it is UTF-16, set encoding: utf-16le or utf-16be", t.Src.FormatName)
+	}
+	return nil
+}
+
+// notText says what a file is that starts like a well-known binary one.
+func notText(head []byte, formats []source.Signature) string {
+	for _, kind := range slices.Concat(formats, []source.Signature{
+		{Magic: "\x1f\x8b\x08", What: "gzip data; give it a name that ends in .gz, or unpack it"},
+		{Magic: "\x28\xb5\x2f\xfd", What: "zstd data; give it a name that ends in .zst, or unpack it"},
+		{Magic: "BZh91AY&SY", What: "bzip2 data; give it a name that ends in .bz2, or unpack it"},
+		{Magic: "\xfd7zXZ", What: "xz data; unpack it"},
+		{Magic: "%PDF-", What: "a PDF document"},
+	}) {
+		if bytes.HasPrefix(head, []byte(kind.Magic)) {
+			return kind.What
+		}
+	}
+	return ""
+}
+
+// fill lengthens head, and reports whether that may have worked.
+func (t *Text) fill() bool {
+	if t.Err != nil {
+		return false
+	}
+	size := max(len(t.Head), HeadSize)
+	if t.At != nil {
+		// Knowing the size saves small files the system call that finds their end.
+		if left := t.Src.Info.Size - t.Offset - int64(len(t.Head)); left <= int64(size) {
+			size, t.Err = int(left), io.EOF
+		}
+	}
+	t.Head = slices.Grow(t.Head, size+1)
+	n, err := ReadFull(t.Reader, t.Head[len(t.Head):len(t.Head)+size])
+	t.Head = t.Head[:len(t.Head)+n]
+	if err != nil {
+		t.Err = err
+	}
+	return true
+}
+
+// ReadFull is io.ReadFull, but with the reader's own error, which tells the end from a failure.
+func ReadFull(r io.Reader, p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = r.Read(p[n:])
+		n += more
+	}
+	return n, err
+}
+
+func (t *Text) Ended() bool { return errors.Is(t.Err, io.EOF) }
+
+func (t *Text) Consume(n int) {
+	t.Line += int64(bytes.Count(t.Head[:n], []byte{'\n'}))
+	t.Head, t.Offset = t.Head[n:], t.Offset+int64(n)
+}
+
+// Read reads what has not been consumed.
+func (t *Text) Read(p []byte) (int, error) {
+	switch {
+	case len(t.Head) > 0:
+		n := copy(p, t.Head)
+		t.Head = t.Head[n:]
+		return n, nil
+	case t.Err != nil:
+		return 0, t.Err
+	default:
+		return t.Reader.Read(p)
+	}
+}
+
+// LineEnd returns the offset in head after the line that starts at from, reading on if need be.
+// At the end of the file it returns from and io.EOF. A last line without a line feed is given one.
+func (t *Text) LineEnd(from int) (int, error) {
+	for searched := from; ; {
+		if i := bytes.IndexByte(t.Head[searched:], '\n'); i >= 0 && searched+i < t.Limit {
+			return searched + i + 1, nil
+		}
+		searched = len(t.Head)
+		switch {
+		case searched >= t.Limit:
+			return from, t.TooLong(t.LineAt(from), false)
+		case t.fill():
+		case searched > from && t.Ended():
+			t.Head = append(t.Head, '\n')
+		default:
+			return from, t.Err
+		}
+	}
+}
+
+func (t *Text) LineAt(offset int) int64 {
+	return t.Line + int64(bytes.Count(t.Head[:offset], []byte{'\n'}))
+}
+
+func (t *Text) TooLong(line int64, quoted bool) error {
+	if quoted {
+		return t.Src.ErrorAt(line, "a quote in this row is still open after %d MiB, the limit for a row; %s", t.Limit>>20, QuoteAdvice)
+	}
+	if t.Limit < MaxRecord {
+		return t.Src.ErrorAt(line, "this row is longer than the limit of %d MiB, a quarter of --memory; raise that for rows of up to %d MiB", t.Limit>>20, MaxRecord>>20)
+	}
+	return t.Src.ErrorAt(line, "this row is longer than the limit of %d MiB", MaxRecord>>20)
+}
+
+// OpenLines opens a file that is made of lines, past those that skip names.
+func OpenLines(src *source.File) (*Text, error) {
+	t, err := Open(src)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.skipTop(); err != nil {
+		_ = t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// skipTop consumes the lines that skip names, and refuses a file whose lines end in CR alone.
+func (t *Text) skipTop() error {
+	if bytes.IndexByte(t.Head, '\n') < 0 && bytes.IndexByte(bytes.TrimRight(t.Head, "\r"), '\r') >= 0 {
+		return t.CarriageReturns()
+	}
+	for range t.Src.Input.Skip {
+		end, err := t.LineEnd(0)
+		if err != nil {
+			return IgnoreEOF(err)
+		}
+		t.Consume(end)
+	}
+	return nil
+}
+
+func (t *Text) CarriageReturns() error {
+	return t.Src.Errorf(`its lines end in a carriage return (CR) alone; save it with LF or CRLF line ends, or convert it with tr '\r' '\n'`)
+}
+
+func IgnoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+const QuoteAdvice = `double a quote that is part of a quoted cell, or set quote: "" if the file quotes nothing`
+
+func (t *Text) UnclosedQuote(line int64) error {
+	return t.Src.ErrorAt(line, "a quote in this row is never closed; if the file is not cut off, %s", QuoteAdvice)
+}
+
+func IsComment(line []byte, prefix string) bool {
+	return prefix != "" && bytes.HasPrefix(line, []byte(prefix))
+}
+
+func IsBlank(line []byte) bool { return len(bytes.TrimLeft(line, " \t\r")) == 0 }
+
+// DropHeader consumes the header of a format that names its columns in another way.
+func (t *Text) DropHeader() {
+	in := t.Src.Input
+	for above := in.Header != nil && *in.Header; above; {
+		end, err := t.LineEnd(0)
+		if err != nil {
+			return // reading on meets it again
+		}
+		above = IsComment(t.Head, in.Comment) || IsBlank(t.Head[:end-1])
+		t.Consume(end)
+	}
+}
