@@ -2,12 +2,14 @@ package spec
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/io/formats"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
@@ -20,18 +22,21 @@ var inputs = named("inputs", part(inputObject.shape(), func(in *job.Input) *bool
 	return in
 })
 
-var inputObject = object[job.Input]{what: "an input", finish: (*parser).finishInput, keys: append([]key[job.Input]{
+var inputObject = object[job.Input]{what: "an input", finish: (*parser).finishInput, keys: noted(inputKeys, func(in *job.Input) *[]string { return &in.Keys })}
+
+// inputKeys declares each option of an input. The entries of the formats say which of them they take.
+var inputKeys = append([]key[job.Input]{
 	field("rows", rows, func(in *job.Input) *[]job.Row { return &in.Rows }, "In place of path: a small table, as a list of mappings."),
 	field("fields", nonEmpty(fields), func(in *job.Input) *[]plan.Field { return &in.Fields },
 		"The row's columns and their types. A column that is not declared is a string."),
 	field("rest", boolean, func(in *job.Input) *bool { return &in.Rest }, "Keeps the columns that fields does not list, as strings."),
-}, fileKeys...)}
+}, fileKeys...)
 
 // fileKeys are the keys that mean nothing for inline rows.
 var fileKeys = []key[job.Input]{
 	field("path", nonEmpty(list(path)), func(in *job.Input) *[]plan.Path { return &in.Paths },
 		`A file, a glob, a folder, "-" for standard input, s3://…, or a list of these. Relative to the job file.`),
-	field("format", choice("lines", "csv", "tsv", "whitespace", "keyvalue", "fixed", "regex", "jsonl", "json", "xls", "xlsx", "parquet"),
+	field("format", choice(formats.Names(formats.Readable)...),
 		func(in *job.Input) *string { return &in.Format }, "How to read the files. Default: from the extension."),
 	field("header", optional(boolean), func(in *job.Input) **bool { return &in.Header },
 		"Whether a row names the columns. Default: true for csv, tsv, whitespace and workbooks."),
@@ -110,7 +115,14 @@ var fields = named("types", shape[plan.Field]{anyOf(columnType.schema, longField
 	return f
 })
 
-var longField = object[plan.Field]{what: "a field", keys: []key[plan.Field]{
+var longField = object[plan.Field]{
+	what: "a field", keys: noted(fieldKeys, func(f *plan.Field) *[]string { return &f.Keys }),
+	finish: func(p *parser, _ *plan.Field, has written) {
+		p.exclusive(has, "a field has one place", "column", "chars", "bytes", "at")
+	},
+}.shape()
+
+var fieldKeys = []key[plan.Field]{
 	field("type", columnType, func(f *plan.Field) *column.Type { return &f.Column.Type }, "The column's type. Default: string."),
 	setter("column", nameOrNumber, func(f *plan.Field, c locator) { f.Header, f.Number = c.name, c.number },
 		"A header name, or a number from 1. Default: the field's name, or without a header its place in fields."),
@@ -120,6 +132,18 @@ var longField = object[plan.Field]{what: "a field", keys: []key[plan.Field]{
 	field("format", text, func(f *plan.Field) *string { return &f.Format }, "How a date or timestamp is written, in strftime notation, such as %d/%m/%Y."),
 	field("zone", text, func(f *plan.Field) *string { return &f.Zone }, "The time zone of a timestamp that has no offset. Default: UTC."),
 	field("greedy", boolean, func(f *plan.Field) *bool { return &f.Greedy }, "For format whitespace: takes the words that the other fields leave over."),
-}, finish: func(p *parser, _ *plan.Field, has written) {
-	p.exclusive(has, "a field has one place", "column", "chars", "bytes", "at")
-}}.shape()
+}
+
+// noted returns keys that also add their names to a list, unless they only turn an option off.
+func noted[T any](keys []key[T], list func(*T) *[]string) []key[T] {
+	keys = slices.Clone(keys)
+	for i, k := range keys {
+		keys[i].read = func(p *parser, n *yaml.Node, t *T) {
+			k.read(p, n, t)
+			if off := n.Value == "0" || strings.EqualFold(n.Value, "false"); !off {
+				*list(t) = append(*list(t), k.name)
+			}
+		}
+	}
+	return keys
+}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"mrspec/internal/io/formats"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
@@ -13,7 +14,7 @@ var outputs = named("outputs", part(outputObject.shape(), func(o *job.Output) *b
 var outputObject = object[job.Output]{what: "an output", keys: []key[job.Output]{
 	field("from", name, func(o *job.Output) *job.Name { return &o.From }, "The step to write. Default: the step of the output's name, or else the last."),
 	field("path", path, func(o *job.Output) *plan.Path { return &o.Path }, `A file, s3://…, a folder if it ends in "/", or "-" for standard output, which is the default.`),
-	field("format", choice("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "markdown", "table", "text"),
+	field("format", choice(formats.Names(formats.Writable)...),
 		func(o *job.Output) *string { return &o.Format }, "Default: from the extension; text for a folder; on standard output, table on a terminal and otherwise csv."),
 	field("header", optional(boolean), func(o *job.Output) **bool { return &o.Header }, "Whether to write the columns' names first."),
 	field("delimiter", text, func(o *job.Output) *string { return &o.Delimiter }, "What separates cells."),

@@ -107,6 +107,7 @@ func TestEveryKey(t *testing.T) {
 	equal(t, "max_errors", []int64{a.MaxErrors, c.MaxErrors}, []int64{0, -1})
 	equal(t, "a field", a.Fields[1], plan.Field{
 		Column: plan.Column{Name: "when", Type: column.TimestampType}, Pos: a.Fields[1].Pos, Declared: true, Number: 2, Format: "%s", Zone: "UTC",
+		Keys: []string{"type", "column", "format", "zone"},
 	})
 	equal(t, "ranges", []plan.Range{a.Fields[2].Chars, a.Fields[3].Bytes}, []plan.Range{{First: 3, Last: 4}, {First: 7, Last: 7}})
 	equal(t, "own keys beat merged ones", []int{b.Skip, b.SheetNumber, len(b.Sheet), len(b.Fields)}, []int{5, 3, 0, 5})

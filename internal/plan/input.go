@@ -14,8 +14,9 @@ type Input struct {
 	Name    string
 	Pos     diag.Pos
 	Paths   []Path
-	Content []byte // if not nil, the one file to read in place of Paths
-	Format  string // empty if each file's extension decides
+	Content []byte   // if not nil, the one file to read in place of Paths
+	Format  string   // empty if each file's extension decides
+	Keys    []string // those that the job sets, for a check that the format takes them
 
 	// Fields holds every column that a row has, used or not: those that the job declares, those that
 	// the first file's header or the format supplies, and _file, _path, _line and _sheet.
@@ -49,8 +50,9 @@ type Input struct {
 type Field struct {
 	Column   Column
 	Pos      diag.Pos
-	Declared bool // listed under fields
-	Meta     bool // _file, _path, _line or _sheet
+	Declared bool     // listed under fields
+	Meta     bool     // _file, _path, _line or _sheet
+	Keys     []string // those that the job sets
 
 	Header       string // column, as a name
 	Number       int    // column, as a number from 1

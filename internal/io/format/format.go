@@ -18,6 +18,7 @@ type Format struct {
 	Extensions []string         // in lower case, with the dot; the first is for the files of an output folder
 	Signature  source.Signature // if its files all start alike
 	Reader     *Reader          // nil if it can only be written
+	Writer     *Writer          // nil if it can only be read
 }
 
 // Reader is how a format is read.

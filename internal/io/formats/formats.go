@@ -10,15 +10,18 @@ import (
 	"mrspec/internal/io/format/jsonrows"
 	"mrspec/internal/io/format/keyvalue"
 	"mrspec/internal/io/format/lines"
+	"mrspec/internal/io/format/markdown"
 	"mrspec/internal/io/format/parquet"
 	"mrspec/internal/io/format/regex"
+	"mrspec/internal/io/format/table"
+	"mrspec/internal/io/format/text"
 	"mrspec/internal/io/format/whitespace"
 	"mrspec/internal/io/format/xls"
 	"mrspec/internal/io/format/xlsx"
 	"mrspec/internal/io/read/source"
 )
 
-// all has an entry for each format, in the order in which messages list them.
+// All has an entry for each format, in the order in which messages list them.
 var All = []*format.Format{
 	csv.CSV,
 	csv.TSV,
@@ -32,10 +35,16 @@ var All = []*format.Format{
 	parquet.Format,
 	xls.Format,
 	xlsx.Format,
+	markdown.Format,
+	table.Format,
+	text.Format,
 }
 
 // Readable has the formats that an input can have.
 var Readable = having(func(f *format.Format) bool { return f.Reader != nil })
+
+// Writable has the formats that an output can have.
+var Writable = having(func(f *format.Format) bool { return f.Writer != nil })
 
 func having(part func(*format.Format) bool) []*format.Format {
 	return slices.DeleteFunc(slices.Clone(All), func(f *format.Format) bool { return !part(f) })

@@ -81,36 +81,26 @@ func usedFormats(in *plan.Input, files []storage.File, mistakes *diag.List) []*f
 	return used
 }
 
-// checkFit reports the options that none of the formats has a use for.
+// checkFit reports the options that some format takes, but none of those used.
 func checkFit(in *plan.Input, used []*format.Format, mistakes *diag.List) {
-	check := func(pos diag.Pos, option string, set bool) {
+	check := func(pos diag.Pos, option string) {
 		takes := func(f *format.Format) bool { return slices.Contains(f.Reader.Options, option) }
-		if !set || slices.ContainsFunc(used, takes) {
-			return
-		}
 		var others []string
 		for _, f := range formats.Readable {
 			if takes(f) {
 				others = append(others, f.Name)
 			}
 		}
-		mistakes.Addf(pos, "%s does not apply to format %s; it is for %s", option, used[0].Name, diag.Choices(others))
+		if len(others) > 0 && !slices.ContainsFunc(used, takes) {
+			mistakes.Addf(pos, "%s does not apply to format %s; it is for %s", option, used[0].Name, diag.Choices(others))
+		}
 	}
-	check(in.Pos, "header", in.Header != nil && *in.Header)
-	check(in.Pos, "skip", in.Skip > 0)
-	check(in.Pos, "comment", in.Comment != "")
-	check(in.Pos, "delimiter", in.Delimiter != "")
-	check(in.Pos, "quote", in.Quote != nil)
-	check(in.Pos, "sheet", in.Sheet != "" || in.SheetNumber > 0)
-	check(in.Pos, "pattern", in.Pattern != "")
-	check(in.Pos, "encoding", in.Encoding != "")
-	check(in.Pos, "at", in.At != "")
-	check(in.Pos, "rest", in.Rest)
+	for _, option := range in.Keys {
+		check(in.Pos, option)
+	}
 	for _, f := range in.Fields {
-		check(f.Pos, "column", f.Header != "" || f.Number > 0)
-		check(f.Pos, "chars", f.Chars.First > 0)
-		check(f.Pos, "bytes", f.Bytes.First > 0)
-		check(f.Pos, "at", f.At != "")
-		check(f.Pos, "greedy", f.Greedy)
+		for _, option := range f.Keys {
+			check(f.Pos, option)
+		}
 	}
 }

@@ -198,7 +198,7 @@ func TestMistakes(t *testing.T) {
 		{"format", plan.Input{Format: "cvs"}, txtFile("a"), lines(`error: did you mean "csv"`)},
 		{"all at once", declare(plan.Input{Format: "csv", Sheet: "x", Encoding: "klingon", Quote: new("ab")}, "a,t timestamp", greedy,
 			func(f *plan.Field) { f.Zone = "Mars/Base" }), nil, lines("error: klingon…quote must…Mars/Base")},
-		{"does not fit", declare(plan.Input{Format: "csv", Pattern: "x"}, "a", greedy), csvFile("a"), lines("error: pattern does not apply…greedy does not apply")},
+		{"does not fit", declare(plan.Input{Format: "csv", Keys: []string{"pattern", "nulls"}}, "a", func(f *plan.Field) { f.Keys = []string{"greedy"} }), csvFile("a"), lines("error: pattern does not apply…greedy does not apply")},
 		{"name without header", declare(headerless, "a", named("b")), csvFile("a"), lines("error: header is false")},
 		{"pattern", plan.Input{Format: "regex", Pattern: "(?P<a>"}, txtFile("a"), lines("error: pattern is not")},
 		{"no groups", plan.Input{Format: "regex", Pattern: "(a)"}, txtFile("a"), lines("error: named group")},

@@ -7,6 +7,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format"
 	"mrspec/internal/io/storage"
 )
 
@@ -19,7 +20,7 @@ const endOfValue, endOfNull byte = 0xfe, 0xff
 // fileEncoder formats rows for a fileSink.
 type fileEncoder struct {
 	*settings
-	encoding encoding
+	encoding format.Encoding
 	view     column.Batch // the written columns of the batch at hand
 
 	// For an output of several files.
@@ -37,7 +38,7 @@ type route struct {
 }
 
 func (w *fileSink) NewEncoder() Encoder {
-	return &fileEncoder{settings: w.settings, encoding: w.format.encoder(w.settings), routes: map[string]*route{}, gathered: column.NewBatch(w.types)}
+	return &fileEncoder{settings: w.settings, encoding: w.format.Writer.Encoder(w.layout()), routes: map[string]*route{}, gathered: column.NewBatch(w.types)}
 }
 
 func (e *fileEncoder) Append(dst []byte, b *column.Batch) ([]byte, error) {
@@ -45,13 +46,13 @@ func (e *fileEncoder) Append(dst []byte, b *column.Batch) ([]byte, error) {
 	for _, i := range e.written {
 		e.view.Columns = append(e.view.Columns, b.Columns[i])
 	}
-	if e.encoding.check != nil {
-		if failure := e.encoding.check(&e.view); failure != nil {
+	if e.encoding.Check != nil {
+		if failure := e.encoding.Check(&e.view); failure != nil {
 			return e.appendUpTo(dst, b, failure)
 		}
 	}
 	if !e.routed() {
-		return e.encoding.append(dst, &e.view), nil
+		return e.encoding.Append(dst, &e.view), nil
 	}
 	if failure := e.sortOut(b); failure != nil {
 		return e.appendUpTo(dst, b, failure)
@@ -63,7 +64,7 @@ func (e *fileEncoder) Append(dst []byte, b *column.Batch) ([]byte, error) {
 		}
 		dst = append(binary.LittleEndian.AppendUint64(dst, uint64(len(r.file))), r.file...)
 		start := len(dst)
-		dst = e.encoding.append(binary.LittleEndian.AppendUint64(dst, 0), e.gathered)
+		dst = e.encoding.Append(binary.LittleEndian.AppendUint64(dst, 0), e.gathered)
 		binary.LittleEndian.PutUint64(dst[start:], uint64(len(dst)-start-8))
 	}
 	return dst, nil
@@ -159,15 +160,15 @@ func (s *settings) partName(part int) string {
 	if !s.folder {
 		return ""
 	}
-	phase, extension := 'm', "."+s.format.name
+	phase, extension := 'm', "."+s.format.Name
 	if s.Table.Reduced {
 		phase = 'r'
 	}
 	switch {
-	case s.format.name == "text":
+	case s.format.Writer.BareParts:
 		extension = ""
-	case len(s.format.extensions) > 0:
-		extension = s.format.extensions[0]
+	case len(s.format.Extensions) > 0:
+		extension = s.format.Extensions[0]
 	}
 	return fmt.Sprintf("part-%c-%05d%s", phase, part, extension)
 }

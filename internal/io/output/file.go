@@ -40,7 +40,7 @@ func (w *fileSink) create(name string) (*file, error) {
 		}
 		f.stack(compressor)
 	}
-	rows, err := w.format.open(f.rows, w.settings)
+	rows, err := w.format.Writer.Open(f.rows, w.layout())
 	if err != nil {
 		return nil, err
 	}

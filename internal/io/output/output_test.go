@@ -22,6 +22,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/cell"
+	"mrspec/internal/io/formats"
 	"mrspec/internal/plan"
 )
 
@@ -254,9 +255,9 @@ func (closedPipe) Write([]byte) (int, error) {
 
 func TestAClosedPipeIsRecognisable(t *testing.T) {
 	table, b := tableOf(t, "a", []string{"x"})
-	for _, f := range formats {
-		if _, err := write(t, plan.Output{Table: table, Format: f.name}, "-", b, 1, Options{Stdout: closedPipe{}}); !errors.Is(err, syscall.EPIPE) {
-			t.Errorf("%s: got %v", f.name, err)
+	for _, f := range formats.Writable {
+		if _, err := write(t, plan.Output{Table: table, Format: f.Name}, "-", b, 1, Options{Stdout: closedPipe{}}); !errors.Is(err, syscall.EPIPE) {
+			t.Errorf("%s: got %v", f.Name, err)
 		}
 	}
 }

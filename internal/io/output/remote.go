@@ -23,7 +23,7 @@ type Remote struct {
 
 func (w *fileSink) Remote(writers int) *Remote {
 	r := &Remote{Output: *w.Output, Site: w.target.Site(), Shares: max(writers, 1)}
-	r.Output.Format = w.format.name // which may follow from this process's terminal
+	r.Output.Format = w.format.Name // which may follow from this process's terminal
 	if len(w.partitions) == 0 {
 		r.Shares = min(r.Shares, max(w.Parts, 1))
 	}

@@ -11,6 +11,8 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format"
+	"mrspec/internal/io/formats"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -18,7 +20,7 @@ import (
 // settings is an output with its defaults filled in.
 type settings struct {
 	*plan.Output
-	format      *format
+	format      *format.Format
 	compression string // ".gz", ".zst" or empty
 	delimiter   string
 	header      bool
@@ -122,9 +124,9 @@ func (s *settings) chooseFormat(complain complaint) {
 		name = cmp.Or(name, "text")
 	}
 	var names []string
-	for _, f := range formats {
-		names = append(names, f.name)
-		if f.name == name || name == "" && slices.Contains(f.extensions, path.Ext(file)) {
+	for _, f := range formats.Writable {
+		names = append(names, f.Name)
+		if f.Name == name || name == "" && slices.Contains(f.Extensions, path.Ext(file)) {
 			s.format = f
 		}
 	}
@@ -134,56 +136,48 @@ func (s *settings) chooseFormat(complain complaint) {
 			diag.Quote(s.Path.Text), diag.Choices(names))
 	case s.format == nil:
 		complain("unknown format %s%s", diag.Quote(name), diag.Suggest(name, names))
-	case s.format.compressed && s.compression != "":
-		complain("%s is compressed already; take %s off the path", s.format.name, s.compression)
-	case s.format.compressed && s.screen.width > 0:
-		complain("%s is not for a terminal; write it to a file with -o", s.format.name)
-	case s.ForExcel && s.format.name != "csv":
-		complain("for_excel is only for csv, and the format is %s", s.format.name)
+	case s.format.Writer.Compressed && s.compression != "":
+		complain("%s is compressed already; take %s off the path", s.format.Name, s.compression)
+	case s.format.Writer.Compressed && s.screen.width > 0:
+		complain("%s is not for a terminal; write it to a file with -o", s.format.Name)
+	case s.ForExcel && !s.format.Writer.ForExcel:
+		complain("for_excel is only for csv, and the format is %s", s.format.Name)
 	}
 }
 
 func (s *settings) chooseDelimiter(complain complaint) {
-	s.delimiter = cmp.Or(s.Delimiter, s.format.delimiter)
+	s.delimiter = cmp.Or(s.Delimiter, s.format.Writer.Delimiter)
 	switch {
 	case s.Delimiter == "":
-	case s.format.delimiter == "":
-		complain("delimiter is only for csv, tsv and text, and the format is %s", s.format.name)
+	case s.format.Writer.Delimiter == "":
+		complain("delimiter is only for csv, tsv and text, and the format is %s", s.format.Name)
 	case s.Delimiter == `\t`:
 		complain(`for a tab, write the delimiter in double quotes: "\t"`)
 	case strings.ContainsAny(s.Delimiter, "\r\n"):
 		complain("the delimiter cannot hold a newline")
-	case s.format.name != "text" && (utf8.RuneCountInString(s.Delimiter) > 1 || s.Delimiter == `"`):
-		complain("the delimiter of %s is one character, and not the quote; format: text allows %s", s.format.name, diag.Quote(s.Delimiter))
+	case !s.format.Writer.LongDelimiter && (utf8.RuneCountInString(s.Delimiter) > 1 || s.Delimiter == `"`):
+		complain("the delimiter of %s is one character, and not the quote; format: text allows %s", s.format.Name, diag.Quote(s.Delimiter))
 	}
 }
 
 func (s *settings) chooseHeader(complain complaint) {
-	rule := s.format.header
-	s.header = rule == headerByDefault
+	rule := s.format.Writer.Header
+	s.header = rule == format.HeaderByDefault
 	if s.Header == nil {
 		return
 	}
 	s.header = *s.Header
 	switch {
-	case s.header && rule == noHeader:
-		complain("%s has no header row; leave out header", s.format.name)
-	case !s.header && rule == headerAlways:
-		complain("%s cannot do without its header row; leave out header", s.format.name)
-	case s.header && rule == headerOnRequest:
-		if failure := s.format.encoder(s).check(s.namesAsRow()); failure != nil {
+	case s.header && rule == format.NoHeader:
+		complain("%s has no header row; leave out header", s.format.Name)
+	case !s.header && rule == format.HeaderAlways:
+		complain("%s cannot do without its header row; leave out header", s.format.Name)
+	case s.header && rule == format.HeaderOnRequest:
+		layout := s.layout()
+		if failure := s.format.Writer.Encoder(layout).Check(layout.NamesAsRow()); failure != nil {
 			complain("in the header, %v", failure.Err)
 		}
 	}
-}
-
-func (s *settings) namesAsRow() *column.Batch {
-	row := column.NewBatch(slices.Repeat([]column.Type{column.StringType}, len(s.names)))
-	row.Len = 1
-	for i, name := range s.names {
-		row.Columns[i].AppendString(name)
-	}
-	return row
 }
 
 // routed reports whether rows go to more than one file.

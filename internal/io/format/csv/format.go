@@ -2,6 +2,8 @@
 package csv
 
 import (
+	"io"
+
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/read/source"
@@ -25,5 +27,21 @@ func newFormat(name, delimiter string) *format.Format {
 			},
 			Open: func(src *source.File) (decode.Splitter, error) { return (&file{usual: delimiter}).open(src) },
 		},
+		Writer: &format.Writer{
+			Delimiter: delimiter, Header: format.HeaderByDefault, ForExcel: name == "csv",
+			Encoder: encode, Open: create,
+		},
 	}
+}
+
+func encode(l *format.Layout) format.Encoding {
+	return format.Encoding{Append: newEncoder(l.Delimiter, l.ForExcel).Append}
+}
+
+func create(w io.Writer, l *format.Layout) (io.WriteCloser, error) {
+	var names []string
+	if l.Header {
+		names = l.Names
+	}
+	return format.StartWith(w, newEncoder(l.Delimiter, l.ForExcel).AppendStart(nil, names))
 }

@@ -1,6 +1,10 @@
 package jsonrows
 
-import "mrspec/internal/io/format"
+import (
+	"io"
+
+	"mrspec/internal/io/format"
+)
 
 // Lines is the entry of JSON with a record on each line.
 var Lines = &format.Format{
@@ -8,6 +12,10 @@ var Lines = &format.Format{
 	Reader: &format.Reader{
 		Options: []string{"at", "skip", "encoding", "comment"}, KeepsEmpty: true,
 		Check: checkJSON, Survey: surveyJSON, Open: openJSONLines,
+	},
+	Writer: &format.Writer{
+		Encoder: func(l *format.Layout) format.Encoding { return format.Encoding{Append: NewLineEncoder(l.Names).Append} },
+		Open:    func(w io.Writer, _ *format.Layout) (io.WriteCloser, error) { return format.StartWith(w, nil) },
 	},
 }
 
@@ -17,5 +25,11 @@ var Array = &format.Format{
 	Reader: &format.Reader{
 		Options: []string{"at", "skip", "encoding"}, KeepsEmpty: true, FreeForm: true,
 		Check: checkJSON, Survey: surveyJSON, Open: openJSON,
+	},
+	Writer: &format.Writer{
+		Encoder: func(l *format.Layout) format.Encoding {
+			return format.Encoding{Append: NewElementEncoder(l.Names).Append}
+		},
+		Open: func(w io.Writer, _ *format.Layout) (io.WriteCloser, error) { return NewArrayWriter(w), nil },
 	},
 }

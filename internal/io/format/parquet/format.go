@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"io"
+
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/read/source"
 )
@@ -12,5 +14,11 @@ var Format = &format.Format{
 	Reader: &format.Reader{
 		Options: []string{"rest", "column"}, Binary: true, KeepsEmpty: true,
 		Survey: surveyInput, Open: openInput,
+	},
+	Writer: &format.Writer{
+		Compressed: true, HoldsRows: true, Encoder: format.Pack,
+		Open: func(w io.Writer, l *format.Layout) (io.WriteCloser, error) {
+			return format.Unpack(NewWriter(w, l.Names, l.Types), l), nil
+		},
 	},
 }

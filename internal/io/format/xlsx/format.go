@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"io"
 	"path"
 
 	"mrspec/internal/io/format"
@@ -13,6 +14,13 @@ var Format = &format.Format{
 	Name: "xlsx", Extensions: []string{".xlsx"},
 	Signature: source.Signature{Magic: "PK\x03\x04", What: "a zip archive or an xlsx workbook; unpack it, or set format: xlsx"},
 	Reader:    newReader(),
+	Writer: &format.Writer{
+		Header: format.HeaderByDefault, Compressed: true, HoldsRows: true, Encoder: format.Pack,
+		Open: func(w io.Writer, l *format.Layout) (io.WriteCloser, error) {
+			book, err := NewWriter(w, l.Title, l.Names, l.Header)
+			return format.Unpack(book, l), err
+		},
+	},
 }
 
 // newReader also claims the workbooks that have macros, which are never written.

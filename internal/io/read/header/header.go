@@ -208,7 +208,7 @@ func refuseNewColumns(src *source.File, t *Table) error {
 	}
 	for i, name := range t.Names[:t.Named] {
 		if _, inFolder := source.FolderValue(src.Info.Partitions, source.StringField(name)); !known[i] && !inFolder {
-			return src.Errorf("column %s is not in the input'src first file; list the columns to read under fields, without rest", diag.Quote(name))
+			return src.Errorf("column %s is not in the input's first file; list the columns to read under fields, without rest", diag.Quote(name))
 		}
 	}
 	return nil

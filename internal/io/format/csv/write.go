@@ -1,5 +1,4 @@
-// Package separated writes rows as cells with a delimiter between them: CSV, TSV and Hadoop's text.
-package separated
+package csv
 
 import (
 	"bytes"
@@ -8,29 +7,26 @@ import (
 	"strings"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/io/format"
 )
 
 const byteOrderMark = "\ufeff"
 
-// CSV writes RFC 4180 records, and quotes only the cells that need it. It is for one goroutine.
-type CSV struct {
+// encoder writes RFC 4180 records, and quotes only the cells that need it. It is for one goroutine.
+type encoder struct {
 	delimiter []byte
 	forExcel  bool
 	inValues  bool // the delimiter could be part of a number, a date or a bool
 	scratch   []byte
 }
 
-// NewCSV returns an encoder for a delimiter of one character. With forExcel it guards text that would run as a formula.
-func NewCSV(delimiter string, forExcel bool) *CSV {
-	return &CSV{delimiter: []byte(delimiter), forExcel: forExcel, inValues: occursInValues(delimiter)}
-}
-
-func occursInValues(delimiter string) bool {
-	return strings.ContainsAny(delimiter, "0123456789+-.:TZtruefals")
+// newEncoder returns an encoder for a delimiter of one character. With forExcel it guards text that would run as a formula.
+func newEncoder(delimiter string, forExcel bool) *encoder {
+	return &encoder{delimiter: []byte(delimiter), forExcel: forExcel, inValues: format.OccursInValues(delimiter)}
 }
 
 // AppendStart appends what comes before the rows. Without names there is no header.
-func (c *CSV) AppendStart(dst []byte, names []string) []byte {
+func (c *encoder) AppendStart(dst []byte, names []string) []byte {
 	if c.forExcel {
 		dst = append(dst, byteOrderMark...)
 	}
@@ -48,7 +44,7 @@ func (c *CSV) AppendStart(dst []byte, names []string) []byte {
 }
 
 // Append appends the rows of b.
-func (c *CSV) Append(dst []byte, b *column.Batch) []byte {
+func (c *encoder) Append(dst []byte, b *column.Batch) []byte {
 	first, rest := c.delimiter[0], c.delimiter[1:]
 	for row := range b.Len {
 		start := len(dst)
@@ -78,7 +74,7 @@ func (c *CSV) Append(dst []byte, b *column.Batch) []byte {
 }
 
 // appendString copies text a word at a time, and starts again with care if a byte might need quotes.
-func (c *CSV) appendString(dst, text []byte) []byte {
+func (c *encoder) appendString(dst, text []byte) []byte {
 	n := len(text)
 	if n == 0 {
 		return dst
@@ -106,14 +102,14 @@ func below(w, limit uint64) uint64 { return (w - limit*ones) &^ w & highs }
 
 func equal(w uint64, c byte) uint64 { return below(w^uint64(c)*ones, 1) }
 
-func (c *CSV) appendCell(dst, text []byte, force bool) []byte {
+func (c *encoder) appendCell(dst, text []byte, force bool) []byte {
 	if c.forExcel && isFormula(text) {
 		return c.appendQuoted(dst, text, "'", force || c.delimiter[0] == '\'')
 	}
 	return c.appendQuoted(dst, text, "", force || bytes.HasPrefix(text, []byte(byteOrderMark)))
 }
 
-func (c *CSV) appendQuoted(dst, text []byte, prefix string, force bool) []byte {
+func (c *encoder) appendQuoted(dst, text []byte, prefix string, force bool) []byte {
 	if !force && !bytes.Contains(text, c.delimiter) && !bytes.ContainsAny(text, "\"\r\n") {
 		return append(append(dst, prefix...), text...)
 	}

@@ -1,4 +1,4 @@
-package separated
+package text
 
 import (
 	"bytes"
@@ -6,23 +6,24 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format"
 )
 
-// Text writes rows as Hadoop's TextOutputFormat does, with no quoting. It is for one goroutine.
-type Text struct {
+// encoder writes rows as Hadoop's TextOutputFormat does, with no quoting. It is for one goroutine.
+type encoder struct {
 	names     []string
 	delimiter []byte
 	inValues  bool
 	scratch   []byte
 }
 
-// NewText returns an encoder for columns of these names.
-func NewText(names []string, delimiter string) *Text {
-	return &Text{names: names, delimiter: []byte(delimiter), inValues: occursInValues(delimiter)}
+// newEncoder returns an encoder for columns of these names.
+func newEncoder(names []string, delimiter string) *encoder {
+	return &encoder{names: names, delimiter: []byte(delimiter), inValues: format.OccursInValues(delimiter)}
 }
 
 // Append appends the rows of b, which has passed Check.
-func (t *Text) Append(dst []byte, b *column.Batch) []byte {
+func (t *encoder) Append(dst []byte, b *column.Batch) []byte {
 	for row := range b.Len {
 		for i, v := range b.Columns {
 			if i > 0 {
@@ -38,7 +39,7 @@ func (t *Text) Append(dst []byte, b *column.Batch) []byte {
 }
 
 // Check finds the first row that would not read back as it was written.
-func (t *Text) Check(b *column.Batch) *column.RowError {
+func (t *encoder) Check(b *column.Batch) *column.RowError {
 	var first *column.RowError
 	rows := b.Len
 	for i, v := range b.Columns {
@@ -58,7 +59,7 @@ func (t *Text) Check(b *column.Batch) *column.RowError {
 }
 
 // fault names what is wrong with the cell in scratch, if anything.
-func (t *Text) fault(last bool) string {
+func (t *encoder) fault(last bool) string {
 	n := len(t.scratch)
 	if bytes.IndexByte(t.scratch, '\n') >= 0 || last && n > 0 && t.scratch[n-1] == '\r' {
 		return "a newline"

@@ -1,0 +1,80 @@
+package format
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/column"
+)
+
+// Writer is how a format is written. Its work has two halves: workers encode batches, and one writer
+// for each file takes their bytes in order.
+type Writer struct {
+	Delimiter     string // the default, if the format has one
+	LongDelimiter bool   // a delimiter may be any text, and not only one character
+	Header        HeaderRule
+	ForExcel      bool // it takes for_excel
+	Compressed    bool // by itself
+	HoldsRows     bool // an open file keeps megabytes in memory
+	BareParts     bool // the files of a folder have no extension
+
+	Encoder func(*Layout) Encoding
+	// Open starts a file. What it returns takes whole results of the Encoding, and its Close leaves w open.
+	Open func(w io.Writer, l *Layout) (io.WriteCloser, error)
+}
+
+// HeaderRule says when a format writes the names of its columns.
+type HeaderRule uint8
+
+// The rules for a header.
+const (
+	NoHeader HeaderRule = iota
+	HeaderByDefault
+	HeaderOnRequest
+	HeaderAlways
+)
+
+// Layout is what a file holds, with the defaults of its output filled in.
+type Layout struct {
+	Title     string // the output's name
+	Names     []string
+	Types     []column.Type
+	Delimiter string
+	Header    bool
+	ForExcel  bool
+
+	Width int // of the terminal that shows the file, or 0
+	Color bool
+}
+
+// NamesAsRow returns the header as a row of strings.
+func (l *Layout) NamesAsRow() *column.Batch {
+	row := column.NewBatch(slices.Repeat([]column.Type{column.StringType}, len(l.Names)))
+	row.Len = 1
+	for i, name := range l.Names {
+		row.Columns[i].AppendString(name)
+	}
+	return row
+}
+
+// Encoding is one worker's half of a format.
+type Encoding struct {
+	Append func(dst []byte, b *column.Batch) []byte
+	Check  func(b *column.Batch) *column.RowError // nil if the format can hold any row
+}
+
+// OccursInValues reports whether a delimiter could be part of a number, a date or a bool.
+func OccursInValues(delimiter string) bool {
+	return strings.ContainsAny(delimiter, "0123456789+-.:TZtruefals")
+}
+
+// StartWith starts the file of a format that puts nothing after its rows.
+func StartWith(w io.Writer, start []byte) (io.WriteCloser, error) {
+	_, err := w.Write(start)
+	return unframed{w}, err
+}
+
+type unframed struct{ io.Writer }
+
+func (unframed) Close() error { return nil }
