@@ -9,6 +9,8 @@ import (
 type Op interface {
 	// Reads returns the columns that the operation itself looks at, as opposed to passing them on.
 	Reads() []ColumnID
+	// Describe tells people what it does, in the job's words, or nothing if they would not notice it.
+	Describe() string
 }
 
 // Scan reads an input, in input order. It makes the columns of Input.Fields.

@@ -1,5 +1,5 @@
-// Package flow cuts a plan into pipelines, chooses the method of each join, and has an engine run them.
-// All that decides what runs, and in which order, is here, so that engines cannot differ in it.
+// Package flow walks a physical plan for an engine: it has the pipelines run in their order, and settles
+// each choice once the sizes are known. Both engines go through it, so they cannot differ in either.
 package flow
 
 import (
@@ -17,6 +17,7 @@ import (
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 	"mrspec/internal/plan/optimize"
+	"mrspec/internal/plan/physical"
 )
 
 // Engine runs pipelines. S is its description of where a pipeline's rows come from.
@@ -27,8 +28,8 @@ type Engine[S any] interface {
 	Scan(in *Input, splits *input.Reader, countsBad bool) (S, error)
 	// Values returns a source of one batch.
 	Values(rows *column.Batch) S
-	// Exchange shuffles the inputs of a node, and returns the stream of its reduce tasks.
-	Exchange(node *plan.Node, inputs ...*Stream[S]) (*Stream[S], error)
+	// Exchange shuffles the inputs, and returns the stream of the reduce tasks. It adds its time to clock.
+	Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*Stream[S]) (*Stream[S], error)
 	// Store keeps the first limit rows of a stream.
 	Store(s *Stream[S], columns plan.Columns, limit int64) (Stored[S], error)
 	// Write writes a whole output.
@@ -49,26 +50,27 @@ type Stored[S any] interface {
 
 // Run is one run of a plan.
 type Run[S any] struct {
-	ctx            context.Context
-	compiled, plan *plan.Plan
-	options        Options
-	engine         Engine[S]
-	budget         *memory.Budget
+	ctx      context.Context
+	compiled *plan.Plan
+	plan     *physical.Plan
+	options  Options
+	engine   Engine[S]
+	budget   *memory.Budget
 
-	readers map[*plan.Node]int
-	tables  map[*plan.Node]*table[S]
-	inputs  map[*plan.Node]*Input
-	rows    map[*plan.Node][]*atomic.Int64 // one for each time that the node was opened
+	tables map[*physical.Store]*table[S]
+	inputs map[*plan.Node]*Input
+	rows   map[*plan.Node][]*atomic.Int64 // one for each time that the node was opened
+	taken  map[*plan.Node]*taken
 }
 
 // New takes a plan as it comes from the compiler, options that have their defaults, and a budget for the tables of lookups and joins.
 func New[S any](ctx context.Context, p *plan.Plan, options Options, budget *memory.Budget, engine Engine[S]) *Run[S] {
-	r := &Run[S]{
-		ctx: ctx, compiled: p, plan: optimize.Plan(p), options: options, engine: engine, budget: budget,
-		tables: map[*plan.Node]*table[S]{}, inputs: map[*plan.Node]*Input{}, rows: map[*plan.Node][]*atomic.Int64{},
+	return &Run[S]{
+		ctx: ctx, compiled: p, plan: physical.New(optimize.Plan(p), physical.Options{Join: options.Join}),
+		options: options, engine: engine, budget: budget,
+		tables: map[*physical.Store]*table[S]{}, inputs: map[*plan.Node]*Input{},
+		rows: map[*plan.Node][]*atomic.Int64{}, taken: map[*plan.Node]*taken{},
 	}
-	r.readers = r.plan.Readers()
-	return r
 }
 
 // WriteOutputs runs the plan. The outputs appear only if all of it succeeds.
@@ -78,7 +80,7 @@ func (r *Run[S]) WriteOutputs() error {
 	if err != nil {
 		return err
 	}
-	all := slices.Clone(r.plan.Outputs)
+	all := slices.Clone(r.plan.Logical.Outputs)
 	for _, in := range rejecting {
 		all = append(all, in.Input.Rejects)
 	}
@@ -112,19 +114,17 @@ func (r *Run[S]) ReadOutput(drain func(*Stream[S]) error) error {
 }
 
 func (r *Run[S]) runPipelines(outputs *output.Set) error {
-	for _, step := range r.plan.Steps {
-		if step.Asserts {
-			s, err := r.open(step.Node)
-			if err != nil {
-				return err
-			}
-			s.Close()
+	for _, check := range r.plan.Checks {
+		s, err := r.open(check)
+		if err != nil {
+			return err
 		}
+		s.Close()
 	}
 	// What is streamed cannot be taken back, so it goes last.
 	for _, streams := range []bool{false, true} {
 		for _, o := range r.plan.Outputs {
-			if w := outputs.Sink(o); w.Streams() == streams {
+			if w := outputs.Sink(o.Output); w.Streams() == streams {
 				if err := r.drainOutput(o, func(s *Stream[S]) error { return r.engine.Write(s, w) }); err != nil {
 					return err
 				}
@@ -134,28 +134,26 @@ func (r *Run[S]) runPipelines(outputs *output.Set) error {
 	return nil
 }
 
-func (r *Run[S]) drainOutput(o *plan.Output, drain func(*Stream[S]) error) error {
-	s, err := r.open(o.Table.Node)
+func (r *Run[S]) drainOutput(o physical.Output, drain func(*Stream[S]) error) error {
+	s, err := r.open(o.Rows)
 	if err != nil {
 		return err
 	}
-	return drain(s.selecting(o.Table.Node.Columns, o.Layout()))
+	return drain(s)
 }
 
 // openInputs lists the files of all inputs, for none may be written over, and returns the inputs that have rejects.
 func (r *Run[S]) openInputs() (files []storage.File, rejecting []*Input, err error) {
 	listed := map[string]bool{}
-	for _, node := range plan.Walk(r.plan.Roots()...) {
-		op, ok := node.Op.(*plan.Scan)
-		if !ok {
-			continue
-		}
-		in, err := r.newInput(node, op.Input)
+	for _, scan := range r.plan.Scans {
+		in, err := r.newInput(scan)
 		if err != nil {
 			return nil, nil, err
 		}
-		r.inputs[node], listed[op.Input.Name] = in, op.Input.Prefilter == nil
-		if files = append(files, in.Files...); op.Input.Rejects != nil {
+		r.inputs[scan.Node] = in
+		listed[scan.Input.Name] = scan.Input.Prefilter == nil
+		files = append(files, in.Files...)
+		if scan.Input.Rejects != nil {
 			rejecting = append(rejecting, in)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"mrspec/internal/io/output"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
 // Input is an input of a run. It is read once for each of its readers if that is cheap.
@@ -27,13 +28,13 @@ type Input struct {
 	passes     int
 }
 
-func (r *Run[S]) newInput(node *plan.Node, planned *plan.Input) (*Input, error) {
-	reader, err := input.Open(r.ctx, planned, node.Columns, r.options.ForInput())
+func (r *Run[S]) newInput(scan *physical.Scan) (*Input, error) {
+	reader, err := input.Open(r.ctx, scan.Input, scan.Node.Columns, r.options.ForInput())
 	if err != nil {
 		return nil, err
 	}
 	in := &Input{
-		BadRows: BadRows{Input: planned}, Columns: node.Columns, Files: reader.Files(),
+		BadRows: BadRows{Input: scan.Input}, Columns: scan.Node.Columns, Files: reader.Files(),
 		rereadable: reader.Rereadable(), opened: []*input.Reader{reader},
 	}
 	for _, f := range in.Files {
@@ -41,14 +42,15 @@ func (r *Run[S]) newInput(node *plan.Node, planned *plan.Input) (*Input, error) 
 	}
 	passes := 1
 	if in.rereadable {
-		passes = r.readers[node]
+		passes = scan.Readers
 	}
 	r.options.Progress.Total.Add(in.Size * int64(passes))
 	return in, nil
 }
 
 func (r *Run[S]) scan(in *Input) (*Stream[S], error) {
-	if in.passes++; in.passes > 1 {
+	in.passes++
+	if in.passes > 1 {
 		if err := r.reopen(in); err != nil {
 			return nil, err
 		}
@@ -94,7 +96,8 @@ type BadRows struct {
 
 // Add counts the next bad row in input order, and fails if that is one too many.
 func (b *BadRows) Add(row input.BadRow) error {
-	if b.Skipped++; b.First == nil {
+	b.Skipped++
+	if b.First == nil {
 		first := row
 		b.First = &first
 	}

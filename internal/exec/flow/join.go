@@ -1,82 +1,82 @@
 package flow
 
 import (
+	"sync/atomic"
+
 	"mrspec/internal/exec/operator"
-	"mrspec/internal/plan"
-	"mrspec/internal/plan/optimize"
+	"mrspec/internal/plan/physical"
 )
 
-func (r *Run[S]) join(node *plan.Node) (*Stream[S], error) {
-	var sides [2]*Stream[S]
-	for i, input := range node.Inputs {
-		var err error
-		if sides[i], err = r.open(input); err != nil {
-			return nil, err
-		}
-	}
-	hashed := optimize.Hashable(node, [2]int64{sides[0].size, sides[1].size}, r.options.Workers, r.options.Join == JoinHash)
-	if hashed == nil || r.options.Join == JoinMerge {
-		return r.engine.Exchange(node, sides[:]...)
-	}
-	held := 1
-	if hashed.Inputs[1] != node.Inputs[1] {
-		held = 0
-	}
-	t, err := r.store(sides[held], hashed.Inputs[1].Columns, Unlimited)
+func (r *Run[S]) join(choice *physical.JoinChoice) (*Stream[S], error) {
+	sides, err := r.openAll(choice.Sides[:])
 	if err != nil {
 		return nil, err
 	}
-	if size, ok := r.reserveIndex(t); ok {
-		return r.probe(hashed, sides[1-held], t, size)
+	hash := choice.Choose([2]int64{sides[0].size, sides[1].size}, r.options.Workers)
+	if hash == nil {
+		return r.exchange(choice.Merge, sides)
 	}
-	sides[held] = t.stream()
-	return r.engine.Exchange(node, sides[:]...)
+	t, err := r.store(sides[hash.Held], hash.Probe.Node.Inputs[1].Columns, physical.Unlimited)
+	if err != nil {
+		return nil, err
+	}
+	if reserved, ok := r.reserveIndex(t); ok {
+		return r.probe(sides[1-hash.Held], hash.Probe, t, reserved, r.took(choice.Merge.Serves, physical.HashJoin))
+	}
+	sides[hash.Held] = t.stream()
+	return r.exchange(choice.Merge, sides)
 }
 
-func (r *Run[S]) lookup(node *plan.Node, op *plan.Lookup) (*Stream[S], error) {
-	rows, err := r.open(node.Inputs[1])
+func (r *Run[S]) lookup(choice *physical.LookupChoice) (*Stream[S], error) {
+	t, err := r.fill(choice.Table)
 	if err != nil {
 		return nil, err
 	}
-	t, err := r.store(rows, node.Inputs[1].Columns, Unlimited)
+	if choice.MustMerge {
+		return r.open(choice.Merged)
+	}
+	reserved, ok := r.reserveIndex(t)
+	if !ok {
+		return r.open(choice.Merged)
+	}
+	rows, err := r.open(choice.Rows)
 	if err != nil {
 		return nil, err
 	}
-	size, indexed := int64(0), true
-	if len(op.Key) > 0 {
-		size, indexed = r.reserveIndex(t)
-	} else if t.rows != 1 {
-		return nil, operator.NotOneRow(node, t.rows)
-	}
-	if !indexed {
-		// The table is already read, so the join finds it under a node of its own.
-		stored := &plan.Node{Columns: node.Inputs[1].Columns}
-		r.tables[stored] = t
-		replaced := *node
-		replaced.Inputs = []*plan.Node{node.Inputs[0], stored}
-		return r.compute(optimize.LookupByJoin(r.plan, &replaced))
-	}
-	s, err := r.open(node.Inputs[0])
-	if err != nil {
-		return nil, err
-	}
-	return r.probe(node, s, t, size)
+	return r.probe(rows, choice.Probe, t, reserved, r.took(choice.Probe.Node, physical.HashJoin))
 }
 
-// reserveIndex takes the memory for an index of t, if indexes are allowed and it is there.
+func (r *Run[S]) lookUpOneRow(lookup *physical.OneRowLookup) (*Stream[S], error) {
+	t, err := r.fill(lookup.Table)
+	if err != nil {
+		return nil, err
+	}
+	if t.rows != 1 {
+		return nil, operator.NotOneRow(lookup.Probe.Node, t.rows)
+	}
+	rows, err := r.open(lookup.Rows)
+	if err != nil {
+		return nil, err
+	}
+	return r.probe(rows, lookup.Probe, t, 0, r.took(lookup.Probe.Node, physical.OneRow))
+}
+
+// reserveIndex takes the memory for an index of t, if it is there.
 func (r *Run[S]) reserveIndex(t *table[S]) (size int64, ok bool) {
 	const largest = 1 << 31 // a vector's spans have 32 bits
 	size = operator.IndexSize(t.rows, t.size)
-	return size, r.options.Join != JoinMerge && t.size < largest && t.rows < largest/2 && r.budget.Take(size)
+	return size, t.size < largest && t.rows < largest/2 && r.budget.Take(size)
 }
 
 // probe indexes t, in memory that has been reserved, and has the rows of s look it up.
-func (r *Run[S]) probe(node *plan.Node, s *Stream[S], t *table[S], reserved int64) (*Stream[S], error) {
+func (r *Run[S]) probe(s *Stream[S], op physical.Operator, t *table[S], reserved int64, clock *atomic.Int64) (*Stream[S], error) {
 	defer t.release()
-	index, err := t.Index(node)
+	stop := operator.Time(clock)
+	index, err := t.Index(op.Node)
+	stop()
 	if err != nil {
 		return nil, err
 	}
 	s.releases = append(s.releases, func() { r.budget.Give(reserved) })
-	return s.then(Operator{Node: node, Index: index}), nil
+	return s.then(Operator{Operator: op, Index: index, Counter: clock}), nil
 }

@@ -1,109 +1,91 @@
 package flow
 
 import (
-	"math"
+	"fmt"
 	"sync/atomic"
 
-	"mrspec/internal/exec/operator"
-	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
-// open returns a node's rows, in the layout of its Columns. A node with several readers runs once.
-func (r *Run[S]) open(node *plan.Node) (*Stream[S], error) {
-	t := r.tables[node]
-	if t == nil {
-		s, err := r.compute(node)
-		if err != nil {
-			return nil, err
-		}
-		rows := new(atomic.Int64)
-		r.rows[node] = append(r.rows[node], rows)
-		s.then(Operator{Rows: rows})
-		// Rows wait for their assert, which a later limit must not cut short either.
-		_, asserts := node.Op.(*plan.Assert)
-		if in := r.inputs[node]; !asserts && (r.readers[node] <= 1 || in != nil && in.rereadable) {
-			return s, nil
-		}
-		if t, err = r.store(s, node.Columns, Unlimited); err != nil {
-			return nil, err
-		}
-		r.tables[node], t.readers = t, r.readers[node]
-	}
-	return t.stream(), nil
-}
-
-func (r *Run[S]) compute(node *plan.Node) (*Stream[S], error) {
-	switch op := node.Op.(type) {
-	case *plan.Scan:
-		return r.scan(r.inputs[node])
-	case *plan.Values:
-		return NewStream(int64(op.Rows.Size()), func() {}, r.engine.Values(op.Rows)).selecting(op.Columns, node.Columns), nil
-	case *plan.Union:
-		return r.union(node)
-	case *plan.Lookup:
-		return r.lookup(node, op)
-	case *plan.Join:
-		return r.join(node)
-	}
-	s, err := r.open(node.Inputs[0])
+// open runs all that must finish before the first row of a pipeline, and returns its rows.
+func (r *Run[S]) open(p *physical.Pipeline) (*Stream[S], error) {
+	s, err := r.openSource(p.Source)
 	if err != nil {
 		return nil, err
 	}
-	switch op := node.Op.(type) {
-	case *plan.Sort, *plan.Aggregate:
-		return r.engine.Exchange(node, s)
-	case *plan.Limit:
-		t, err := r.store(s.selecting(node.Inputs[0].Columns, node.Columns), node.Columns, op.Rows)
+	for _, planned := range p.Operators {
+		op := Operator{Operator: planned}
+		if op.Kind == physical.Count {
+			op.Counter = new(atomic.Int64)
+			r.rows[op.Node] = append(r.rows[op.Node], op.Counter)
+		}
+		s.then(op)
+	}
+	return s, nil
+}
+
+func (r *Run[S]) openAll(pipelines []*physical.Pipeline) ([]*Stream[S], error) {
+	var streams []*Stream[S]
+	for _, p := range pipelines {
+		s, err := r.open(p)
+		if err != nil {
+			return nil, err
+		}
+		streams = append(streams, s)
+	}
+	return streams, nil
+}
+
+func (r *Run[S]) openSource(source physical.Source) (*Stream[S], error) {
+	switch source := source.(type) {
+	case *physical.Scan:
+		return r.scan(r.inputs[source.Node])
+	case *physical.Values:
+		return NewStream(int64(source.Op.Rows.Size()), func() {}, r.engine.Values(source.Op.Rows)), nil
+	case *physical.Concat:
+		return r.concat(source)
+	case *physical.Store:
+		t, err := r.fill(source)
 		if err != nil {
 			return nil, err
 		}
 		return t.stream(), nil
-	default:
-		return s.then(Operator{Node: node}), nil
-	}
-}
-
-func (r *Run[S]) union(node *plan.Node) (*Stream[S], error) {
-	all := &Stream[S]{}
-	for i, input := range node.Inputs {
-		s, err := r.open(input)
+	case *physical.RereadChoice:
+		if r.inputs[source.Scan.Node].rereadable {
+			return r.open(source.Stored.Rows)
+		}
+		return r.openSource(source.Stored)
+	case *physical.Shuffle:
+		inputs, err := r.openAll(source.Inputs)
 		if err != nil {
 			return nil, err
 		}
-		s.selecting(input.Columns, operator.UnionSource(node, i))
-		all.Segments, all.releases = append(all.Segments, s.Segments...), append(all.releases, s.releases...)
+		return r.exchange(source.Exchange, inputs)
+	case *physical.JoinChoice:
+		return r.join(source)
+	case *physical.LookupChoice:
+		return r.lookup(source)
+	case *physical.OneRowLookup:
+		return r.lookUpOneRow(source)
+	default:
+		panic(fmt.Sprintf("no way to open %T", source))
+	}
+}
+
+func (r *Run[S]) concat(c *physical.Concat) (*Stream[S], error) {
+	parts, err := r.openAll(c.Parts)
+	if err != nil {
+		return nil, err
+	}
+	all := &Stream[S]{}
+	for _, s := range parts {
+		all.Segments = append(all.Segments, s.Segments...)
+		all.releases = append(all.releases, s.releases...)
 		all.size += s.size
 	}
 	return all, nil
 }
 
-// Unlimited is the limit that keeps all rows.
-const Unlimited = math.MaxInt64
-
-// table is stored rows that are freed when their last reader has finished.
-type table[S any] struct {
-	Stored[S]
-	rows, size int64
-	readers    int
+func (r *Run[S]) exchange(x *physical.Exchange, inputs []*Stream[S]) (*Stream[S], error) {
+	return r.engine.Exchange(x, r.took(x.Serves, x.Method), inputs...)
 }
-
-// store keeps the first limit rows of a stream for one reader.
-func (r *Run[S]) store(s *Stream[S], columns plan.Columns, limit int64) (*table[S], error) {
-	if limit == 0 && s.MayStop() {
-		s.Segments = nil
-	}
-	stored, err := r.engine.Store(s, columns, limit)
-	if err != nil {
-		return nil, err
-	}
-	rows, size := stored.Count()
-	return &table[S]{stored, rows, size, 1}, nil
-}
-
-func (t *table[S]) release() {
-	if t.readers--; t.readers == 0 {
-		t.Free()
-	}
-}
-
-func (t *table[S]) stream() *Stream[S] { return NewStream(t.size, t.release, t.Sources()...) }

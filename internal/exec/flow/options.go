@@ -9,16 +9,7 @@ import (
 	"mrspec/internal/exec/spill"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/output"
-)
-
-// Join says how joins and lookups are done. Results do not depend on it.
-type Join uint8
-
-// JoinHash holds one side in memory wherever that gives the same rows; JoinMerge never does.
-const (
-	JoinAuto Join = iota
-	JoinHash
-	JoinMerge
+	"mrspec/internal/plan/physical"
 )
 
 // Options says how to run. Every zero value has a default, and none changes the result.
@@ -27,7 +18,7 @@ type Options struct {
 	SplitSize int64
 	Memory    int64
 	TempDir   string
-	Join      Join
+	Join      physical.Join
 	Combine   operator.Combine
 	Output    output.Options
 	Progress  *Progress

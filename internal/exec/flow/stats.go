@@ -2,8 +2,10 @@ package flow
 
 import (
 	"sync/atomic"
+	"time"
 
 	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
 // Progress counts the bytes of input, and may be read during the run. Streams add nothing to Total.
@@ -13,6 +15,7 @@ type Progress struct{ Read, Total atomic.Int64 }
 type Stats struct {
 	Inputs        []InputStats
 	Steps         []StepStats
+	Operations    []OperationStats
 	SpilledBytes  int64
 	ShuffledBytes int64 // of sorted records, between the tasks of a cluster
 }
@@ -34,6 +37,45 @@ type StepStats struct {
 	RowsIn, RowsOut int64
 }
 
+// OperationStats describes one join, lookup, aggregate or sort that began.
+type OperationStats struct {
+	Step, Stage string
+	Method      physical.Method
+	RowsIn      []int64 // of each input
+	RowsOut     int64
+	Time        time.Duration // of all workers together, in this operation alone
+}
+
+// taken is the method that a run took for a node, and the nanoseconds spent in it.
+type taken struct {
+	method physical.Method
+	clock  atomic.Int64
+}
+
+// took notes the method of a node, and returns its clock. Work that has several parts is named after the first.
+func (r *Run[S]) took(node *plan.Node, method physical.Method) *atomic.Int64 {
+	if r.taken[node] == nil {
+		r.taken[node] = &taken{method: method}
+	}
+	return &r.taken[node].clock
+}
+
+func (r *Run[S]) operations() []OperationStats {
+	var operations []OperationStats
+	for _, node := range plan.Walk(r.plan.Logical.Roots()...) {
+		t := r.taken[node]
+		if t == nil {
+			continue
+		}
+		stats := OperationStats{Step: node.Step, Stage: node.Stage, Method: t.method, RowsOut: r.rowsOf(node), Time: time.Duration(t.clock.Load())}
+		for _, input := range node.Inputs {
+			stats.RowsIn = append(stats.RowsIn, r.rowsOf(input))
+		}
+		operations = append(operations, stats)
+	}
+	return operations
+}
+
 func (r *Run[S]) rowsOf(node *plan.Node) (rows int64) {
 	for _, pass := range r.rows[node] {
 		rows = max(rows, pass.Load())
@@ -43,8 +85,8 @@ func (r *Run[S]) rowsOf(node *plan.Node) (rows int64) {
 
 // Stats returns all but the bytes spilled and shuffled, which the engine knows.
 func (r *Run[S]) Stats() *Stats {
-	stats := &Stats{}
-	for _, t := range r.plan.Inputs {
+	stats := &Stats{Operations: r.operations()}
+	for _, t := range r.plan.Logical.Inputs {
 		counts := InputStats{Name: t.Name, Rows: r.rowsOf(t.Node)}
 		if in := r.inputs[t.Node]; in != nil {
 			counts.Files, counts.Bytes, counts.Skipped = len(in.Files), in.Size, in.Skipped
@@ -57,7 +99,7 @@ func (r *Run[S]) Stats() *Stats {
 		}
 		stats.Inputs = append(stats.Inputs, counts)
 	}
-	for _, t := range r.plan.Steps {
+	for _, t := range r.plan.Logical.Steps {
 		stats.Steps = append(stats.Steps, StepStats{t.Name, r.rowsInto(t.Name, t.Node), r.rowsOf(t.Node)})
 	}
 	return stats

@@ -1,12 +1,13 @@
 package flow
 
 import (
+	"fmt"
 	"slices"
 	"sync/atomic"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/operator"
-	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
 // Stream is a node's rows, ready to be read once: all that had to finish before its first row has run.
@@ -52,33 +53,27 @@ func (s *Stream[S]) then(op Operator) *Stream[S] {
 	return s
 }
 
-func (s *Stream[S]) selecting(layout, wanted plan.Columns) *Stream[S] {
-	return s.then(Operator{Layout: layout, Wanted: wanted})
-}
-
-// Operator is work on batches that needs no shuffle. It does one of three things.
+// Operator is an operator of the plan, with what a run gives it.
 type Operator struct {
-	// Node is a node that takes one row at a time, or one that probes Index.
-	Node  *plan.Node
-	Index *operator.Index
-	// Rows counts the rows.
-	Rows *atomic.Int64
-	// Otherwise it selects columns.
-	Layout, Wanted plan.Columns
+	physical.Operator
+	Index   *operator.Index // of a Probe
+	Counter *atomic.Int64   // the rows of a Count, or the clock of a Probe
 }
 
 // Chain returns one worker's copy of the operators. running points to the number of its task.
 func Chain(operators []Operator, running *int, emit column.Emit) column.Emit {
 	for _, op := range slices.Backward(operators) {
-		switch {
-		case op.Index != nil:
-			emit = op.Index.NewProbe(emit)
-		case op.Node != nil:
+		switch op.Kind {
+		case physical.Apply:
 			emit = operator.NewOperator(op.Node, running, emit)
-		case op.Rows != nil:
-			emit = counting(op.Rows, emit)
+		case physical.Probe:
+			emit = operator.Timed(op.Counter, op.Index.NewProbe(operator.Untimed(op.Counter, emit)))
+		case physical.Select:
+			emit = operator.Select(op.From, op.To, emit)
+		case physical.Count:
+			emit = counting(op.Counter, emit)
 		default:
-			emit = operator.Select(op.Layout, op.Wanted, emit)
+			panic(fmt.Sprint("no operator of kind ", op.Kind))
 		}
 	}
 	return emit

@@ -1,22 +1,24 @@
 package local
 
 import (
+	"sync/atomic"
+
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/exec/operator"
 	"mrspec/internal/exec/shuffle"
-	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
 // Exchange implements flow.Engine.
-func (e *engine) Exchange(node *plan.Node, inputs ...*stream) (*stream, error) {
-	exchange := operator.NewExchange(node)
+func (e *engine) Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*stream) (*stream, error) {
+	exchange := operator.NewExchange(x)
 	runs := shuffle.New(e.space, e.options.ForShuffle(exchange))
 	e.closers = append(e.closers, runs.Close)
 	for i, s := range inputs {
 		err := e.drain(s, func(w *worker) sink {
 			sorter := runs.NewSorter()
-			mapper := exchange.NewMapper(i, sorter, e.options.ForTask(e.space))
+			mapper := operator.TimedMapper(clock, exchange.NewMapper(i, sorter, e.options.ForTask(e.space)))
 			return sink{
 				add:       mapper.Add,
 				startTask: func() { sorter.StartTask(w.task) },
@@ -34,13 +36,19 @@ func (e *engine) Exchange(node *plan.Node, inputs ...*stream) (*stream, error) {
 			return nil, err
 		}
 	}
-	if err := runs.Seal(e.ctx, e.options.Workers); err != nil {
+	stop := operator.Time(clock)
+	err := runs.Seal(e.ctx, e.options.Workers)
+	stop()
+	if err != nil {
 		return nil, err
 	}
 	ranges := runs.Ranges(e.options.Workers)
 	source := numbered(len(ranges), func(emit column.Emit) func(int) error {
-		merger, reducer := runs.NewMerger(), exchange.NewReducer(e.options.ForTask(e.space), emit)
-		return func(i int) error { return operator.Reduce(e.ctx, merger, ranges[i], reducer) }
+		merger, reducer := runs.NewMerger(), exchange.NewReducer(e.options.ForTask(e.space), operator.Untimed(clock, emit))
+		return func(i int) error {
+			defer operator.Time(clock)()
+			return operator.Reduce(e.ctx, merger, ranges[i], reducer)
+		}
 	})
 	return flow.NewStream(runs.Size(), runs.Close, source), nil
 }

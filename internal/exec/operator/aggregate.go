@@ -8,6 +8,7 @@ import (
 	"mrspec/internal/exec/shuffle"
 	"mrspec/internal/expr/aggregate"
 	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
 // aggregation runs an Aggregate. Its shuffle holds tagged streams of records for each key. The first has the
@@ -36,23 +37,19 @@ type stream struct {
 	total   int                   // the first stream's call that counts its values
 }
 
-func newAggregation(node *plan.Node, op *plan.Aggregate) *aggregation {
-	a := &aggregation{node: node, op: op}
+func newAggregation(x *physical.Exchange) *aggregation {
+	a := &aggregation{node: x.Node, op: x.Node.Op.(*plan.Aggregate)}
 	first := a.newStream()
-	for _, call := range op.Calls {
-		switch aggregate.MethodOf(call) {
-		case aggregate.Counted:
+	first.raw = x.Method == physical.NotCombined
+	for _, call := range a.op.Calls {
+		if slices.Contains(x.Counted, call) {
 			s := a.streamOfCounts(call.Args[0])
 			s.counted = append(s.counted, call)
-			continue
-		case aggregate.Sequential:
-			first.raw = true
-		default:
+		} else {
+			a.addCall(first, call)
 		}
-		a.addCall(first, call)
 	}
-	for _, o := range op.Order {
-		first.raw = true
+	for _, o := range a.op.Order {
 		a.addOrder(first, plan.Ref(o.Column), o)
 	}
 	for tag, s := range a.streams {

@@ -10,7 +10,7 @@ import (
 	"mrspec/internal/plan"
 )
 
-// NewOperator returns the work of a node that takes one row at a time: Compute, Filter, Explode, Number or Assert.
+// NewOperator returns the work of a node that takes one row at a time.
 // task points to the number of the task that is running, which grows with row order.
 func NewOperator(node *plan.Node, task *int, emit column.Emit) column.Emit {
 	switch op := node.Op.(type) {
@@ -22,8 +22,10 @@ func NewOperator(node *plan.Node, task *int, emit column.Emit) column.Emit {
 		return explode(node, op, emit)
 	case *plan.Number:
 		return number(node, op, task, emit)
+	case *plan.Assert:
+		return assert(node, op, emit)
 	default:
-		return assert(node, op.(*plan.Assert), emit)
+		panic(fmt.Sprintf("no operator for %T", op))
 	}
 }
 
@@ -177,14 +179,4 @@ func assert(node *plan.Node, op *plan.Assert, emit column.Emit) column.Emit {
 		}
 		return emit(b)
 	})
-}
-
-// UnionSource returns the columns of a Union's input that become the node's.
-func UnionSource(node *plan.Node, input int) plan.Columns {
-	op := node.Op.(*plan.Union)
-	columns := slices.Clone(node.Columns)
-	for i, place := range op.Columns.Indexes(columns) {
-		columns[i].ID = op.Sources[input][place]
-	}
-	return columns
 }

@@ -17,6 +17,7 @@ import (
 	"mrspec/internal/exec/shuffle"
 	"mrspec/internal/exec/spill"
 	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
 // Combine says whether aggregates are combined before the shuffle. Results do not depend on it.
@@ -75,17 +76,17 @@ type Exchange interface {
 	NewReducer(options Options, emit column.Emit) Reducer
 }
 
-// NewExchange returns the exchange of a Sort, an Aggregate or a Join, and nil for any other node.
-func NewExchange(node *plan.Node) Exchange {
-	switch op := node.Op.(type) {
-	case *plan.Sort:
-		return newSort(node, op)
-	case *plan.Aggregate:
-		return newAggregation(node, op)
-	case *plan.Join:
-		return newMergeJoin(node, op)
+// NewExchange returns the code of a planned exchange.
+func NewExchange(x *physical.Exchange) Exchange {
+	switch x.Method {
+	case physical.FullSort, physical.TopN:
+		return newSort(x.Node, x.Node.Op.(*plan.Sort))
+	case physical.Combined, physical.NotCombined:
+		return newAggregation(x)
+	case physical.MergeJoin:
+		return newMergeJoin(x.Node, x.Node.Op.(*plan.Join))
 	default:
-		return nil
+		panic("no exchange for the method " + x.Method)
 	}
 }
 

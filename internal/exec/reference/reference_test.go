@@ -25,6 +25,7 @@ import (
 	"mrspec/internal/lang/compile"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 	"mrspec/spec"
 )
 
@@ -104,10 +105,10 @@ func (g *generator) size() (size int) {
 func (g *generator) settings() []flow.Options {
 	tiny := int64(1 + g.size()/1000)
 	settings := []flow.Options{
-		{Workers: 1, SplitSize: 4 << 20, Memory: 256 << 20, Join: flow.JoinAuto, Combine: operator.CombineAuto},
-		{Join: flow.JoinAuto, Combine: operator.CombineAuto},
-		{Join: flow.JoinHash, Combine: operator.CombineAlways},
-		{Join: flow.JoinMerge, Combine: operator.CombineNever},
+		{Workers: 1, SplitSize: 4 << 20, Memory: 256 << 20, Join: physical.JoinAuto, Combine: operator.CombineAuto},
+		{Join: physical.JoinAuto, Combine: operator.CombineAuto},
+		{Join: physical.JoinHash, Combine: operator.CombineAlways},
+		{Join: physical.JoinMerge, Combine: operator.CombineNever},
 	}
 	if g.chance(50) {
 		settings[2].Combine, settings[3].Combine = settings[3].Combine, settings[2].Combine

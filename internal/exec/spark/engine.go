@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"mrspec/internal/base/memory"
 	"mrspec/internal/exec/flow"
@@ -44,7 +45,8 @@ type source struct {
 	reader  reader
 	tasks   []assignment
 	feed    Feed
-	counted *flow.Input // whose bad rows they count, if any
+	clock   *atomic.Int64 // of the reader, if it has one
+	counted *flow.Input   // whose bad rows they count, if any
 }
 
 type stream = flow.Stream[source]
@@ -124,16 +126,14 @@ func (e *engine) free(results ...*result) {
 
 // drain runs a round for each segment of a stream, numbering the tasks from first, and closes the stream.
 // It goes through the reports in row order, and stops at the first failure, or without it once there are enough rows.
-func (e *engine) drain(s *stream, first int, to sink, enough int64) (results []*result, err error) {
+// clock is that of the sink, if it has one.
+func (e *engine) drain(s *stream, first int, to sink, enough int64, clock *atomic.Int64) (results []*result, err error) {
 	defer s.Close()
 	for _, segment := range s.Segments {
 		if len(segment.Source.tasks) == 0 {
 			continue
 		}
-		p := &pipeline{Reader: segment.Source.reader, Operators: segment.Operators, Sink: to}
-		for _, op := range segment.Operators {
-			p.Tables = append(p.Tables, e.broadcasts[op.Node])
-		}
+		p := e.newPipeline(segment, to, clock)
 		tasks := slices.Clone(segment.Source.tasks)
 		for i := range tasks {
 			tasks[i].Number = first
@@ -149,7 +149,9 @@ func (e *engine) drain(s *stream, first int, to sink, enough int64) (results []*
 			e.rejects[counted], r.kept = r, true
 		}
 		for i, report := range r.reports {
-			addCounts(segment.Operators, report.Counts)
+			for j, count := range report.Counts {
+				p.Counters[j].Add(count)
+			}
 			if counted != nil {
 				if err := e.countBad(counted, p, tasks[i], report); err != nil {
 					return nil, err
@@ -164,14 +166,6 @@ func (e *engine) drain(s *stream, first int, to sink, enough int64) (results []*
 		}
 	}
 	return results, nil
-}
-
-func addCounts(operators []flow.Operator, counts []int64) {
-	for i, rows := range counts {
-		if operators[i].Rows != nil {
-			operators[i].Rows.Add(rows)
-		}
-	}
 }
 
 // shuffleOf returns the feed of tasks that get what some rounds addressed to them, and how many tasks those had.

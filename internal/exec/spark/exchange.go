@@ -3,21 +3,22 @@ package spark
 import (
 	"encoding/binary"
 	"slices"
+	"sync/atomic"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/exec/operator"
 	"mrspec/internal/exec/shuffle"
-	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
 // Exchange implements flow.Engine. Map tasks combine and sort their rows, and report samples of the keys.
 // From those the driver chooses ranges, at which the sorted rows are divided on their way into Spark's shuffle.
-func (e *engine) Exchange(node *plan.Node, inputs ...*stream) (*stream, error) {
+func (e *engine) Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*stream) (*stream, error) {
 	var maps []*result
 	for i, s := range inputs {
 		_, first := shuffleOf(maps)
-		results, err := e.drain(s, first, &mapSink{node, i}, flow.Unlimited)
+		results, err := e.drain(s, first, &mapSink{x, i, clock}, physical.Unlimited, clock)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +43,10 @@ func (e *engine) Exchange(node *plan.Node, inputs ...*stream) (*stream, error) {
 			return nil, err
 		}
 	}
-	reduces := source{reader: &rangeReader{node}, tasks: slices.Repeat([]assignment{{Senders: senders}}, len(cuts)+1), feed: feed}
+	reduces := source{
+		reader: &rangeReader{x, clock}, clock: clock,
+		tasks: slices.Repeat([]assignment{{Senders: senders}}, len(cuts)+1), feed: feed,
+	}
 	return flow.NewStream(size, func() { e.free(maps...) }, reduces), nil
 }
 
@@ -64,19 +68,20 @@ func (e *engine) divide(maps []*result, cuts [][]byte) (datasets []int, err erro
 	return datasets, nil
 }
 
-// mapSink sends the rows of one input of a node as sorted records, all to address 0.
+// mapSink sends the rows of one input of an exchange as sorted records, all to address 0.
 type mapSink struct {
-	Node  *plan.Node
-	Input int
+	Exchange *physical.Exchange
+	Input    int
+	Clock    *atomic.Int64
 }
 
 func (s *mapSink) fill(a *attempt, produce func(column.Emit) error) error {
-	exchange := operator.NewExchange(s.Node)
+	exchange := operator.NewExchange(s.Exchange)
 	runs := shuffle.New(a.space, a.options.ForShuffle(exchange))
 	defer runs.Close()
 	sorter := runs.NewSorter()
 	sorter.StartTask(a.Number)
-	mapper := exchange.NewMapper(s.Input, sorter, a.options.ForTask(a.space))
+	mapper := operator.TimedMapper(s.Clock, exchange.NewMapper(s.Input, sorter, a.options.ForTask(a.space)))
 	for _, step := range []func() error{
 		func() error { return produce(mapper.Add) },
 		mapper.EndTask,
@@ -115,13 +120,16 @@ func (d *dividing) do(a *attempt) error {
 }
 
 // rangeReader merges and reduces one range of keys.
-type rangeReader struct{ Node *plan.Node }
+type rangeReader struct {
+	Exchange *physical.Exchange
+	Clock    *atomic.Int64
+}
 
 func (r *rangeReader) read(a *attempt, emit column.Emit) error {
-	exchange := operator.NewExchange(r.Node)
+	exchange := operator.NewExchange(r.Exchange)
 	runs := shuffle.New(a.space, a.options.ForShuffle(exchange))
 	defer runs.Close()
-	reducer := laterRange{Reducer: exchange.NewReducer(a.options.ForTask(a.space), emit)}
+	reducer := laterRange{Reducer: exchange.NewReducer(a.options.ForTask(a.space), operator.Untimed(r.Clock, emit))}
 	err := a.in.receive(a.Senders, func(f frame) error {
 		if !f.marker {
 			return runs.Import(f.data, f.place())
@@ -136,6 +144,7 @@ func (r *rangeReader) read(a *attempt, emit column.Emit) error {
 	if err != nil {
 		return err
 	}
+	defer operator.Time(r.Clock)()
 	return operator.Reduce(a.ctx, runs.NewMerger(), shuffle.Range{}, reducer)
 }
 

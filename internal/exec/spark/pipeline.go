@@ -3,11 +3,14 @@ package spark
 import (
 	"bytes"
 	"cmp"
+	"slices"
+	"sync/atomic"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/exec/operator"
 	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
 // pipeline passes the rows of a reader through operators into a sink.
@@ -16,6 +19,25 @@ type pipeline struct {
 	Operators []flow.Operator
 	Tables    []*broadcast // for each operator that probes one, else nil
 	Sink      sink
+	// Counters are those in all of the above. A task's copies start at zero, and the driver adds up what they report.
+	Counters []*atomic.Int64
+}
+
+func (e *engine) newPipeline(segment flow.Segment[source], to sink, sinkClock *atomic.Int64) *pipeline {
+	p := &pipeline{Reader: segment.Source.reader, Operators: segment.Operators, Sink: to, Tables: make([]*broadcast, len(segment.Operators))}
+	counters := []*atomic.Int64{segment.Source.clock, sinkClock}
+	for i, op := range segment.Operators {
+		counters = append(counters, op.Counter)
+		if op.Kind == physical.Probe {
+			p.Tables[i] = e.broadcasts[op.Node]
+		}
+	}
+	for _, counter := range counters {
+		if counter != nil && !slices.Contains(p.Counters, counter) {
+			p.Counters = append(p.Counters, counter)
+		}
+	}
+	return p
 }
 
 type reader interface {
@@ -32,19 +54,20 @@ func (p *pipeline) do(a *attempt) error {
 		if table == nil {
 			continue
 		}
-		var err error
-		if p.Operators[i].Index, err = table.index(a, p.Operators[i].Node); err != nil {
+		op := &p.Operators[i]
+		stop := operator.Time(op.Counter)
+		index, err := table.index(a, op.Node)
+		stop()
+		if err != nil {
 			return err
 		}
+		op.Index = index
 	}
 	err := p.Sink.fill(a, func(emit column.Emit) error {
 		return p.Reader.read(a, a.stoppable(flow.Chain(p.Operators, &a.Number, a.stoppable(emit))))
 	})
-	a.report.Counts = make([]int64, len(p.Operators))
-	for i, op := range p.Operators {
-		if op.Rows != nil {
-			a.report.Counts[i] = op.Rows.Load()
-		}
+	for _, counter := range p.Counters {
+		a.report.Counts = append(a.report.Counts, counter.Load())
 	}
 	return err
 }

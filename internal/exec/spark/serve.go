@@ -42,7 +42,7 @@ type assignment struct {
 // report is all that the driver learns of a task.
 type report struct {
 	Failure        string
-	Counts         []int64 // of each operator
+	Counts         []int64 // of the pipeline's Counters
 	Rows           int64   // that a table got
 	Bytes, Spilled int64
 	Skipped        int64

@@ -7,6 +7,7 @@ import (
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/exec/operator"
 	"mrspec/internal/plan"
+	"mrspec/internal/plan/physical"
 )
 
 // table is rows that stay on the executors between rounds.
@@ -20,11 +21,11 @@ type table struct {
 
 // Store implements flow.Engine.
 func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Stored[source], error) {
-	enough, mayStop := int64(flow.Unlimited), s.MayStop()
+	enough, mayStop := int64(physical.Unlimited), s.MayStop()
 	if mayStop {
 		enough = limit
 	}
-	results, err := e.drain(s, 0, &tableSink{limit, mayStop}, enough)
+	results, err := e.drain(s, 0, &tableSink{limit, mayStop}, enough, nil)
 	t := &table{engine: e, columns: columns, results: results, taken: make([][]int64, len(results))}
 	for i, r := range results {
 		for _, report := range r.reports {

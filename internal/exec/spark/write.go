@@ -5,9 +5,9 @@ import (
 	"cmp"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/exec/flow"
 	"mrspec/internal/io/output"
 	"mrspec/internal/io/storage/commit"
+	"mrspec/internal/plan/physical"
 )
 
 // Write implements flow.Engine. All tasks encode their rows. A file's bytes then go through the shuffle to
@@ -18,7 +18,7 @@ func (e *engine) Write(s *stream, w output.Sink) error {
 		tasks += len(segment.Source.tasks)
 	}
 	remote := w.Remote(tasks)
-	encoded, err := e.drain(s, 0, &outputSink{remote}, flow.Unlimited)
+	encoded, err := e.drain(s, 0, &outputSink{remote}, physical.Unlimited, nil)
 	if err != nil {
 		return err
 	}

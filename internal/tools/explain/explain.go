@@ -11,17 +11,19 @@ import (
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 	"mrspec/internal/plan/optimize"
+	"mrspec/internal/plan/physical"
 )
 
 type kind string
 
 const (
-	inputKind  kind = "input"
-	stepKind   kind = "step"
-	outputKind kind = "output"
+	inputKind     kind = "input"
+	stepKind      kind = "step"
+	outputKind    kind = "output"
+	pipelinesKind kind = "pipelines"
 )
 
-// part is an input, a step or an output. Its texts are not yet escaped.
+// part is an input, a step, an output, or the list of pipelines. Its texts are not yet escaped.
 type part struct {
 	kind   kind
 	name   string
@@ -36,14 +38,20 @@ type stage struct {
 	how        string // the method, where there is a choice
 }
 
-// describe returns the parts of a compiled plan in the job's order.
-func describe(compiled *plan.Plan) []part {
-	optimized := optimize.Plan(compiled)
+func planRun(compiled *plan.Plan) *physical.Plan {
+	return physical.New(optimize.Plan(compiled), physical.Options{})
+}
+
+// describe returns the parts of a compiled plan in the job's order, without the inputs that a run does not read.
+func describe(compiled *plan.Plan, run *physical.Plan) []part {
+	optimized := run.Logical
 	nodes, all := plan.Walk(optimized.Roots()...), plan.Walk(compiled.Roots()...)
 	used := usedTables(compiled, optimized)
 	var parts []part
 	for _, t := range compiled.Inputs {
-		parts = append(parts, part{kind: inputKind, name: t.Name, unused: used[t.Name] == nil, stages: inputStages(t, used[t.Name])})
+		if used[t.Name] != nil {
+			parts = append(parts, part{kind: inputKind, name: t.Name, stages: inputStages(run, used[t.Name])})
+		}
 	}
 	for _, t := range compiled.Steps {
 		p := part{kind: stepKind, name: t.Name, unused: used[t.Name] == nil}
@@ -55,7 +63,7 @@ func describe(compiled *plan.Plan) []part {
 		if p.unused {
 			p.stages = []stage{{name: "columns", what: typed(t.Columns)}}
 		} else {
-			p.stages = slices.Concat(stepStages(used[t.Name]), skippedSorts(t.Name, all, nodes), columnStages(used[t.Name], "not computed"))
+			p.stages = slices.Concat(stepStages(run, used[t.Name]), skippedSorts(t.Name, all, nodes), columnStages(used[t.Name], "not computed"))
 		}
 		parts = append(parts, p)
 	}
@@ -83,27 +91,24 @@ func usedTables(compiled, optimized *plan.Plan) map[string]*plan.Table {
 	return used
 }
 
-// inputStages describes an input, whose optimized table is nil if nothing reads it.
-func inputStages(t, optimized *plan.Table) []stage {
+// inputStages describes an input of the optimized plan.
+func inputStages(run *physical.Plan, t *plan.Table) []stage {
 	var stages []stage
 	switch op := t.Node.Op.(type) {
 	case *plan.Values:
-		stages = append(stages, stage{name: "rows", what: fmt.Sprint(op.Rows.Len, ", written in the job")})
+		stages = append(stages, stage{name: "rows", what: op.Describe()})
 	case *plan.Scan:
 		var paths []string
 		for _, path := range op.Input.Paths {
 			paths = append(paths, place(path, "standard input"))
 		}
-		stages = append(stages, stage{name: "path", what: diag.Choices(paths) + inFormat(op.Input.Format)})
+		stages = append(stages, stage{name: "path", what: diag.Choices(paths) + inFormat(op.Input.Format), how: how(run, t.Node)})
 		if op.Input.SkipBadRows {
 			stages = append(stages, stage{name: "on_error", what: "skip", how: "every declared field is checked"})
 		}
 	}
-	if optimized == nil {
-		return stages
-	}
-	read := *optimized
-	for _, c := range optimized.Node.Columns {
+	read := *t
+	for _, c := range t.Node.Columns {
 		if read.Columns.Index(c.ID) < 0 { // _file and its like
 			read.Columns = append(slices.Clip(read.Columns), c)
 		}
@@ -131,7 +136,7 @@ func columnStages(t *plan.Table, unusedName string) []stage {
 func outputStages(o *plan.Output) []stage {
 	stages := []stage{{name: "path", what: place(o.Path, "standard output") + inFormat(o.Format)}}
 	if o.Parts > 1 {
-		stages = append(stages, stage{name: "parts", what: fmt.Sprint(o.Parts, " by ", names(o.Table.Key))})
+		stages = append(stages, stage{name: "parts", what: fmt.Sprint(o.Parts, " by ", strings.Join(o.Table.Key.Names(), ", "))})
 	}
 	if len(o.PartitionBy) > 0 {
 		stages = append(stages, stage{name: "partition_by", what: strings.Join(o.PartitionBy, ", ")})
@@ -153,16 +158,10 @@ func inFormat(format string) string {
 	return ", as " + format
 }
 
-func joined[T any](items []T, text func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
+func typed(columns plan.Columns) string {
+	texts := make([]string, len(columns))
+	for i, c := range columns {
+		texts[i] = c.Name + " " + c.Type.String()
 	}
 	return strings.Join(texts, ", ")
-}
-
-func names(columns plan.Columns) string { return strings.Join(columns.Names(), ", ") }
-
-func typed(columns plan.Columns) string {
-	return joined(columns, func(c plan.Column) string { return c.Name + " " + c.Type.String() })
 }

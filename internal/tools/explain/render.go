@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"mrspec/internal/base/diag"
@@ -13,10 +14,11 @@ func (p part) title() string { return strings.TrimSpace(string(p.kind) + " " + p
 
 const unusedNote = "not used: no output or assert needs it"
 
-// Text explains a compiled plan, with a paragraph for each input, step and output.
+// Text explains a compiled plan, with a paragraph for each input, step and output, and one for the pipelines.
 func Text(compiled *plan.Plan) string {
 	var paragraphs []string
-	for _, p := range describe(compiled) {
+	run := planRun(compiled)
+	for _, p := range append(describe(compiled, run), part{kind: pipelinesKind, stages: pipelineStages(run)}) {
 		var out strings.Builder
 		out.WriteString(diag.Escape(p.title()))
 		if len(p.from) > 0 {
@@ -42,13 +44,14 @@ func Mermaid(compiled *plan.Plan) string {
 	var out strings.Builder
 	out.WriteString("flowchart TD\n")
 	ids := map[string]int{}
-	for id, p := range describe(compiled) {
+	for id, p := range describe(compiled, planRun(compiled)) {
 		lines := []string{"<b>" + label(p.title()) + "</b>"}
 		if p.unused {
 			lines = append(lines, label(unusedNote))
 		}
 		for _, s := range p.stages {
-			if lines = append(lines, label(s.name+": "+s.what)); s.how != "" {
+			lines = append(lines, label(s.name+": "+s.what))
+			if s.how != "" {
 				lines = append(lines, "<i>"+label(s.how)+"</i>")
 			}
 		}
@@ -58,7 +61,9 @@ func Mermaid(compiled *plan.Plan) string {
 			arrow = "-.->"
 		}
 		for _, name := range p.from {
-			fmt.Fprintf(&out, "  n%d %s n%d\n", ids[name], arrow, id)
+			if from, drawn := ids[name]; drawn {
+				fmt.Fprintf(&out, "  n%d %s n%d\n", from, arrow, id)
+			}
 		}
 		if p.kind != outputKind {
 			ids[p.name] = id
@@ -73,7 +78,7 @@ func label(text string) string {
 	var out strings.Builder
 	runes := []rune(diag.Escape(diag.Shorten(text)))
 	for i, r := range runes {
-		isWord := 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+		isWord := unicode.IsLetter(r) || unicode.IsDigit(r)
 		endsClause := r == ':' && i+1 < len(runes) && runes[i+1] == ' '
 		if r >= utf8.RuneSelf || isWord || endsClause || strings.ContainsRune(" ,.()/=+-", r) {
 			out.WriteRune(r)

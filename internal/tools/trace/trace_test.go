@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"mrspec/internal/exec/flow"
+	"mrspec/internal/plan/physical"
 	"mrspec/internal/tools/runner"
 	"mrspec/spec"
 )
@@ -73,7 +74,7 @@ func TestTraceGivesExactlyTheSourceLines(t *testing.T) {
 		{"whole key", window("w: x / sum(x)"), "n == 4", "a 2 4 6 8"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			for _, engine := range []flow.Options{{}, {Workers: 3, SplitSize: 8, Memory: 64 << 10, Join: flow.JoinMerge}} {
+			for _, engine := range []flow.Options{{}, {Workers: 3, SplitSize: 8, Memory: 64 << 10, Join: physical.JoinMerge}} {
 				var got []string
 				for _, in := range traceJob(t, c.steps, c.where, engine).Inputs {
 					text := in.Name
