@@ -40,7 +40,8 @@ var fileKeys = []key[job.Input]{
 		func(in *job.Input) *string { return &in.Format }, "How to read the files. Default: from the extension."),
 	field("header", optional(boolean), func(in *job.Input) **bool { return &in.Header },
 		"Whether a row names the columns. Default: true for csv, tsv, whitespace and workbooks."),
-	field("skip", whole[int](0), func(in *job.Input) *int { return &in.Skip }, "Lines to drop at the top of each file."),
+	field("skip", skip, func(in *job.Input) *plan.Skip { return &in.Skip },
+		"Rows to drop in each file: a number of lines at the top, or a mapping of top, under_header and bottom."),
 	field("comment", text, func(in *job.Input) *string { return &in.Comment }, "A prefix that marks lines to ignore."),
 	field("delimiter", text, func(in *job.Input) *string { return &in.Delimiter }, "What separates cells. Default: found from the header."),
 	field("quote", optional(anyText), func(in *job.Input) **string { return &in.Quote }, `The character that quotes a cell; "" turns quoting off.`),
@@ -73,6 +74,24 @@ func (p *parser) finishInput(in *job.Input, has written) {
 	}
 	p.needs(has, in.SkipBadRows, `"on_error: skip"; without it, the first bad row stops the job`, "max_errors", "rejects")
 }
+
+var skip = shape[plan.Skip]{anyOf(whole[int](0).schema, longSkip.schema), func(p *parser, n *yaml.Node) plan.Skip {
+	if n.Kind == yaml.MappingNode {
+		return longSkip.read(p, n)
+	}
+	return plan.Skip{Top: whole[int](0).read(p, n)}
+}}
+
+var longSkip = object[plan.Skip]{
+	what: "skip",
+	keys: []key[plan.Skip]{
+		field("top", whole[int](0), func(s *plan.Skip) *int { return &s.Top }, "Lines to drop at the top of each file."),
+		field("under_header", whole[int](0), func(s *plan.Skip) *int { return &s.UnderHeader }, "Rows to drop under the header, not counting blank ones."),
+		field("bottom", whole[int](0), func(s *plan.Skip) *int { return &s.Bottom },
+			"Rows to drop at the end of each file, not counting blank ones. 0 keeps a last row that looks like a total."),
+	},
+	finish: func(_ *parser, s *plan.Skip, has written) { s.HasBottom = has.key("bottom") },
+}.shape()
 
 // pattern is a regular expression. One that YAML cut at a comment would often still compile.
 var pattern = shape[string]{ofType("string"), func(p *parser, n *yaml.Node) string {
@@ -132,6 +151,7 @@ var fieldKeys = []key[plan.Field]{
 	field("format", text, func(f *plan.Field) *string { return &f.Format }, "How a date or timestamp is written, in strftime notation, such as %d/%m/%Y."),
 	field("zone", text, func(f *plan.Field) *string { return &f.Zone }, "The time zone of a timestamp that has no offset. Default: UTC."),
 	field("greedy", boolean, func(f *plan.Field) *bool { return &f.Greedy }, "For format whitespace: takes the words that the other fields leave over."),
+	field("optional", boolean, func(f *plan.Field) *bool { return &f.Optional }, "Makes the field null in the files that lack its column."),
 }
 
 // noted returns keys that also add their names to a list, unless they only turn an option off.

@@ -110,7 +110,7 @@ func TestEveryKey(t *testing.T) {
 		Keys: []string{"type", "column", "format", "zone"},
 	})
 	equal(t, "ranges", []plan.Range{a.Fields[2].Chars, a.Fields[3].Bytes}, []plan.Range{{First: 3, Last: 4}, {First: 7, Last: 7}})
-	equal(t, "own keys beat merged ones", []int{b.Skip, b.SheetNumber, len(b.Sheet), len(b.Fields)}, []int{5, 3, 0, 5})
+	equal(t, "own keys beat merged ones", []int{b.Skip.Top, b.SheetNumber, len(b.Sheet), len(b.Fields)}, []int{5, 3, 0, 5})
 
 	s := j.Steps[0]
 	value := s.Maps[0].Value

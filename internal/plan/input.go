@@ -25,7 +25,7 @@ type Input struct {
 	Rest     bool
 
 	Header      *bool
-	Skip        int
+	Skip        Skip
 	Comment     string
 	Delimiter   string
 	Quote       *string // empty turns quoting off
@@ -46,6 +46,14 @@ type Input struct {
 	Prefilter *Expr
 }
 
+// Skip says which rows of each file or sheet are no data.
+type Skip struct {
+	Top         int
+	UnderHeader int  // blank rows do not count
+	Bottom      int  // blank rows do not count
+	HasBottom   bool // the job states Bottom, even as 0, and so a last row is not suspected of being a total
+}
+
 // Field is a column of an input, and where its cells are.
 type Field struct {
 	Column   Column
@@ -61,6 +69,7 @@ type Field struct {
 	Format       string
 	Zone         string
 	Greedy       bool
+	Optional     bool // null in the files that lack the column
 }
 
 // Range is a part of a line, from 1 and inclusive. The zero Range is unset.

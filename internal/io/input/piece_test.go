@@ -88,7 +88,7 @@ func TestPiecesOfOtherFormats(t *testing.T) {
 		content files
 		divided bool
 	}{
-		"lines":       {plan.Input{Format: "lines", Skip: 3}, txtFile(rows), true},
+		"lines":       {plan.Input{Format: "lines", Skip: plan.Skip{Top: 3}}, txtFile(rows), true},
 		"whitespace":  {plan.Input{Format: "whitespace"}, txtFile(rows + "one too many\n" + rows), true},
 		"jsonl":       {declare(plan.Input{}, "n int"), files{"t.jsonl": strings.Repeat("{\"n\": 1}\n", 2000)}, true},
 		"parquet":     {plan.Input{}, files{"t.parquet": grouped.String()}, true},

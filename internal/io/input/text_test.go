@@ -88,7 +88,7 @@ func TestCells(t *testing.T) {
 		{"one null", plain, csvFile("a\n\"\"\n\n \nx\n"), lines("a", "2: ∅", "4:  ", "5: x")},
 		{"only nulls", declare(headerless, "a int"), csvFile("\"\"\n \n\"\"\n"), lines("a", "1: ∅", "3: ∅")},
 		{"comments", plan.Input{Comment: "//"}, csvFile("// a,\"b\na,b\n//,\"\n/1,\"x\n//y\"\n"), lines("a|b", "4: /1|x\n//y")},
-		{"skip", plan.Input{Skip: 2}, csvFile("\"x,y\nq,r\na,b\n1,2\n"), lines("a|b", "4: 1|2")},
+		{"skip", plan.Input{Skip: plan.Skip{Top: 2}}, csvFile("\"x,y\nq,r\na,b\n1,2\n"), lines("a|b", "4: 1|2")},
 		{"no quote", plan.Input{Quote: new("")}, csvFile("a,b\n\"1,\"\"\n"), lines("a|b", `2: "1|""`)},
 		{"other quote", plan.Input{Quote: new("'")}, csvFile("a,b\n'it''s,',\"\n"), lines("a|b", `2: it's,|"`)},
 		{"long delimiter", plan.Input{Delimiter: "::"}, csvFile("a::b::c\n1:2::\"x::y\":::z\n::::3\n"), lines("a|b|c", "2: 1:2|x::y|:z", "3: ∅|∅|3")},

@@ -48,15 +48,15 @@ func (r sampler) underTitles(in plan.Input) (*sample, error) {
 	for s := first; err == nil; {
 		line := s.lineOfWiderRow()
 		if line == 0 {
-			if s.rows > 0 && s.hasTypes() || s.rows > in.Skip {
+			if s.rows > 0 && s.hasTypes() || s.rows > in.Skip.Top {
 				return s, nil
 			}
 			break
 		}
-		if line-1 <= int64(in.Skip) || line > titleRows {
+		if line-1 <= int64(in.Skip.Top) || line > titleRows {
 			break
 		}
-		in.Skip = int(line - 1)
+		in.Skip.Top = int(line - 1)
 		if s, err = r.read(in); err != nil || len(s.fields) < len(first.fields) {
 			return first, nil //nolint:nilerr // that was no header, but perhaps a short row
 		}
@@ -138,7 +138,7 @@ func arePeriods(names []string) bool {
 // withoutHeader reads the header of s as its first row, skipping any title. It returns nil if it cannot.
 func (r sampler) withoutHeader(s *sample) *sample {
 	in := s.in
-	for in.Header = new(bool); in.Skip <= titleRows; in.Skip++ {
+	for in.Header = new(bool); in.Skip.Top <= titleRows; in.Skip.Top++ {
 		headless, err := r.read(in)
 		if err != nil || headless.rows == 0 {
 			continue

@@ -25,7 +25,7 @@ func (s *sample) skip() int {
 	if s.hasHeader() {
 		return 0
 	}
-	return s.in.Skip
+	return s.in.Skip.Top
 }
 
 // delimiter returns the delimiter, if the job must state it.

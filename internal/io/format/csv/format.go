@@ -20,7 +20,7 @@ func newFormat(name, delimiter string) *format.Format {
 	return &format.Format{
 		Name: name, Extensions: []string{"." + name},
 		Reader: &format.Reader{
-			Options: []string{"header", "skip", "comment", "delimiter", "quote", "encoding", "rest", "column"},
+			Options: []string{"header", "skip", "comment", "delimiter", "quote", "encoding", "rest", "column", "optional"},
 			Check:   check,
 			Survey: func(src *source.File) (*source.Survey, error) {
 				return texttable.Survey(src, (&file{usual: delimiter}).newTop)

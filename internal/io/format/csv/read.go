@@ -187,7 +187,11 @@ func (f *file) decode(d *decode.Decoder, records []byte, line int64) error {
 		}
 		f.text.CheckEncoding(records[:used], r)
 		for i, cell := range f.cells {
-			cutter.Column(r.Cells[i], cell)
+			if cell < 0 {
+				r.SetMissing(i)
+			} else {
+				cutter.Column(r.Cells[i], cell)
+			}
 		}
 		if err := d.Deliver(src, r); err != nil {
 			return err

@@ -73,7 +73,7 @@ func cloneRow(row Row) Row {
 func (s *sheetReader) read() (Row, error) {
 	for in := s.src.Input; ; {
 		row, err := s.rows.Next()
-		if err != nil || row.Number > in.Skip && (in.Comment == "" || !bytes.HasPrefix(row.Cells[0].Text, []byte(in.Comment))) {
+		if err != nil || row.Number > in.Skip.Top && (in.Comment == "" || !bytes.HasPrefix(row.Cells[0].Text, []byte(in.Comment))) {
 			return row, err
 		}
 	}

@@ -22,7 +22,7 @@ import (
 var Format = &format.Format{
 	Name: "whitespace",
 	Reader: &format.Reader{
-		Options: []string{"header", "skip", "comment", "encoding", "rest", "column", "greedy"},
+		Options: []string{"header", "skip", "comment", "encoding", "rest", "column", "greedy", "optional"},
 		Check:   check,
 		Survey:  func(src *source.File) (*source.Survey, error) { return texttable.Survey(src, newWordsTop) },
 		Open:    open,
@@ -79,7 +79,11 @@ func open(src *source.File) (decode.Splitter, error) {
 			r.Faults = append(r.Faults, bad)
 		})
 		for i, cell := range cells {
-			cutter.Column(r.Cells[i], cell)
+			if cell < 0 {
+				r.SetMissing(i)
+			} else {
+				cutter.Column(r.Cells[i], cell)
+			}
 		}
 	}), nil
 }

@@ -36,6 +36,13 @@ type Rows struct {
 	Semicolons bool // the file is delimited by ;
 }
 
+// SetMissing makes a field, whose cells are still empty, null in all rows.
+func (r *Rows) SetMissing(field int) {
+	for range r.Lines {
+		r.Cells[field].AppendNull()
+	}
+}
+
 // NewDecoder returns a decoder for one worker, whose batches have the layout want.
 func NewDecoder(want plan.Columns) *Decoder { return &Decoder{want: want} }
 

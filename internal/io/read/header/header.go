@@ -27,7 +27,7 @@ type Table struct {
 	Reading int      // which of that row's readings is the header
 	Names   []string // of all columns, each different
 	Named   int      // how many columns there are up to the last that has a name in the header
-	Cells   []int    // for each of the source's fields, its cell in a row, from 0
+	Cells   []int    // for each of the source's fields, its cell in a row, from 0; -1 if it is optional and the file lacks it
 	Stored  []int    // the same for the source's stored fields; -1 if the file lacks one that is not needed
 	Guessed bool     // no declared column vouches for the header
 	doubt   string   // a warning, if another row may be the header
@@ -93,7 +93,7 @@ func Widest(readings [][]string) int {
 // declaredNames returns the names that the header must hold.
 func declaredNames(src *source.File) (names []string) {
 	for _, f := range src.Stored {
-		if f.Declared && f.Number == 0 {
+		if f.Declared && f.Number == 0 && !f.Optional {
 			names = append(names, HeaderName(f))
 		}
 	}
@@ -161,6 +161,8 @@ func (t *Table) place(src *source.File, index nameIndex, f plan.Field, position 
 	switch {
 	case t.Header < 0 && f.Number == 0:
 		return position, nil
+	case t.Header >= 0 && f.Number > len(t.Names) && mayLack(src, f):
+		return -1, nil
 	case t.Header >= 0 && f.Number > len(t.Names):
 		return -1, fmt.Errorf("field %s is column %d, but the header has only %d: %s",
 			diag.Quote(f.Column.Name), f.Number, len(t.Names), diag.Choices(t.Names))
@@ -175,6 +177,8 @@ func (t *Table) place(src *source.File, index nameIndex, f plan.Field, position 
 	case len(matches) > 1:
 		return -1, fmt.Errorf("both %s and %s could be field %s; give the field a column that is spelled exactly",
 			diag.Quote(t.Names[matches[0]]), diag.Quote(t.Names[matches[1]]), diag.Quote(f.Column.Name))
+	case mayLack(src, f):
+		return -1, nil
 	case !f.Declared:
 		return -1, fmt.Errorf("there is no column %s, which the input's first file has; the columns found are %s",
 			diag.Quote(name), diag.Choices(t.Names))
@@ -184,8 +188,13 @@ func (t *Table) place(src *source.File, index nameIndex, f plan.Field, position 
 	}
 }
 
+func mayLack(src *source.File, f plan.Field) bool { return f.Optional && src.Takes("optional") }
+
 func (t *Table) missingColumnAdvice(src *source.File) string {
 	advice := "give the field a column"
+	if src.Takes("optional") {
+		advice += ", or optional: true if only some files have it"
+	}
 	if src.Takes("sheet") {
 		advice += ", or choose another sheet"
 	}
@@ -202,7 +211,7 @@ func (t *Table) missingColumnAdvice(src *source.File) string {
 func refuseNewColumns(src *source.File, t *Table) error {
 	known := make([]bool, len(t.Names))
 	for _, place := range t.Stored {
-		if place < len(known) {
+		if 0 <= place && place < len(known) {
 			known[place] = true
 		}
 	}

@@ -203,7 +203,7 @@ func (t *Text) skipTop() error {
 	if bytes.IndexByte(t.Head, '\n') < 0 && bytes.IndexByte(bytes.TrimRight(t.Head, "\r"), '\r') >= 0 {
 		return t.CarriageReturns()
 	}
-	for range t.Src.Input.Skip {
+	for range t.Src.Input.Skip.Top {
 		end, err := t.LineEnd(0)
 		if err != nil {
 			return IgnoreEOF(err)
