@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/storage/s3"
 	"mrspec/internal/plan"
 )
 
@@ -31,12 +30,13 @@ type File struct {
 
 	Location string // an absolute path, an s3:// URL or Standard
 	Folder   string // the location of the folder that was asked for whole, if the file came with one
-	Version  string // changes whenever the file does
+	ID       string // the same for every path that leads to the file; empty for a stream
+	Version  string // changes whenever the file does: its size and time, or its ETag
 }
 
 // Locate returns the absolute path or s3:// URL that p stands for, or Standard.
 func Locate(p plan.Path) (string, error) {
-	if p.Text == Standard || s3.IsURL(p.Text) {
+	if p.Text == Standard || !IsLocal(p.Text) {
 		return p.Text, nil
 	}
 	if scheme, _, ok := strings.Cut(p.Text, "://"); ok && len(scheme) > 1 && !strings.Contains(scheme, "/") {

@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage/workspace"
@@ -16,6 +18,20 @@ import (
 // SuccessFile is the empty file that marks an output folder as complete. A commit adds it.
 const SuccessFile = "_SUCCESS"
 
+// UnfinishedFile marks a folder whose files are being replaced one by one, as on S3. No job reads such a folder.
+const UnfinishedFile = "_UNFINISHED"
+
+var errUnfinished = errors.New("it holds " + UnfinishedFile + ", so a run is replacing its files or failed halfway; wait for that run, or repeat it")
+
+// partName matches part-r-00000.csv, and Spark's part-00000-….parquet, but not a user's part-list.xlsx or part-2.pdf.
+var partName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^part-([mr]-)?\d{5,}([.-]|$)`) })
+
+// IsMarker reports whether a file in an output folder tells of the folder's state, and holds no rows.
+func IsMarker(name string) bool {
+	base := path.Base(name)
+	return base == SuccessFile || base == UnfinishedFile
+}
+
 // ErrForeign is wrapped by the error for an output folder that holds something of the user's.
 var ErrForeign = errors.New("not job output")
 
@@ -23,8 +39,7 @@ var ErrForeign = errors.New("not job output")
 // which is relative to an output folder.
 func CheckOutputName(name string, mode fs.FileMode) error {
 	folders := strings.Split(name, "/")
-	base := path.Base(name)
-	ourFile := mode.IsRegular() && (base == SuccessFile || strings.HasPrefix(base, "part-"))
+	ourFile := mode.IsRegular() && (IsMarker(name) || partName().MatchString(path.Base(name)))
 	if ourFile {
 		folders = folders[:len(folders)-1]
 	}

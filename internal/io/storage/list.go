@@ -13,11 +13,11 @@ import (
 	"strings"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/storage/s3"
 	"mrspec/internal/plan"
 )
 
 // List returns the files that paths lead to: path by path, and for each in byte order.
+// A file that is reached in several ways comes once.
 func List(ctx context.Context, paths []plan.Path) ([]File, error) {
 	return ListWhere(ctx, paths, func([]Partition) bool { return true })
 }
@@ -26,7 +26,11 @@ func List(ctx context.Context, paths []plan.Path) ([]File, error) {
 // Keep is given the partitions on the way to a folder, outermost first; deeper ones may follow.
 // A path that leads to no file because of keep is no error.
 func ListWhere(ctx context.Context, paths []plan.Path, keep func([]Partition) bool) ([]File, error) {
-	return list(ctx, paths, func(_ string, partitions []Partition) bool { return keep(partitions) })
+	files, err := list(ctx, paths, func(_ string, partitions []Partition) bool { return keep(partitions) })
+	if err != nil {
+		return nil, err
+	}
+	return withoutRepeats(files)
 }
 
 func list(ctx context.Context, paths []plan.Path, keep func(folder string, partitions []Partition) bool) ([]File, error) {
@@ -36,10 +40,7 @@ func list(ctx context.Context, paths []plan.Path, keep func(folder string, parti
 			files = append(files, File{Path: Standard, Name: Standard, Location: Standard, Stream: true})
 			continue
 		}
-		s := search{ctx: ctx, keep: keep, tree: localTree{}}
-		if s3.IsURL(p.Text) {
-			s.tree = s3Tree{}
-		}
+		s := search{ctx: ctx, keep: keep, backend: backendOf(p.Text)}
 		if err := s.run(p); err != nil {
 			return nil, err
 		}
@@ -63,7 +64,7 @@ func noMatch(p plan.Path) error {
 // A search finds the files of one path.
 type search struct {
 	ctx         context.Context
-	tree        tree
+	backend     backend
 	keep        func(folder string, partitions []Partition) bool
 	glob        glob
 	foldersOnly bool          // the path ends in a slash
@@ -90,7 +91,7 @@ func (s *search) run(p plan.Path) error {
 	}
 
 	root := File{Path: literal, Name: path.Base(literal), Location: base + literal}
-	n, err := s.tree.stat(s.ctx, root.Location)
+	n, err := s.backend.stat(s.ctx, root.Location)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
@@ -99,7 +100,8 @@ func (s *search) run(p plan.Path) error {
 	case n.folder:
 		return s.walk(root, n, s.glob.start())
 	}
-	if root.Partitions = partitionsOf(path.Dir(literal)); s.wanted(root.Location, root.Partitions) {
+	root.Partitions = PartitionsOf(path.Dir(literal))
+	if s.wanted(root.Location, root.Partitions) {
 		s.add(root, n)
 	}
 	return nil
@@ -109,7 +111,7 @@ func (s *search) run(p plan.Path) error {
 func (s *search) split(base, text string) (literal, pattern string) {
 	for name := range strings.SplitAfterSeq(text, "/") {
 		if strings.ContainsAny(name, globCharacters) {
-			if _, err := s.tree.stat(s.ctx, base+literal+name); err != nil {
+			if _, err := s.backend.stat(s.ctx, base+literal+name); err != nil {
 				break
 			}
 		}
@@ -125,16 +127,19 @@ func (s *search) walk(dir File, n node, positions []int) error {
 	s.above = append(s.above, n.info)
 	defer func() { s.above = s.above[:len(s.above)-1] }()
 
-	partitions := partitionsOf(dir.Path)
+	partitions := PartitionsOf(dir.Path)
 	if !s.wanted(dir.Location, partitions) {
 		return nil
 	}
 	if dir.Folder == "" && s.glob.matched(positions) {
 		dir.Folder = dir.Location
 	}
-	children, err := s.tree.children(s.ctx, dir.Location, s.glob.prefix(positions))
+	children, err := s.backend.children(s.ctx, dir.Location, s.glob.prefix(positions))
 	if err != nil {
 		return Failure("list", cmp.Or(dir.Path, "."), err)
+	}
+	if slices.ContainsFunc(children, func(c child) bool { return c.name == UnfinishedFile }) {
+		return Failure("read", cmp.Or(dir.Path, "."), errUnfinished)
 	}
 	for _, c := range children {
 		next := s.glob.step(positions, c.name)
@@ -177,6 +182,6 @@ func (s *search) wanted(folder string, partitions []Partition) bool {
 }
 
 func (s *search) add(f File, n node) {
-	f.Size, f.Stream, f.Version = n.size, n.stream, n.version
+	f.Size, f.Stream, f.ID, f.Version = n.size, n.stream, n.id, n.version
 	s.files = append(s.files, f)
 }

@@ -39,8 +39,9 @@ func ParsePartition(folder string) (Partition, bool) {
 }
 
 // Hidden reports whether a folder input leaves out the file or subfolder of this name.
+// Excel keeps a lock file that starts with ~$ beside each open workbook.
 func Hidden(name string) bool {
-	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
+	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")
 }
 
 // escape percent-encodes what Hive does, what Windows forbids, invalid UTF-8, and if asked the first character.
@@ -74,8 +75,8 @@ func unescape(text string) string {
 	return b.String()
 }
 
-// partitionsOf returns the partitions on the way to a folder. Of two with one column, the inner counts.
-func partitionsOf(folder string) []Partition {
+// PartitionsOf returns the partitions on the way to a folder. Of two with one column, the inner counts.
+func PartitionsOf(folder string) []Partition {
 	var partitions []Partition
 	for name := range strings.SplitSeq(path.Clean(folder), "/") {
 		if p, ok := ParsePartition(name); ok {

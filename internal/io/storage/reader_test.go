@@ -11,6 +11,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"mrspec/internal/io/storage/disk"
 	"mrspec/internal/io/storage/disk/disktest"
 	"mrspec/internal/io/storage/s3/s3test"
 	"mrspec/internal/plan"
@@ -37,7 +38,7 @@ func TestChangedFile(t *testing.T) {
 	disktest.Write(t, dir, disktest.Tree{"f.csv": "cut"})
 	_, readErr := r.ReadAt(make([]byte, 7), 0)
 	for _, err := range []error{readErr, r.Close()} {
-		if !errors.Is(err, errChanged) || !strings.Contains(err.Error(), "f.csv") {
+		if !errors.Is(err, disk.ErrChanged) || !strings.Contains(err.Error(), "f.csv") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -110,7 +111,7 @@ func TestReadS3(t *testing.T) {
 	t.Run("one version", func(t *testing.T) {
 		r := openOne(t.Context(), t, url, Open)
 		server.Put("a b+c%20", "9876543210")
-		if _, err := r.ReadAt(make([]byte, 2), 4); !errors.Is(err, errChanged) {
+		if _, err := r.ReadAt(make([]byte, 2), 4); !errors.Is(err, disk.ErrChanged) {
 			t.Errorf("got %v", err)
 		}
 	})

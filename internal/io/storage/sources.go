@@ -2,12 +2,9 @@ package storage
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"mrspec/internal/io/storage/disk"
-	"mrspec/internal/io/storage/s3"
 	"mrspec/internal/plan"
 )
 
@@ -44,10 +41,5 @@ func Sources(ctx context.Context, p *plan.Plan, places []plan.Path, listed map[s
 
 // asFolder spells a location so that all that lies in it starts with the same text. Ignoring case only opens more folders.
 func asFolder(location string) string {
-	if !s3.IsURL(location) {
-		if resolved, err := disk.Resolve(location); err == nil {
-			location = filepath.ToSlash(resolved)
-		}
-	}
-	return strings.ToLower(strings.TrimRight(location, "/")) + "/"
+	return strings.ToLower(strings.TrimRight(Fold(Resolve(location)), "/")) + "/"
 }

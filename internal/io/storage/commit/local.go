@@ -1,6 +1,8 @@
 package commit
 
 import (
+	"crypto/rand"
+	"errors"
 	"io"
 	"io/fs"
 	"maps"
@@ -15,48 +17,139 @@ import (
 	"mrspec/internal/io/storage/trash"
 )
 
-// local is a target on a file system.
+// local is the store of a target on a file system, or of a stream.
 type local struct {
 	*Target
-	stage *trash.Stage
+	next *trash.Stage
 }
 
 func compareFolders(a, b *local) int {
-	return strings.Compare(fold(filepath.Dir(a.location)), fold(filepath.Dir(b.location)))
+	return strings.Compare(storage.Fold(filepath.Dir(a.location)), storage.Fold(filepath.Dir(b.location)))
 }
 
-// localFiles returns the relative names of the files in old, which is nil if nothing is at the location.
-// It fails if old may not be replaced.
-func (t *Target) localFiles(old fs.FileInfo) (names []string, err error) {
-	if old == nil {
+func (l *local) find(stdout io.Writer) (err error) {
+	l.stream, l.existing = findStream(l.location, stdout)
+	if l.Streams() {
+		return nil
+	}
+	if len(l.location) > 1 {
+		l.location = strings.TrimSuffix(l.location, "/") // so that a file in a folder's place is found
+	}
+	if l.location, err = disk.Resolve(l.location); err != nil {
+		return err
+	}
+	l.existing, err = statIfExists(l.location)
+	return err
+}
+
+func statIfExists(path string) (fs.FileInfo, error) {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	if err := t.checkReplaceable(old); err != nil || t.Kind == File {
+	return info, err
+}
+
+func (l *local) replaces(input storage.File, resolved resolver) bool {
+	switch {
+	case l.existing == nil:
+		return false
+	case input.Location == storage.Standard:
+		info, _ := os.Stdin.Stat()
+		return os.SameFile(info, l.existing)
+	case l.existing.IsDir():
+		_, inside := storage.Within(l.location, resolved.file(input.Location))
+		return inside
+	}
+	info, _ := os.Stat(input.Location)
+	return os.SameFile(info, l.existing)
+}
+
+func (l *local) oldFiles() ([]string, error) {
+	if l.existing == nil {
+		return nil, nil
+	}
+	if err := l.checkReplaceable(l.existing); err != nil || l.Kind == File {
 		return nil, err
 	}
-	if names, err = storage.OutputFiles(t.location); err != nil {
-		return nil, err
+	return storage.OutputFiles(l.location)
+}
+
+// checkReplaceable says why a rename cannot or should not replace old.
+func (l *local) checkReplaceable(old fs.FileInfo) error {
+	switch {
+	case l.Kind == File && old.IsDir():
+		return errFolder
+	case l.Kind == File && !old.Mode().IsRegular():
+		return refuse("it is no longer a regular file")
+	case l.Kind == File:
+		return nil
+	case !old.IsDir():
+		return refuse("it is a file, and the final / asks for a folder")
 	}
-	return names, t.checkPartitioning(names)
+	if here, _ := os.Stat("."); os.SameFile(here, old) {
+		return refuse("it is the working directory; write to a folder inside it")
+	}
+	if parent, err := os.Stat(filepath.Dir(l.location)); err == nil && (!disk.SameDevice(parent, old) || os.SameFile(parent, old)) {
+		return refuse("it is a mount point, which cannot be replaced; write to a folder inside it")
+	}
+	return nil
+}
+
+func (l *local) stage(t *Transaction) (err error) {
+	if l.next, err = trash.NewStage(l.ctx, l.location, t.options.TrashPeriod); err != nil {
+		return err
+	}
+	t.locals, l.durable = append(t.locals, l), true
+	return l.stageAt(l.next.New())
+}
+
+func (l *local) attempt(site Site, _ string, write func(*Target) error) (Written, error) {
+	// No parent is made, so that an attempt that outlives its run cannot bring the run's folder back.
+	if err := disk.Mkdir(site.Attempts, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+		return Written{}, l.failure(err)
+	}
+	l.durable = true
+	staging := filepath.Join(site.Attempts, rand.Text())
+	if err := l.build(staging, write); err != nil {
+		_ = disk.RemoveAll(staging) // the run's own cleaning tries again
+		return Written{}, err
+	}
+	return Written{Files: l.files, Staging: staging}, nil
+}
+
+func (l *local) adopt(attempts []Written) error {
+	for _, attempt := range attempts {
+		for _, name := range attempt.Files {
+			if err := l.addFile(name); err != nil {
+				return err
+			}
+			if err := disk.Rename(filepath.Join(attempt.Staging, name), l.staged(name)); err != nil {
+				return err
+			}
+		}
+	}
+	_ = disk.RemoveAll(l.Site().Attempts) // a late attempt may still be writing; what stays goes with the stage
+	return nil
 }
 
 // prepare makes the staged version whole and durable. It runs under the lock, and looks at
 // the old version afresh, since another run or a user may have changed it during the job.
-func (l *local) prepare() error {
-	old, err := statIfExists(l.location)
+func (l *local) prepare() (err error) {
+	if l.existing, err = statIfExists(l.location); err != nil {
+		return err
+	}
+	old, err := l.oldFiles()
 	if err != nil {
 		return err
 	}
-	oldFiles, err := l.localFiles(old)
+	kept, _, err := l.divide(old)
 	if err != nil {
 		return err
 	}
-	l.countRemoved(oldFiles)
-	for _, name := range oldFiles {
-		if l.keeps(name) {
-			if err := l.carryOver(name); err != nil {
-				return err
-			}
+	for _, name := range kept {
+		if err := l.carryOver(name); err != nil {
+			return err
 		}
 	}
 	names := slices.AppendSeq(slices.Clone(l.files), maps.Keys(l.folders))
@@ -66,7 +159,7 @@ func (l *local) prepare() error {
 		}
 		names = append(names, "")
 	}
-	if err := each(l.ctx, names, func(name string) error { return disk.Sync(l.staged(name)) }); err != nil || old == nil {
+	if err := each(l.ctx, names, func(name string) error { return disk.Sync(l.staged(name)) }); err != nil || l.existing == nil {
 		return err
 	}
 	return l.inherit(names)

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -16,19 +19,29 @@ import (
 	"mrspec/internal/io/storage/workspace"
 )
 
-// remote is a target on S3. Its files are built on the local disk, where they can be closed and continued.
+// remote is the store of a target on S3. Its files are built on the local disk, where they can be closed and continued.
 type remote struct {
 	*Target
 	scratch *workspace.Workspace
-	stale   []string // old files that no new one replaces
+	uploads []*s3.Upload // of the files that the server has
+	stale   []string     // old files that go, and that no new one replaces
 }
 
-func (t *Target) url(name string) string { return strings.TrimSuffix(t.location+"/"+name, "/") }
+func (r *remote) url(name string) string { return strings.TrimSuffix(r.location+"/"+name, "/") }
 
-// remoteFiles returns the relative names of the old objects. It fails if they may not be replaced.
-func (t *Target) remoteFiles() (names []string, err error) {
-	if t.Kind == File {
-		object, err := s3.Stat(t.ctx, t.location)
+func (r *remote) find(io.Writer) error {
+	r.location = strings.TrimRight(r.location, "/")
+	return nil
+}
+
+func (r *remote) replaces(input storage.File, _ resolver) bool {
+	names, inside := storage.Within(r.location, input.Location)
+	return inside && (len(names) == 0 || r.Kind != File)
+}
+
+func (r *remote) oldFiles() (names []string, err error) {
+	if r.Kind == File {
+		object, err := s3.Stat(r.ctx, r.location)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return nil, nil
@@ -37,7 +50,7 @@ func (t *Target) remoteFiles() (names []string, err error) {
 		}
 		return nil, err
 	}
-	objects, err := s3.Descendants(t.ctx, t.location)
+	objects, err := s3.Descendants(r.ctx, r.location)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +63,55 @@ func (t *Target) remoteFiles() (names []string, err error) {
 		}
 		names = append(names, object.Name)
 	}
-	return names, t.checkPartitioning(names)
+	return names, nil
+}
+
+func (r *remote) stage(t *Transaction) (err error) {
+	if r.scratch, err = workspace.NewScratch(r.ctx, t.options.TempDir); err != nil {
+		return err
+	}
+	t.publishers = append(t.publishers, r)
+	return r.stageAt(filepath.Join(r.scratch.Dir, "upload"))
+}
+
+func (r *remote) attempt(_ Site, tempDir string, write func(*Target) error) (written Written, err error) {
+	if r.scratch, err = workspace.NewScratch(r.ctx, tempDir); err != nil {
+		return Written{}, r.failure(err)
+	}
+	defer r.close()
+	if err := r.build(filepath.Join(r.scratch.Dir, "upload"), write); err != nil {
+		return Written{}, err
+	}
+	if err := r.sendAll(); err != nil {
+		return Written{}, r.failure(err)
+	}
+	written.Files = r.files
+	for _, upload := range r.uploads {
+		written.Uploads = append(written.Uploads, upload.Receipt())
+	}
+	r.uploads = nil // they are now for the target that adopts them to complete or abort
+	return written, nil
+}
+
+func (r *remote) adopt(attempts []Written) error {
+	// The uploads come first, so that they are aborted whatever fails.
+	for _, attempt := range attempts {
+		for _, receipt := range attempt.Uploads {
+			upload, err := s3.Resume(receipt)
+			if err != nil {
+				return err
+			}
+			r.uploads = append(r.uploads, upload)
+		}
+	}
+	for _, attempt := range attempts {
+		for _, name := range attempt.Files {
+			if err := r.addFile(name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // sendAll hands every file to the server, which shows none of them yet. Adopted files are there already.
@@ -67,19 +128,21 @@ func (r *remote) sendAll() error {
 	})
 }
 
-// upload does all that no reader can see.
-func (r *remote) upload() error {
-	if err := r.sendAll(); err != nil {
+func (r *remote) prepare() error {
+	old, err := r.oldFiles()
+	if err != nil {
 		return err
 	}
-	old, err := r.remoteFiles()
-	r.countRemoved(old)
-	slices.Sort(r.files)
-	r.stale = slices.DeleteFunc(old, func(name string) bool {
-		_, replaced := slices.BinarySearch(r.files, name)
-		return replaced || r.keeps(name) || name == storage.SuccessFile
+	_, dropped, err := r.divide(old)
+	if err != nil {
+		return err
+	}
+	written := slices.Sorted(slices.Values(r.files))
+	r.stale = slices.DeleteFunc(dropped, func(name string) bool {
+		_, replaced := slices.BinarySearch(written, name)
+		return replaced || name == storage.SuccessFile
 	})
-	return err
+	return r.sendAll()
 }
 
 func (r *remote) send(name string) (*s3.Upload, error) {
@@ -95,25 +158,55 @@ func (r *remote) send(name string) (*s3.Upload, error) {
 	return s3.Send(r.ctx, r.url(name), file, info.Size())
 }
 
-// publish makes the files appear. A folder has no storage.SuccessFile while it is a mix of old and new.
+// publish makes the files appear. While a folder is a mix of old and new,
+// it has a storage.UnfinishedFile and no storage.SuccessFile.
 func (r *remote) publish() error {
+	ctx := context.WithoutCancel(r.ctx) // to stop halfway would leave the mix
 	if r.Kind == File {
-		return r.uploads[0].Complete(r.ctx)
+		return r.uploads[0].Complete(ctx)
 	}
-	if err := s3.Remove(r.ctx, r.url(storage.SuccessFile)); err != nil {
-		return err
-	}
-	err := each(r.ctx, r.uploads, func(u *s3.Upload) error { return u.Complete(r.ctx) })
-	if err == nil {
-		err = each(r.ctx, r.stale, func(name string) error { return s3.Remove(r.ctx, r.url(name)) })
-	}
-	if err == nil {
-		err = s3.Touch(r.ctx, r.url(storage.SuccessFile))
-	}
-	if err != nil {
-		return fmt.Errorf("%w; the folder may be partly replaced, and has no %s until a run succeeds", err, storage.SuccessFile)
+	touch := func(name string) error { return s3.Touch(ctx, r.url(name)) }
+	remove := func(name string) error { return s3.Remove(ctx, r.url(name)) }
+	markers, stale := r.markers()
+	for _, step := range []func() error{
+		func() error { return remove(storage.SuccessFile) },
+		func() error { return each(ctx, markers, touch) },
+		func() error { return each(ctx, r.uploads, func(u *s3.Upload) error { return u.Complete(ctx) }) },
+		func() error { return each(ctx, stale, remove) },
+		func() error { return each(ctx, markers, remove) },
+		func() error { return touch(storage.SuccessFile) },
+	} {
+		if err := step(); err != nil {
+			return fmt.Errorf("%w; the folder may be partly replaced, so run the job again", err)
+		}
 	}
 	return nil
+}
+
+// markers returns the storage.UnfinishedFile of each folder that takes more than one request to change, along with
+// those that failed runs left, and the other stale files. Partitions are marked one by one, so that the
+// success of a later run for another day does not hide the failure of this one.
+func (r *remote) markers() (markers, stale []string) {
+	for _, name := range r.stale {
+		if path.Base(name) == storage.UnfinishedFile {
+			markers = append(markers, name)
+		} else {
+			stale = append(stale, name)
+		}
+	}
+	changes := map[string]int{}
+	for _, name := range slices.Concat(r.files, stale) {
+		folder := "."
+		if r.Kind == Partitions {
+			folder = path.Dir(name)
+		}
+		changes[folder]++
+		if changes[folder] == 2 {
+			markers = append(markers, path.Join(folder, storage.UnfinishedFile))
+		}
+	}
+	slices.Sort(markers)
+	return slices.Compact(markers), stale
 }
 
 func (r *remote) close() {

@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"sync"
@@ -48,11 +49,11 @@ func TestS3(t *testing.T) {
 			}
 			server.ServeHTTP(w, r)
 		})
-		files := tree{"k=a%2F b/part-0": "", "part-1": strings.Repeat("0123456", 2_500_000)}
+		files := tree{"k=a%2F b/part-00000": "", "part-00001": strings.Repeat("0123456", 2_500_000)}
 		must(t, run("", Options{}, output{bucket + "sizes/", files}))
 		files[storage.SuccessFile] = ""
 		expect(t, server.Objects("sizes/"), files)
-		if got := strings.Join(changes, " "); got != "DELETE POST POST PUT" {
+		if got := strings.Join(changes, " "); got != "DELETE PUT POST POST DELETE PUT" {
 			t.Errorf("got %s", got)
 		}
 	})
@@ -81,13 +82,71 @@ func TestS3(t *testing.T) {
 		})
 	}
 
+	t.Run("replacing", func(t *testing.T) {
+		testReplacing(t, func(name string, files tree) (string, func() tree) {
+			prefix := "replacing/" + name + "/"
+			for key, content := range files {
+				server.Put(prefix+key, content)
+			}
+			return bucket + prefix, func() tree { return server.Objects(prefix) }
+		})
+	})
+
+	t.Run("a half-replaced partition is not read", func(t *testing.T) {
+		day := func(k string, files ...string) output {
+			o := output{bucket + "half/+", tree{}}
+			for _, name := range files {
+				o.files["k="+k+"/"+name] = ""
+			}
+			return o
+		}
+		read := func() error {
+			_, err := storage.List(t.Context(), []plan.Path{{Text: bucket + "half"}})
+			return err
+		}
+		must(t, run("", Options{}, day("1", "part-00000", "part-00001")))
+		t.Run("the old file cannot be deleted", func(t *testing.T) {
+			server.Intercept(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+				if r.Method == http.MethodDelete && strings.HasSuffix(r.URL.Path, "part-00001") {
+					w.WriteHeader(http.StatusForbidden)
+				} else {
+					server.ServeHTTP(w, r)
+				}
+			})
+			if run("", Options{}, day("1", "part-00000")) == nil {
+				t.Error("succeeded")
+			}
+		})
+		must(t, run("", Options{}, day("2", "part-00000")))
+		if err := read(); err == nil || !strings.Contains(err.Error(), storage.UnfinishedFile) {
+			t.Errorf("got %v", err)
+		}
+		must(t, run("", Options{}, day("1", "part-00000")))
+		must(t, read())
+	})
+
+	t.Run("an interrupt does not stop the replacing", func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		server.Intercept(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if r.Method == http.MethodDelete {
+				cancel()
+			}
+			server.ServeHTTP(w, r)
+		})
+		tx, err := write(ctx, "", Options{}, nil, prepare("interrupt/")...)
+		must(t, err)
+		must(t, tx.Commit())
+		expect(t, server.Objects("interrupt/"), after)
+	})
+
 	t.Run("refusals", func(t *testing.T) {
 		prepare("no/")
 		inputs, err := storage.List(t.Context(), []plan.Path{{Text: bucket + "no/all"}})
 		must(t, err)
 		server.Put("thesis/chapter.md", "")
 		for path, want := range map[string]string{
-			"no/all/": "replace the input", "no/all/k=1/part-0": "replace the input", "no/all/new.csv": "input folder",
+			"no/all/": "replace the input", "no/all/k=1/part-00000": "replace the input", "no/all/new.csv": "input folder",
 			"thesis/": "not job output", "thesis": "is a folder",
 		} {
 			if _, err := write(t.Context(), "", Options{}, inputs, output{path: bucket + path}); err == nil || !strings.Contains(err.Error(), want) {

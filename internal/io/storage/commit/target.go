@@ -9,14 +9,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/io/storage/disk"
-	"mrspec/internal/io/storage/s3"
 )
 
 // ErrReaderGone ends a job whose only output is a pipe that nothing reads any more.
@@ -29,19 +27,19 @@ type Target struct {
 	Destination
 
 	ctx      context.Context
+	store    store
 	location string      // a path free of links, or a URL without a final slash; for a stream, as it is spelled
 	existing fs.FileInfo // what Begin found at a local location, if anything
 	stream   *stream
 	alone    bool   // the transaction has no other target
 	staging  string // the file or folder that is being built
-	removed  int    // old partitions that the commit drops
+	durable  bool   // the staged files are the ones that stay, so they will be synced
 
 	mu      sync.Mutex
 	files   []string        // by their relative names
 	folders map[string]bool // all subfolders; true for those that have files of their own
 	open    map[*writer]bool
-	uploads []*s3.Upload // on S3, of the files that the server has
-	failed  error        // the first failure, after which there is nothing whole to commit
+	failed  error // the first failure, after which there is nothing whole to commit
 	ended   bool
 }
 
@@ -53,38 +51,21 @@ func newTarget(ctx context.Context, d Destination, stdout io.Writer) (*Target, e
 	if err != nil {
 		return nil, err
 	}
-	t := &Target{Destination: d, ctx: ctx, location: location, folders: map[string]bool{}, open: map[*writer]bool{}}
-	if t.onS3() {
-		t.location = strings.TrimRight(location, "/")
-		return t, nil
-	}
-	if t.stream, t.existing = findStream(location, stdout); t.stream != nil {
-		return t, nil
-	}
-	if len(location) > 1 {
-		location = strings.TrimSuffix(location, "/") // so that a file in a folder's place is found
-	}
-	if t.location, err = disk.Resolve(location); err != nil {
-		return nil, t.failure(err)
-	}
-	if t.existing, err = statIfExists(t.location); err != nil {
+	t := targetAt(ctx, d, location)
+	if err := t.store.find(stdout); err != nil {
 		return nil, t.failure(err)
 	}
 	return t, nil
 }
 
-func statIfExists(path string) (fs.FileInfo, error) {
-	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return info, err
+func targetAt(ctx context.Context, d Destination, location string) *Target {
+	t := &Target{Destination: d, ctx: ctx, location: location, folders: map[string]bool{}, open: map[*writer]bool{}}
+	t.store = storeOf(t)
+	return t
 }
 
 // Streams reports whether bytes reach the destination as they are written: standard output, a pipe or a device.
 func (t *Target) Streams() bool { return t.stream != nil }
-
-func (t *Target) onS3() bool { return s3.IsURL(t.location) }
 
 func (t *Target) stageAt(staging string) error {
 	t.staging = staging
@@ -140,7 +121,7 @@ func (t *Target) createFile(name string) (io.WriteCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &stagedFile{File: file, durable: !t.onS3()}, nil
+	return &stagedFile{File: file, durable: t.durable}, nil
 }
 
 // addFile lists a new file, and makes its folders.
@@ -206,7 +187,14 @@ func (t *Target) fail(err error) error {
 	return t.failure(err)
 }
 
-func (t *Target) failure(err error) error { return storage.Failure("write", t.name(), err) }
+func (t *Target) failure(err error) error {
+	if !isRefusal(err) {
+		return storage.Failure("write", t.name(), err)
+	}
+	var mistakes diag.List
+	t.report(&mistakes, err)
+	return mistakes.Err()
+}
 
 func (t *Target) name() string {
 	if t.Path.Text == storage.Standard {

@@ -13,48 +13,29 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/io/storage/trash"
 	"mrspec/internal/io/storage/workspace"
 	"mrspec/internal/plan"
 )
 
-// Kind says what a commit replaces.
-type Kind int
-
-// The kinds of destination. Commit adds storage.SuccessFile to both kinds of folder.
-const (
-	File       Kind = iota // one file; or a stream, if the path is "-", a pipe or a device
-	Folder                 // a whole folder
-	Partitions             // those subfolders of a folder in which files were created
-)
-
-// Destination is a place that a transaction writes.
-type Destination struct {
-	Path plan.Path
-	Kind Kind
-	// PartitionBy is for the kind Partitions. A folder that is partitioned in another way is refused.
-	PartitionBy []string
-}
-
 // Options are the settings of a transaction.
 type Options struct {
 	Stdout      io.Writer     // where "-" goes
 	TrashPeriod time.Duration // how long replaced outputs are kept; 0 deletes them at once
 	TempDir     string        // where files for S3 wait; by default the system's
-	Notify      func(string)  // is told what a user should know, such as how many old partitions were removed; may be nil
+	Notify      func(string)  // is told what a user should know; may be nil
 	Brake       *Brake        // may be nil
 	Beside      []plan.Path   // what another transaction of the run writes, and so no file of this one may overlap
 }
 
 // Transaction is a set of destinations that change together.
 type Transaction struct {
-	ctx     context.Context
-	options Options
-	targets []*Target
-	locals  []*local
-	remotes []*remote
+	ctx        context.Context
+	options    Options
+	targets    []*Target
+	locals     []*local
+	publishers []publisher
 
 	mu               sync.Mutex // keeps a Brake out while files are staged or committed
 	ended, committed bool
@@ -93,32 +74,15 @@ func Begin(ctx context.Context, destinations []Destination, inputs []storage.Fil
 		return nil, err
 	}
 	for _, target := range t.targets {
-		if err := t.stage(target); err != nil {
+		if target.Streams() {
+			continue
+		}
+		if err := target.store.stage(t); err != nil {
 			t.end()
 			return nil, target.failure(err)
 		}
 	}
 	return t, nil
-}
-
-func (t *Transaction) stage(target *Target) error {
-	switch {
-	case target.Streams():
-		return nil
-	case target.onS3():
-		scratch, err := workspace.NewScratch(t.ctx, t.options.TempDir)
-		if err != nil {
-			return err
-		}
-		t.remotes = append(t.remotes, &remote{Target: target, scratch: scratch})
-		return target.stageAt(filepath.Join(scratch.Dir, "upload"))
-	}
-	stage, err := trash.NewStage(t.ctx, target.location, t.options.TrashPeriod)
-	if err != nil {
-		return err
-	}
-	t.locals = append(t.locals, &local{Target: target, stage: stage})
-	return target.stageAt(stage.New())
 }
 
 // Target returns the target of the i-th destination.
@@ -137,22 +101,15 @@ func (t *Transaction) Commit() error {
 			return err
 		}
 	}
-	for _, r := range t.remotes {
-		if err := r.upload(); err != nil {
-			return r.failure(err)
+	for _, p := range t.publishers {
+		if err := p.prepare(); err != nil {
+			return p.failure(err)
 		}
 	}
 	if err := t.publish(); err != nil {
 		return err
 	}
 	t.committed = true
-	for _, target := range t.targets {
-		if n := target.removed; n == 1 {
-			t.notify("%s: removed 1 old partition; \"replace: partitions\" would keep it", diag.Escape(target.Path.Text))
-		} else if n > 1 {
-			t.notify("%s: removed %d old partitions; \"replace: partitions\" would keep them", diag.Escape(target.Path.Text), n)
-		}
-	}
 	return nil
 }
 
@@ -178,7 +135,7 @@ func (t *Transaction) publish() error {
 	err := t.swap()
 	if err != nil {
 		for _, l := range slices.Backward(t.locals) {
-			if undoErr := l.stage.Undo(); undoErr != nil {
+			if undoErr := l.next.Undo(); undoErr != nil {
 				undoErr = storage.Failure("put back", l.Path.Text, undoErr)
 				err = errors.Join(err, fmt.Errorf("%w; if it had an earlier version, that is in the trash", undoErr))
 			}
@@ -187,21 +144,21 @@ func (t *Transaction) publish() error {
 	return err
 }
 
-// swap leaves S3 for last, because nothing can be put back there.
+// swap leaves the publishers for last, because nothing can be put back there.
 func (t *Transaction) swap() error {
 	for _, l := range t.locals {
-		if err := l.stage.Swap(); err != nil {
+		if err := l.next.Swap(); err != nil {
 			return l.failure(err)
 		}
 	}
 	for _, l := range t.locals {
-		if err := l.stage.Sync(); err != nil {
+		if err := l.next.Sync(); err != nil {
 			return l.failure(err)
 		}
 	}
-	for _, r := range t.remotes {
-		if err := r.publish(); err != nil {
-			return r.failure(err)
+	for _, p := range t.publishers {
+		if err := p.publish(); err != nil {
+			return p.failure(err)
 		}
 	}
 	return nil
@@ -222,12 +179,12 @@ func (t *Transaction) end() {
 	for _, target := range t.targets {
 		target.end()
 	}
-	for _, r := range slices.Backward(t.remotes) {
-		r.close()
+	for _, p := range slices.Backward(t.publishers) {
+		p.close()
 	}
 	// Backward, because an earlier stage may have made the folders of a later one.
 	for _, l := range slices.Backward(t.locals) {
-		if err := l.stage.Close(); err != nil {
+		if err := l.next.Close(); err != nil {
 			t.notify("%v; the next run will", storage.Failure("move to the trash the old", l.Path.Text, err))
 		}
 	}

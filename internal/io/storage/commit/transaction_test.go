@@ -103,34 +103,30 @@ func expectNames(t *testing.T, dir string, want ...string) {
 // One job with every kind of destination.
 var (
 	before = tree{
-		"a.csv": "old", "all/k=1/part-0": "old", "all/k=2/part-0": "old", "all/_SUCCESS": "",
-		"sub/days/k=1/part-0": "kept", "sub/days/k=2/part-0": "old", "sub/days/k=2/part-1": "old", "sub/days/_SUCCESS": "",
+		"a.csv": "old", "all/k=1/part-00000": "old", "all/k=2/part-00000": "old", "all/_SUCCESS": "",
+		"sub/days/k=1/part-00000": "kept", "sub/days/k=2/part-00000": "old", "sub/days/k=2/part-00001": "old", "sub/days/_SUCCESS": "",
 	}
 	job = []output{
 		file("a.csv", "new"),
-		{"all/", tree{"k=2/part-0": "new"}},
-		{"sub/days/+", tree{"k=2/part-0": "new", "k=3/part-0": "new"}},
+		{"all/", tree{"k=2/part-00000": "new"}},
+		{"sub/days/+", tree{"k=2/part-00000": "new", "k=3/part-00000": "new"}},
 		file("x/y/fresh.csv", "new"),
 	}
 	after = tree{
-		"a.csv": "new", "all/k=2/part-0": "new", "all/_SUCCESS": "", "x/y/fresh.csv": "new",
-		"sub/days/k=1/part-0": "kept", "sub/days/k=2/part-0": "new", "sub/days/k=3/part-0": "new", "sub/days/_SUCCESS": "",
+		"a.csv": "new", "all/k=2/part-00000": "new", "all/_SUCCESS": "", "x/y/fresh.csv": "new",
+		"sub/days/k=1/part-00000": "kept", "sub/days/k=2/part-00000": "new", "sub/days/k=3/part-00000": "new", "sub/days/_SUCCESS": "",
 	}
 )
 
 func TestCommit(t *testing.T) {
 	dir := disktest.New(t, before)
-	var notes []string
-	tx, err := write(t.Context(), dir, Options{Notify: func(note string) { notes = append(notes, note) }}, nil, job...)
+	tx, err := write(t.Context(), dir, Options{}, nil, job...)
 	must(t, err)
 	expect(t, disktest.Read(t, dir), before)
 	must(t, tx.Commit())
 	tx.Abort()
 	expect(t, disktest.Read(t, dir), after)
 	expectNames(t, dir, "a.csv", "all", "sub", "x")
-	if len(notes) != 1 || !strings.Contains(notes[0], "all/: removed 1 old partition") {
-		t.Errorf("got %q", notes)
-	}
 }
 
 func TestAbortAndCancelLeaveNothing(t *testing.T) {
@@ -149,9 +145,9 @@ func TestAbortAndCancelLeaveNothing(t *testing.T) {
 }
 
 func TestUnfinishedFilesAreNotCommitted(t *testing.T) {
-	for _, name := range []string{"part-left-open", "part-0", "../part-0"} {
+	for _, name := range []string{"part-left-open", "part-00000", "../part-00000"} {
 		dir := disktest.New(t, nil)
-		tx, err := write(t.Context(), dir, Options{}, nil, output{"out/", tree{"part-0": "x"}})
+		tx, err := write(t.Context(), dir, Options{}, nil, output{"out/", tree{"part-00000": "x"}})
 		must(t, err)
 		if _, _ = tx.Target(0).Create(name); tx.Commit() == nil {
 			t.Errorf("committed after creating %s", name)
@@ -162,8 +158,9 @@ func TestUnfinishedFilesAreNotCommitted(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	files := tree{
-		"t.csv": "t", "link.csv": "-> t.csv", "data/part-0": "d", "alias": "-> data", "pointer": "-> data/part-0", "dangling": "-> new.csv",
-		"thesis/chapter.md": "", "deep/k=1/notes": "", "plain/sub/part-0": "", "linked/part-0": "-> ../t.csv", "months/m=1/part-0": "",
+		"t.csv": "t", "link.csv": "-> t.csv", "data/part-00000": "d", "alias": "-> data", "pointer": "-> data/part-00000", "dangling": "-> new.csv",
+		"manual/part-1.pdf": "", "stock/part-list.xlsx": "",
+		"thesis/chapter.md": "", "deep/k=1/notes": "", "plain/sub/part-00000": "", "linked/part-00000": "-> ../t.csv", "months/m=1/part-00000": "",
 	}
 	for _, c := range []struct{ input, outputs, want string }{
 		{"t.csv", "t.csv", "replace the input t.csv"},
@@ -171,7 +168,7 @@ func TestRefusals(t *testing.T) {
 		{"link.csv", "data/../t.csv", "replace the input"},
 		{"t.*", "t.csv", "replace the input"},
 		{"data", "data/", "replace the input"},
-		{"data/part-0", "alias/", "replace the input"},
+		{"data/part-00000", "alias/", "replace the input"},
 		{"alias/*", "data/+", "replace the input"},
 		{"pointer", "data/", "replace the input"},
 		{"alias", "data/sub/new.csv", "input folder"},
@@ -181,9 +178,11 @@ func TestRefusals(t *testing.T) {
 		{"t.csv", "a.csv ./a.csv", "another output"},
 		{"t.csv", "new.csv dangling", "another output"},
 		{"t.csv", "- -", "another output"},
-		{"t.csv", "out/ out/part-0", "overlaps"},
+		{"t.csv", "out/ out/part-00000", "overlaps"},
 		{"t.csv", "out/k=1/ out/", "overlaps"},
 		{"t.csv", "thesis/", "chapter.md"},
+		{"t.csv", "manual/", "part-1.pdf"},
+		{"t.csv", "stock/", "part-list.xlsx"},
 		{"t.csv", "deep/+", "k=1/notes"},
 		{"t.csv", "plain/", `"sub"`},
 		{"data", "linked/", "not job output"},
@@ -224,10 +223,10 @@ func TestFilesAddedDuringTheJobAreSpared(t *testing.T) {
 }
 
 func TestLinksStay(t *testing.T) {
-	dir := disktest.New(t, tree{"f": "-> far/f", "far/f": "old", "d": "-> far/d", "far/d/part-9": "old", "new": "-> far/away/new"})
-	must(t, run(dir, Options{}, file("f", "1"), output{"d/", tree{"part-0": "2"}}, file("new", "3")))
+	dir := disktest.New(t, tree{"f": "-> far/f", "far/f": "old", "d": "-> far/d", "far/d/part-00009": "old", "new": "-> far/away/new"})
+	must(t, run(dir, Options{}, file("f", "1"), output{"d/", tree{"part-00000": "2"}}, file("new", "3")))
 	expect(t, disktest.Read(t, dir), tree{
-		"f": "-> far/f", "far/f": "1", "d": "-> far/d", "far/d/part-0": "2", "far/d/_SUCCESS": "", "new": "-> far/away/new", "far/away/new": "3",
+		"f": "-> far/f", "far/f": "1", "d": "-> far/d", "far/d/part-00000": "2", "far/d/_SUCCESS": "", "new": "-> far/away/new", "far/away/new": "3",
 	})
 }
 
@@ -245,7 +244,7 @@ func TestRacingRunsNeverMix(t *testing.T) {
 	var runs sync.WaitGroup
 	for i := range 8 {
 		id := fmt.Sprint(i)
-		outputs := []output{file("a/f", id), {"b/all/", tree{"part-0": id, "part-1": id}}, {"days/+", tree{"k=" + id + "/part-0": "day"}}}
+		outputs := []output{file("a/f", id), {"b/all/", tree{"part-00000": id, "part-00001": id}}, {"days/+", tree{"k=" + id + "/part-00000": "day"}}}
 		if i%2 == 0 {
 			slices.Reverse(outputs)
 		}
@@ -258,9 +257,9 @@ func TestRacingRunsNeverMix(t *testing.T) {
 	runs.Wait()
 	got := disktest.Read(t, dir)
 	winner := got["a/f"]
-	want := tree{"a/f": winner, "b/all/part-0": winner, "b/all/part-1": winner, "b/all/_SUCCESS": "", "days/_SUCCESS": ""}
+	want := tree{"a/f": winner, "b/all/part-00000": winner, "b/all/part-00001": winner, "b/all/_SUCCESS": "", "days/_SUCCESS": ""}
 	for i := range 8 {
-		want[fmt.Sprintf("days/k=%d/part-0", i)] = "day"
+		want[fmt.Sprintf("days/k=%d/part-00000", i)] = "day"
 	}
 	expect(t, got, want)
 	if n := len(trash.List()); n != 3*7 {
@@ -306,9 +305,9 @@ func TestDataIsSyncedBeforeItAppears(t *testing.T) {
 func BenchmarkCommit(b *testing.B) {
 	many := tree{}
 	for i := range 2000 {
-		many[fmt.Sprintf("k=%d/part-0", i)] = "row\n"
+		many[fmt.Sprintf("k=%d/part-00000", i)] = "row\n"
 	}
-	for name, o := range map[string]output{"file": file("f", "row\n"), "folder": {"out/", tree{"part-0": "row\n"}}, "partitions": {"out/", many}} {
+	for name, o := range map[string]output{"file": file("f", "row\n"), "folder": {"out/", tree{"part-00000": "row\n"}}, "partitions": {"out/", many}} {
 		b.Run(name, func(b *testing.B) {
 			dir := disktest.New(b, nil)
 			for b.Loop() {

@@ -21,7 +21,7 @@ import (
 
 func TestPermissionsStay(t *testing.T) {
 	dir := disktest.New(t, before)
-	modes := map[string]fs.FileMode{"a.csv": 0o440, "all": 0o750, "all/k=2/part-0": 0o600, "sub/days/k=1": 0o700}
+	modes := map[string]fs.FileMode{"a.csv": 0o440, "all": 0o750, "all/k=2/part-00000": 0o600, "sub/days/k=1": 0o700}
 	for name, mode := range modes {
 		must(t, os.Chmod(filepath.Join(dir, name), mode))
 	}

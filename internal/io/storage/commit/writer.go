@@ -49,7 +49,8 @@ type stagedFile struct {
 
 func (f *stagedFile) Write(p []byte) (int, error) {
 	n, err := f.File.Write(p)
-	if f.dirty += n; f.durable && f.dirty >= writeBackStep {
+	f.dirty += n
+	if f.durable && f.dirty >= writeBackStep {
 		f.dirty = 0
 		f.StartWriteBack()
 	}

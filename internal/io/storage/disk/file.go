@@ -2,10 +2,14 @@ package disk
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"os"
 	"sync"
 )
+
+// ErrChanged means that a file, here or on a server, is no longer the version that was listed.
+var ErrChanged = errors.New("it changed while the job was reading it; run again once nothing writes to it")
 
 // File is an open file whose operations pass the Hook.
 type File struct {

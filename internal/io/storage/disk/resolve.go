@@ -34,7 +34,8 @@ func resolve(path string, links *int) (string, error) {
 	}
 	path = filepath.Join(dir, name)
 	if target, err := os.Readlink(path); err == nil {
-		if *links++; *links > maxBrokenLinks {
+		*links++
+		if *links > maxBrokenLinks {
 			return "", syscall.ELOOP
 		}
 		if !filepath.IsAbs(target) {

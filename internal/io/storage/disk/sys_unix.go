@@ -4,6 +4,7 @@ package disk
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
@@ -49,3 +50,11 @@ func Owned(info fs.FileInfo) bool { return int(status(info).Uid) == os.Geteuid()
 
 // SameDevice reports whether two folders may be on one file system.
 func SameDevice(a, b fs.FileInfo) bool { return status(a).Dev == status(b).Dev }
+
+// Identity returns the same text for all the paths that lead to one file, by symbolic or hard links.
+func Identity(path string, info fs.FileInfo) string {
+	if s := status(info); s.Ino != 0 {
+		return fmt.Sprintf("%d:%d", s.Dev, s.Ino)
+	}
+	return path // the file system does not number its files
+}

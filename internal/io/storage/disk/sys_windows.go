@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/windows"
 )
@@ -37,3 +38,11 @@ func Owned(fs.FileInfo) bool { return true }
 
 // SameDevice reports whether two folders may be on one file system.
 func SameDevice(_, _ fs.FileInfo) bool { return true }
+
+// Identity returns the same text for all the paths that lead to one file by symbolic links.
+func Identity(path string, _ fs.FileInfo) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}

@@ -25,6 +25,7 @@ import (
 	"gopkg.in/ini.v1"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/storage/disk"
 )
 
 const (
@@ -34,9 +35,6 @@ const (
 	// attempts is how often a request is made before its failure counts.
 	attempts = 6
 )
-
-// ErrChanged means that an object is no longer the version that was listed.
-var ErrChanged = errors.New("the object has changed")
 
 // clients has a client for each state of the environment, so that connections are reused.
 var clients sync.Map
@@ -73,6 +71,10 @@ func connect() (*minio.Core, error) {
 	profile, err := readProfile()
 	if err != nil {
 		return nil, err
+	}
+	if profile["services"] != "" && cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL")) == "" {
+		// It may name a private server, and the data must not go to another instead.
+		return nil, errors.New("the AWS profile takes its endpoints from a services section, which mrspec does not read; set AWS_ENDPOINT_URL_S3")
 	}
 	errEndpoint := errors.New("the S3 endpoint must have the form https://host or http://host:port; check AWS_ENDPOINT_URL")
 	endpoint, err := url.Parse(cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile["endpoint_url"], "https://s3.amazonaws.com"))
@@ -131,7 +133,7 @@ func explain(err error) error {
 	case minio.NoSuchKey:
 		return fs.ErrNotExist
 	case minio.PreconditionFailed:
-		return ErrChanged
+		return disk.ErrChanged
 	case minio.NoSuchBucket:
 		return errors.New("there is no such bucket")
 	case minio.AccessDenied, "InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken":

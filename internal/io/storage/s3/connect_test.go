@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -34,6 +35,16 @@ func TestSettings(t *testing.T) {
 		}
 		if got, err := Stat(t.Context(), object); err != nil || got.Size != 7 {
 			t.Errorf("got %v, %v", got, err)
+		}
+	})
+
+	t.Run("a services section is not passed over", func(t *testing.T) {
+		config := filepath.Join(t.TempDir(), "config")
+		disktest.Must(t, os.WriteFile(config, []byte("[default]\nservices = private\n"), 0o600))
+		t.Setenv("AWS_CONFIG_FILE", config)
+		t.Setenv("AWS_ENDPOINT_URL", "")
+		if _, err := connect(); err == nil || !strings.Contains(err.Error(), "services") { // which makes no request
+			t.Errorf("got %v", err)
 		}
 	})
 

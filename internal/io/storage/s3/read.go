@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7"
+
+	"mrspec/internal/io/storage/disk"
 )
 
 // maxSilence is how long a response may stall before it is requested again.
 const maxSilence = time.Minute
 
-// Reader reads one version of an object, and fails with ErrChanged once that is gone.
+// Reader reads one version of an object, and fails with disk.ErrChanged once that is gone.
 type Reader struct {
 	ctx context.Context
 	address
@@ -64,7 +66,7 @@ func (r *Reader) request() error {
 	}
 	body, _, _, err := r.core.GetObject(r.ctx, r.bucket, r.key, options)
 	if err = explain(err); errors.Is(err, fs.ErrNotExist) {
-		return ErrChanged
+		return disk.ErrChanged
 	}
 	r.body = body
 	return err

@@ -13,7 +13,6 @@ import (
 
 	"mrspec/internal/io/storage"
 	"mrspec/internal/io/storage/disk"
-	"mrspec/internal/io/storage/s3"
 	"mrspec/internal/io/storage/workspace"
 	"mrspec/internal/plan"
 )
@@ -58,7 +57,7 @@ func Restore(ctx context.Context, path string) (Entry, error) {
 }
 
 func restore(ctx context.Context, path string) (Entry, error) {
-	if s3.IsURL(path) {
+	if !storage.IsLocal(path) {
 		return Entry{}, errors.New("there is no trash on S3")
 	}
 	path, err := resolve(path)
@@ -106,7 +105,8 @@ func (s *Stage) restore(ctx context.Context) (Entry, error) {
 func Empty(ctx context.Context) (deleted int, err error) {
 	for _, dir := range folders() {
 		n, failure := emptyFolder(ctx, dir)
-		if deleted += n; failure != nil {
+		deleted += n
+		if failure != nil {
 			err = errors.Join(err, storage.Failure("empty the trash in", dir, failure))
 		}
 	}

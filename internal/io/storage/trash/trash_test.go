@@ -22,7 +22,7 @@ func put(t *testing.T, out, content string, period time.Duration) {
 	t.Helper()
 	stage, err := NewStage(t.Context(), out, period)
 	must(t, err)
-	disktest.Write(t, stage.New(), disktest.Tree{"part-0": content})
+	disktest.Write(t, stage.New(), disktest.Tree{"part-00000": content})
 	must(t, stage.Swap())
 	must(t, stage.Close())
 }
@@ -31,7 +31,7 @@ func restored(t *testing.T, out string) string {
 	t.Helper()
 	_, err := Restore(t.Context(), out)
 	must(t, err)
-	return disktest.Read(t, out)["part-0"]
+	return disktest.Read(t, out)["part-00000"]
 }
 
 func TestListRestoreEmpty(t *testing.T) {
@@ -64,7 +64,7 @@ func TestListRestoreEmpty(t *testing.T) {
 
 func TestPeriod(t *testing.T) {
 	for _, period := range []time.Duration{0, time.Nanosecond} {
-		dir := disktest.New(t, disktest.Tree{"out/part-0": "old"})
+		dir := disktest.New(t, disktest.Tree{"out/part-00000": "old"})
 		put(t, filepath.Join(dir, "out"), "new", period)
 		if kept := disk.Exists(workspace.Home(dir)); kept != (period > 0) {
 			t.Errorf("%v: kept is %v", period, kept)
@@ -76,7 +76,7 @@ func TestPeriod(t *testing.T) {
 }
 
 func TestWithoutIndexInAMovedFolder(t *testing.T) {
-	dir := disktest.New(t, disktest.Tree{"a/out/part-0": "old", "file": ""})
+	dir := disktest.New(t, disktest.Tree{"a/out/part-00000": "old", "file": ""})
 	t.Setenv("XDG_STATE_HOME", filepath.Join(dir, "file"))
 	put(t, filepath.Join(dir, "a", "out"), "new", time.Hour)
 	must(t, os.Rename(filepath.Join(dir, "a"), filepath.Join(dir, "b")))
@@ -87,7 +87,7 @@ func TestWithoutIndexInAMovedFolder(t *testing.T) {
 }
 
 func TestRestoreSparesUsersFiles(t *testing.T) {
-	out := filepath.Join(disktest.New(t, disktest.Tree{"out/part-0": "old"}), "out")
+	out := filepath.Join(disktest.New(t, disktest.Tree{"out/part-00000": "old"}), "out")
 	put(t, out, "new", time.Hour)
 	disktest.Write(t, out, disktest.Tree{"notes.md": "mine"})
 	if _, err := Restore(t.Context(), out); !errors.Is(err, storage.ErrForeign) {
@@ -96,7 +96,7 @@ func TestRestoreSparesUsersFiles(t *testing.T) {
 }
 
 func TestOtherVersionsAreNotRead(t *testing.T) {
-	out := filepath.Join(disktest.New(t, disktest.Tree{"out/part-0": "old"}), "out")
+	out := filepath.Join(disktest.New(t, disktest.Tree{"out/part-00000": "old"}), "out")
 	put(t, out, "new", time.Hour)
 	disktest.Write(t, List()[0].dir, disktest.Tree{recordName: "mrspec trash version 2\npath \"out\"\nperiod 1\n"})
 	if entries := List(); len(entries) > 0 {
@@ -106,13 +106,13 @@ func TestOtherVersionsAreNotRead(t *testing.T) {
 
 func TestFailingRestoreLosesNoVersion(t *testing.T) {
 	for n, more := 1, true; more; n++ {
-		out := filepath.Join(disktest.New(t, disktest.Tree{"out/part-0": "old"}), "out")
+		out := filepath.Join(disktest.New(t, disktest.Tree{"out/part-00000": "old"}), "out")
 		put(t, out, "new", time.Hour)
 		t.Chdir(filepath.Dir(out))
 		more = disktest.FailAt(n, func() { _, _ = Restore(t.Context(), out) })
-		versions := map[string]bool{disktest.Read(t, out)["part-0"]: true}
+		versions := map[string]bool{disktest.Read(t, out)["part-00000"]: true}
 		for _, e := range List() {
-			versions[disktest.Read(t, e.dir)["old/part-0"]] = true
+			versions[disktest.Read(t, e.dir)["old/part-00000"]] = true
 		}
 		if got := slices.Sorted(maps.Keys(versions)); !slices.Equal(got, []string{"new", "old"}) {
 			t.Errorf("failing at %d left %q", n, got)
