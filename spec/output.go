@@ -1,6 +1,11 @@
 package spec
 
 import (
+	"maps"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+
 	"mrspec/internal/io/formats"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
@@ -21,15 +26,33 @@ var outputObject = object[job.Output]{what: "an output", keys: []key[job.Output]
 	field("parts", whole[int](1), func(o *job.Output) *int { return &o.Parts }, "For a folder: the number of files, among which keys are placed as Hadoop places them."),
 	setter("partition_by", list(name), func(o *job.Output, names []job.Name) {
 		for _, n := range names {
-			o.PartitionBy, o.PartitionPos = append(o.PartitionBy, n.Text), append(o.PartitionPos, n.Pos)
+			o.PartitionBy = append(o.PartitionBy, n.Text)
+			o.Places = append(o.Places, plan.Place{Key: "partition_by", Item: n.Text, Pos: n.Pos})
 		}
 	}, "For a folder: columns whose values each get a subfolder column=value."),
-	setter("replace", choice("all", "partitions"), func(o *job.Output, what string) { o.ReplacePartitions = what == "partitions" },
-		"With partition_by: whether to replace the whole folder, which is the default, or only the subfolders written."),
+	setter("replace", replacement, func(o *job.Output, r replacing) { o.Replace.Mode, o.Replaced = r.mode, r.named },
+		"What a folder loses: all; the partitions that are written or that a where fixes; only those written; or exactly those named, as in {day: params.day}. Default: all, unless that would remove a partition."),
 	field("for_excel", boolean, func(o *job.Output) *bool { return &o.ForExcel }, "For CSV: adds a byte order mark, and keeps text from running as a formula."),
 }, finish: func(p *parser, o *job.Output, has written) {
-	o.PartsPos = has["parts"]
+	for _, key := range slices.Sorted(maps.Keys(has)) {
+		o.Places = append(o.Places, plan.Place{Key: key, Pos: has[key]})
+	}
 	if !has.key("path") {
 		o.Path = plan.Path{Text: "-", Dir: p.dir, Pos: has[""]}
 	}
+}}
+
+// replacing is the value of replace: a word, or columns with their values.
+type replacing struct {
+	mode  plan.ReplaceMode
+	named []job.Column
+}
+
+var replaceWord = choice(plan.ReplaceAll, plan.ReplacePartitions, plan.ReplaceWritten)
+
+var replacement = shape[replacing]{anyOf(replaceWord.schema, assignments.schema), func(p *parser, n *yaml.Node) replacing {
+	if n.Kind == yaml.MappingNode {
+		return replacing{plan.ReplaceNamed, nonEmpty(assignments).read(p, n)}
+	}
+	return replacing{mode: replaceWord.read(p, n)}
 }}

@@ -8,7 +8,6 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format"
-	"mrspec/internal/io/storage"
 )
 
 // maxFolderName is the longest name, in bytes, that common file systems allow.
@@ -144,7 +143,7 @@ func (e *fileEncoder) part(b *column.Batch, row int) int {
 func (e *fileEncoder) folders(b *column.Batch, row int) (string, error) {
 	var folders string
 	for _, i := range e.partitions {
-		p := storage.Partition{Column: e.Table.Columns[i].Name, Value: column.Text(b.Columns[i], row), Null: b.Columns[i].IsNull(row)}
+		p := partitionOf(e.Table.Columns[i].Name, b.Columns[i], row)
 		name := p.Folder()
 		if len(name) > maxFolderName {
 			return "", fmt.Errorf("column %s holds %s, which is too long for a folder's name of at most %d bytes; partition by a shorter value",
@@ -152,7 +151,7 @@ func (e *fileEncoder) folders(b *column.Batch, row int) (string, error) {
 		}
 		folders += name + "/"
 	}
-	return folders, nil
+	return folders, e.checkNamed(folders)
 }
 
 // partName names a file of a folder, and is empty for an output that is no folder.

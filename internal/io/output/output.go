@@ -52,14 +52,7 @@ func Prepare(ctx context.Context, outputs []*plan.Output, inputs []storage.File,
 	for _, o := range outputs {
 		s := resolve(o, options.screen(), &mistakes)
 		set.files[o] = newFileSink(ctx, s, options.TempDir)
-		destination := commit.Destination{Path: o.Path, PartitionBy: o.PartitionBy}
-		switch {
-		case o.ReplacePartitions:
-			destination.Kind = commit.Partitions
-		case s.folder:
-			destination.Kind = commit.Folder
-		}
-		destinations = append(destinations, destination)
+		destinations = append(destinations, s.destination())
 	}
 	err := mistakes.Err()
 	if err != nil {

@@ -231,7 +231,7 @@ func TestCheck(t *testing.T) {
 		{"o.csv", plan.Output{PartitionBy: []string{"day"}}, "partition_by needs a folder"},
 		{"o/", plan.Output{PartitionBy: []string{"dya"}}, `did you mean "day"`},
 		{"o/", plan.Output{PartitionBy: []string{"day", "n"}}, "leaves no column"},
-		{"o/", plan.Output{ReplacePartitions: true}, "needs partition_by"},
+		{"o/", plan.Output{Replace: plan.Replace{Mode: plan.ReplacePartitions}}, "needs partition_by"},
 		{"o.json", plan.Output{ForExcel: true}, "only for csv"},
 		{"o.json", plan.Output{Delimiter: ";"}, "only for csv, tsv and text"},
 		{"o.csv", plan.Output{Delimiter: "::"}, "one character"},

@@ -14,6 +14,7 @@ import (
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/formats"
 	"mrspec/internal/io/storage"
+	"mrspec/internal/io/storage/commit"
 	"mrspec/internal/plan"
 )
 
@@ -25,6 +26,7 @@ type settings struct {
 	delimiter   string
 	header      bool
 	folder      bool
+	scope       commit.Scope // of Replace.Fixed
 	screen      screen
 
 	written, partitions []int // places in the layout
@@ -51,25 +53,26 @@ func resolve(o *plan.Output, terminal screen, mistakes *diag.List) *settings {
 	complain := func(format string, args ...any) {
 		mistakes.Addf(o.Path.Pos, "output %s: "+format, append([]any{diag.Quote(o.Name)}, args...)...)
 	}
-	s := &settings{Output: o, folder: strings.HasSuffix(filepath.ToSlash(o.Path.Text), "/")}
+	s := &settings{Output: o, scope: scopeOf(o.Replace.Fixed), folder: strings.HasSuffix(filepath.ToSlash(o.Path.Text), "/")}
 	if o.Path.Text == storage.Standard {
 		s.screen = terminal
 	}
-	s.chooseColumns(complain)
-	s.checkFolder(complain)
-	if s.chooseFormat(complain); s.format != nil {
+	s.chooseColumns(complain, mistakes)
+	s.checkFolder(complain, mistakes)
+	s.chooseFormat(complain)
+	if s.format != nil {
 		s.chooseDelimiter(complain)
 		s.chooseHeader(complain)
 	}
 	return s
 }
 
-func (s *settings) chooseColumns(complain complaint) {
+func (s *settings) chooseColumns(complain complaint, mistakes *diag.List) {
 	names := s.Table.Columns.Names()
 	for _, name := range s.PartitionBy {
 		switch i := slices.Index(names, name); {
 		case i < 0:
-			complain("partition_by names the unknown column %s%s", diag.Quote(name), diag.Suggest(name, names))
+			mistakes.Addf(s.At("partition_by", name), "%s has no column %s%s", diag.Quote(s.Table.Name), diag.Quote(name), diag.Suggest(name, names))
 		case slices.Contains(s.partitions, i):
 			complain("partition_by names %s twice", diag.Quote(name))
 		default:
@@ -86,19 +89,19 @@ func (s *settings) chooseColumns(complain complaint) {
 	}
 }
 
-func (s *settings) checkFolder(complain complaint) {
+func (s *settings) checkFolder(complain complaint, mistakes *diag.List) {
 	switch {
 	case !s.folder && len(s.PartitionBy) > 0:
 		complain("partition_by needs a folder; end the path with /")
 	case !s.folder && s.Parts > 1:
 		complain("parts needs a folder; end the path with /")
 	case s.Parts > 1 && len(s.Table.Key) == 0:
-		complain("parts places rows by their key, and %s has none; give its map a key, or leave out parts", diag.Quote(s.Table.Name))
+		mistakes.Addf(s.At("parts", ""), "rows go to parts by their key, but %s has none; give its map a key, or leave parts out", diag.Quote(s.Table.Name))
 	case s.Parts > maxFiles:
 		complain("parts is at most %d", maxFiles)
 	}
-	if s.ReplacePartitions && len(s.PartitionBy) == 0 {
-		complain("replace: partitions needs partition_by")
+	if s.Replace.Mode.Partial() && len(s.PartitionBy) == 0 {
+		mistakes.Addf(s.At("replace", ""), "to replace only some partitions, an output needs partition_by")
 	}
 }
 

@@ -51,7 +51,8 @@ func (s *spool) add(q *queue, data []byte) error {
 
 func (s *spool) spill() (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp(s.dir, "mrspec-partitions-"); err != nil {
+		s.file, err = os.CreateTemp(s.dir, "mrspec-partitions-")
+		if err != nil {
 			return err
 		}
 		_ = os.Remove(s.file.Name()) // where an open file can go, even a killed run leaves nothing

@@ -35,7 +35,7 @@ func (c *compiler) compileOutputs() {
 		if moved {
 			o.Path = plan.Path{Text: path}
 			if path == storage.Standard { // which shows a folder's rows as one table
-				o.Parts, o.PartitionBy, o.ReplacePartitions = min(o.Parts, 1), nil, false
+				o.Parts, o.PartitionBy, o.Replace = min(o.Parts, 1), nil, plan.Replace{}
 			}
 		} else {
 			o.Path, ok = c.fillPath(o.Path, verbatim)
@@ -50,7 +50,7 @@ func (c *compiler) compileOutputs() {
 			from.Text = o.Name
 		}
 		if o.Table = c.table(from).result; ok && o.Table != nil {
-			c.record(spec.Pos, c.checkOutput(&o, spec))
+			c.checkOutput(&o, spec)
 			c.plan.Outputs = append(c.plan.Outputs, &o)
 		}
 	}
@@ -82,21 +82,15 @@ func (c *compiler) outputPaths(names []string) map[string]string {
 	return paths
 }
 
-func (c *compiler) checkOutput(o *plan.Output, spec *job.Output) error {
-	var mistakes diag.List
-	names := o.Table.Columns.Names()
-	for i, name := range o.PartitionBy {
-		if !slices.Contains(names, name) {
-			mistakes.Addf(spec.PartitionPos[i], "%s has no column %s%s", diag.Quote(o.Table.Name), diag.Quote(name), diag.Suggest(name, names))
-		}
+func (c *compiler) checkOutput(o *plan.Output, spec *job.Output) {
+	if slices.ContainsFunc(o.Table.Columns, func(col plan.Column) bool { return c.invalid[col.ID] }) {
+		return
 	}
-	if o.Parts > 1 && len(o.Table.Key) == 0 {
-		mistakes.Addf(spec.PartsPos, "rows go to parts by their key, but %s has none; give its map a key, or leave parts out", diag.Quote(o.Table.Name))
+	if err := output.Check(o); err != nil {
+		c.record(spec.Pos, err)
+		return
 	}
-	if len(mistakes) > 0 || slices.ContainsFunc(o.Table.Columns, func(col plan.Column) bool { return c.invalid[col.ID] }) {
-		return mistakes.Err()
-	}
-	return output.Check(o)
+	c.settleReplace(o, spec.Replaced)
 }
 
 // rejects completes the output for an input's bad rows.

@@ -71,11 +71,10 @@ type Input struct {
 // Output is an entry of outputs. In the embedded part, Table is nil and Path still holds its ${params}.
 type Output struct {
 	plan.Output
-	Pos          diag.Pos // of its name
-	From         Name
-	PartitionPos []diag.Pos // of each name in PartitionBy
-	PartsPos     diag.Pos
-	Broken       bool
+	Pos      diag.Pos // of its name
+	From     Name
+	Replaced []Column // the entries of a replace that names its partitions
+	Broken   bool
 }
 
 // Test is an entry of tests.

@@ -89,7 +89,8 @@ func TestFailedRollbackKeepsTheOldVersion(t *testing.T) {
 		if operation != "exchange" {
 			return nil
 		}
-		if exchanges++; exchanges > 1 {
+		exchanges++
+		if exchanges > 1 {
 			return syscall.EIO
 		}
 		return nil
@@ -132,7 +133,8 @@ func TestDeathAtEachOperation(t *testing.T) {
 				cmd := exec.Command(self)
 				cmd.Dir, cmd.Env = dir, append(os.Environ(), "DIE_AT="+strconv.Itoa(n), "LACKS="+lacks)
 				err := cmd.Run()
-				if more = cmd.ProcessState.ExitCode() == killed; !more {
+				more = cmd.ProcessState.ExitCode() == killed
+				if !more {
 					must(t, err)
 				}
 				if lacks == "nothing" {

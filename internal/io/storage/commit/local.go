@@ -35,7 +35,8 @@ func (l *local) find(stdout io.Writer) (err error) {
 	if len(l.location) > 1 {
 		l.location = strings.TrimSuffix(l.location, "/") // so that a file in a folder's place is found
 	}
-	if l.location, err = disk.Resolve(l.location); err != nil {
+	l.location, err = disk.Resolve(l.location)
+	if err != nil {
 		return err
 	}
 	l.existing, err = statIfExists(l.location)
@@ -97,7 +98,8 @@ func (l *local) checkReplaceable(old fs.FileInfo) error {
 }
 
 func (l *local) stage(t *Transaction) (err error) {
-	if l.next, err = trash.NewStage(l.ctx, l.location, t.options.TrashPeriod); err != nil {
+	l.next, err = trash.NewStage(l.ctx, l.location, t.options.TrashPeriod)
+	if err != nil {
 		return err
 	}
 	t.locals, l.durable = append(t.locals, l), true
@@ -136,7 +138,8 @@ func (l *local) adopt(attempts []Written) error {
 // prepare makes the staged version whole and durable. It runs under the lock, and looks at
 // the old version afresh, since another run or a user may have changed it during the job.
 func (l *local) prepare() (err error) {
-	if l.existing, err = statIfExists(l.location); err != nil {
+	l.existing, err = statIfExists(l.location)
+	if err != nil {
 		return err
 	}
 	old, err := l.oldFiles()

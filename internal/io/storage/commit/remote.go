@@ -67,7 +67,8 @@ func (r *remote) oldFiles() (names []string, err error) {
 }
 
 func (r *remote) stage(t *Transaction) (err error) {
-	if r.scratch, err = workspace.NewScratch(r.ctx, t.options.TempDir); err != nil {
+	r.scratch, err = workspace.NewScratch(r.ctx, t.options.TempDir)
+	if err != nil {
 		return err
 	}
 	t.publishers = append(t.publishers, r)
@@ -75,7 +76,8 @@ func (r *remote) stage(t *Transaction) (err error) {
 }
 
 func (r *remote) attempt(_ Site, tempDir string, write func(*Target) error) (written Written, err error) {
-	if r.scratch, err = workspace.NewScratch(r.ctx, tempDir); err != nil {
+	r.scratch, err = workspace.NewScratch(r.ctx, tempDir)
+	if err != nil {
 		return Written{}, r.failure(err)
 	}
 	defer r.close()

@@ -135,7 +135,8 @@ func TestAbortAndCancelLeaveNothing(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		tx, err := write(ctx, dir, Options{TrashPeriod: time.Hour}, nil, append(job, file("x/z/other", ""))...)
 		must(t, err)
-		if cancel(); cancelled && !errors.Is(tx.Commit(), context.Canceled) {
+		cancel()
+		if cancelled && !errors.Is(tx.Commit(), context.Canceled) {
 			t.Error("committed after an interrupt")
 		}
 		tx.Abort()
@@ -149,7 +150,8 @@ func TestUnfinishedFilesAreNotCommitted(t *testing.T) {
 		dir := disktest.New(t, nil)
 		tx, err := write(t.Context(), dir, Options{}, nil, output{"out/", tree{"part-00000": "x"}})
 		must(t, err)
-		if _, _ = tx.Target(0).Create(name); tx.Commit() == nil {
+		_, _ = tx.Target(0).Create(name)
+		if tx.Commit() == nil {
 			t.Errorf("committed after creating %s", name)
 		}
 		expectNames(t, dir)

@@ -39,10 +39,12 @@ func MkdirAll(path string, mode fs.FileMode) (made []string, err error) {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
 		return nil, err
 	}
-	if made, err = MkdirAll(filepath.Dir(path), mode); err != nil {
+	made, err = MkdirAll(filepath.Dir(path), mode)
+	if err != nil {
 		return made, err
 	}
-	if err = Mkdir(path, mode); err == nil {
+	err = Mkdir(path, mode)
+	if err == nil {
 		return append(made, path), nil
 	}
 	if _, statErr := os.Stat(path); statErr == nil { // someone else was quicker

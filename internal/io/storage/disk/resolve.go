@@ -29,7 +29,8 @@ func resolve(path string, links *int) (string, error) {
 	if name == "" {
 		return "", err
 	}
-	if dir, err = resolve(dir, links); err != nil {
+	dir, err = resolve(dir, links)
+	if err != nil {
 		return "", err
 	}
 	path = filepath.Join(dir, name)

@@ -65,7 +65,8 @@ func (r *Reader) request() error {
 		return err
 	}
 	body, _, _, err := r.core.GetObject(r.ctx, r.bucket, r.key, options)
-	if err = explain(err); errors.Is(err, fs.ErrNotExist) {
+	err = explain(err)
+	if errors.Is(err, fs.ErrNotExist) {
 		return disk.ErrChanged
 	}
 	r.body = body

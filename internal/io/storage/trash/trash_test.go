@@ -69,7 +69,8 @@ func TestPeriod(t *testing.T) {
 		if kept := disk.Exists(workspace.Home(dir)); kept != (period > 0) {
 			t.Errorf("%v: kept is %v", period, kept)
 		}
-		if Expire(); disk.Exists(workspace.Home(dir)) || len(indexFiles()) > 0 {
+		Expire()
+		if disk.Exists(workspace.Home(dir)) || len(indexFiles()) > 0 {
 			t.Errorf("%v: did not expire", period)
 		}
 	}

@@ -74,7 +74,8 @@ func (w *Workspace) create(ctx context.Context) error {
 	if err := disk.Mkdir(w.Dir, 0o700); err != nil {
 		return err
 	}
-	if w.lock, err = disk.Open(filepath.Join(w.Dir, lockName), os.O_RDWR|os.O_CREATE); err != nil {
+	w.lock, err = disk.Open(filepath.Join(w.Dir, lockName), os.O_RDWR|os.O_CREATE)
+	if err != nil {
 		return err
 	}
 	if _, err := w.lock.TryLock(); !errors.Is(err, errors.ErrUnsupported) {

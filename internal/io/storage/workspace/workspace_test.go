@@ -81,7 +81,8 @@ func TestNothingIsSweptWithoutLocks(t *testing.T) {
 	live, err := workspace.NewScratch(t.Context(), dir)
 	must(t, err)
 	defer live.Remove()
-	if workspace.SweepScratch(dir); !disk.Exists(live.Dir) {
+	workspace.SweepScratch(dir)
+	if !disk.Exists(live.Dir) {
 		t.Error("a live workspace was removed")
 	}
 }
