@@ -46,7 +46,7 @@ func constantsOf(root *plan.Node) (constancies, []*plan.Expr) {
 		inputs := collect(n.Inputs, func(input *plan.Node) constancies { return known[input] })
 		switch op := n.Op.(type) {
 		case *plan.Filter:
-			own := termsOf(op.Condition, map[*plan.Expr]bool{})
+			own := conjuncts(op.Condition, map[*plan.Expr]bool{})
 			known[n], terms = slices.Clone(inputs[0]), append(terms, own...)
 			for _, term := range own {
 				if e, value := fixedBy(term); value != nil {
@@ -69,14 +69,14 @@ func constantsOf(root *plan.Node) (constancies, []*plan.Expr) {
 	return known[root], terms
 }
 
-// termsOf splits a condition at its &&. Lets can share a part any number of times, so each is opened once.
-func termsOf(e *plan.Expr, seen map[*plan.Expr]bool) []*plan.Expr {
+// conjuncts splits a condition at its &&. Lets can share a part any number of times, so each is opened once.
+func conjuncts(e *plan.Expr, seen map[*plan.Expr]bool) []*plan.Expr {
 	if seen[e] {
 		return nil
 	}
 	seen[e] = true
 	if e.Kind == plan.Call && e.Name == "&&" {
-		return append(termsOf(e.Args[0], seen), termsOf(e.Args[1], seen)...)
+		return append(conjuncts(e.Args[0], seen), conjuncts(e.Args[1], seen)...)
 	}
 	return []*plan.Expr{e}
 }
