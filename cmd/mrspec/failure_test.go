@@ -29,7 +29,7 @@ steps:
   parts: {map: {key: {odd: n % 2}}}
 outputs:
   sorted: {path: sorted.csv}
-  parts: {path: parts/, partition_by: odd}
+  parts: {path: parts/, partition_by: odd, replace: all}
 `
 
 // withOldOutputs returns the files of a job that has run before, on other rows.
