@@ -12,7 +12,7 @@ type Int128 struct {
 	Hi int64
 }
 
-// Int128Of widens x.
+// Int128Of widens x. Its sign fills the upper half: x >> 63 is 0 or -1.
 func Int128Of(x int64) Int128 { return Int128{uint64(x), x >> 63} }
 
 // Int64 returns x, and whether it fits.

@@ -47,17 +47,11 @@ func AppendDateText(dst []byte, days int64) []byte {
 	if days < firstDay || days > lastDay {
 		return time.Unix(days*86_400, 0).UTC().AppendFormat(dst, time.DateOnly)
 	}
-	// Years start in March here, which puts the leap day last. Counting quarter days makes centuries and years equally long.
-	quarters := 4*uint32(days-firstDay) + 3
-	century, quarters := quarters/146_097, quarters%146_097|3
-	year, dayOfYear := 100*century+quarters/1461, quarters%1461/4
-	month, day := (5*dayOfYear+461)/153, (5*dayOfYear+461)%153/5+1
-	if month > 12 {
-		year, month = year+1, month-12
-	}
+	year, month, day := Civil(days)
 	d := eightDigits(uint64(year*10_000+month*100+day)) | zeros
-	dst = binary.LittleEndian.AppendUint64(dst, d&0xffffffff|'-'<<32|d>>32&0xffff<<40|'-'<<56)
-	return binary.LittleEndian.AppendUint16(dst, uint16(d>>48))
+	yyyy, mm, dd := d&0xffffffff, d>>32&0xffff, d>>48 // "20240301" gives "2024", "03" and "01"
+	dst = binary.LittleEndian.AppendUint64(dst, yyyy|'-'<<32|mm<<40|'-'<<56)
+	return binary.LittleEndian.AppendUint16(dst, uint16(dd))
 }
 
 // appendTimestampText appends microseconds since 1970 as 2024-03-01T08:00:00Z or 2024-03-01T17:00:00+09:00.
@@ -84,7 +78,7 @@ func appendWallText(dst []byte, micros int64) []byte {
 		days, rest = days-1, rest+MicrosPerDay
 	}
 	seconds := uint64(rest / MicrosPerSecond)
-	// The zeros between hours, minutes and seconds become colons.
+	// 14:30:05 is printed as the number 14030005, whose third and sixth digits then become colons.
 	clock := eightDigits(seconds/3600*1e6+seconds/60%60*1e3+seconds%60) | zeros | ':'<<16 | ':'<<40
 	dst = binary.LittleEndian.AppendUint64(append(AppendDateText(dst, days), 'T'), clock)
 	return appendMillionths(dst, uint64(rest%MicrosPerSecond))
@@ -121,7 +115,8 @@ func AppendJSONString(dst, text []byte) []byte {
 	dst = append(dst, '"')
 	for {
 		i := NextJSONEscape(text, 0)
-		if dst = append(dst, text[:i]...); i == len(text) {
+		dst = append(dst, text[:i]...)
+		if i == len(text) {
 			return append(dst, '"')
 		}
 		c := text[i]
@@ -158,6 +153,9 @@ func NextJSONEscape(text []byte, i int) int {
 // JSONEscapes sets the high bit of the first quote, backslash or control character in eight bytes, and perhaps of some after it.
 func JSONEscapes(word uint64) uint64 {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	// Flipping one bit puts the quote just above the control characters, so one test finds both.
-	return ((word ^ 2*ones - 0x21*ones) | (word ^ '\\'*ones - ones)) &^ word & highs
+	// Taking n from a byte below n sets its high bit. ^ 2 turns the quote, 0x22, into 0x20 and keeps
+	// the control characters below that, so one test finds both. ^ '\\' turns a backslash into 0.
+	quotesAndControls := (word ^ 2*ones) - 0x21*ones
+	backslashes := (word ^ '\\'*ones) - ones
+	return (quotesAndControls | backslashes) &^ word & highs // a byte beyond ASCII had its high bit before
 }

@@ -11,7 +11,7 @@ import (
 // zeros turns eight digit values into their characters.
 const zeros = 0x3030303030303030
 
-// fourDigits has the digits of each number below 10^4 in the bytes of a word, the first digit in the lowest.
+// fourDigits has the digits of each number below 10^4 in the bytes of a word, the first digit in the lowest: 42 is [0 0 4 2].
 var fourDigits = func() (table [10_000]uint32) {
 	for n := 1; n < len(table); n++ {
 		table[n] = table[n/10]>>8 | uint32(n%10)<<24
@@ -45,9 +45,11 @@ func appendUint(dst []byte, n uint64) []byte {
 	} else {
 		digits = eightDigits(first)
 	}
-	leading := uint(bits.TrailingZeros64(digits|1<<56)) & 56
+	// The bits of the leading zeros, in whole bytes: 48 for [0 0 0 0 0 0 4 2]. The last digit always counts, so 0 prints.
+	const lastDigit = 1 << 56
+	leading := uint(bits.TrailingZeros64(digits|lastDigit)) & 56
 	binary.LittleEndian.PutUint64(out[:], digits>>leading|zeros)
-	size := 8 - leading>>3
+	size := 8 - leading/8
 	if n >= 1e8 {
 		binary.LittleEndian.PutUint64(out[size:], eightDigits(n-first*1e8)|zeros)
 		size += 8
@@ -60,8 +62,8 @@ func appendMillionths(dst []byte, n uint64) []byte {
 	if n == 0 {
 		return dst
 	}
-	digits := eightDigits(n) >> 16
-	return appendDigits(append(dst, '.'), digits, (bits.Len64(digits)+7)>>3)
+	digits := eightDigits(n) >> 16 // six of the eight: 250000 is [2 5 0 0 0 0], whose highest bit lies in the second byte
+	return appendDigits(append(dst, '.'), digits, (bits.Len64(digits)+7)/8)
 }
 
 // AppendIntText appends x in base ten.
@@ -102,7 +104,8 @@ func appendDecimalText(dst []byte, x Int128, scale int) []byte {
 	if x.Hi == 0 && scale > 0 && scale <= 8 {
 		unit := uint64(Pow10[scale])
 		dst = append(appendUint(dst, x.Lo/unit), '.')
-		return appendDigits(dst, eightDigits(x.Lo%unit)>>(64-8*scale), scale)
+		fraction := eightDigits(x.Lo%unit) >> (64 - 8*scale) // at scale 2, [0 0 0 0 0 0 0 5] gives [0 5]
+		return appendDigits(dst, fraction, scale)
 	}
 	start := len(dst)
 	dst = appendUint128(dst, uint64(x.Hi), x.Lo)

@@ -13,8 +13,10 @@ import (
 var monthLengths = [...]uint8{0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
 func isDay(year, month, day uint32) bool {
-	return year > 0 && month <= 12 && (day-1 < uint32(monthLengths[month]) ||
-		month == 2 && day == 29 && year%4 == 0 && (year%100 != 0 || year%400 == 0))
+	if year == 0 || month > 12 || day == 0 {
+		return false
+	}
+	return day <= uint32(monthLengths[month]) || month == 2 && day == 29 && year%4 == 0 && (year%100 != 0 || year%400 == 0)
 }
 
 // Zone returns the zone with an IANA name such as Europe/Oslo, or with a fixed offset such as +08:00.

@@ -36,7 +36,7 @@ type numberSyntax struct {
 }
 
 func newNumberSyntax(t column.Type, options Options) numberSyntax {
-	s := numberSyntax{kind: t.Kind, scale: int(t.Scale), plainMark: '.', plainPlaces: 1<<(t.Scale+1) - 1}
+	s := numberSyntax{kind: t.Kind, scale: int(t.Scale), plainMark: '.', plainPlaces: 1<<(t.Scale+1) - 1} // 0b111 for a scale of 2
 	expected := "expected a " + t.String()
 	switch t.Kind {
 	case column.Int:
@@ -52,7 +52,7 @@ func newNumberSyntax(t column.Type, options Options) numberSyntax {
 		expected += fmt.Sprintf(" with decimal_mark %q", options.DecimalMark)
 	} else if t.Kind == column.Int || options.Semicolons {
 		s.pointMayGroup = true
-		s.plainPlaces &^= 1 << 3
+		s.plainPlaces &^= 1 << 3 // three digits after the point may be a group
 	}
 	if options.StoredNumbers && options.DecimalMark == "," {
 		stored := newNumberSyntax(t, Options{Semicolons: true})
@@ -107,7 +107,8 @@ func (s *numberSyntax) set(out *column.Vector, row int, text []byte) error {
 	return nil
 }
 
-// isLongFloat reports whether text is too long to have two readings, and free of what only Go's syntax allows.
+// isLongFloat reports whether text is too long to have two readings, and free of what only Go's syntax allows:
+// Inf and NaN, which end in no digit, the x of 0x1p4 or -0x1p4, and underscores.
 func isLongFloat(text []byte) bool {
 	return len(text) > len("-123.456") && isDigit(text[len(text)-1]) && max(text[1], text[2]) <= '9' && bytes.IndexByte(text, '_') < 0
 }
@@ -125,7 +126,7 @@ func (s *numberSyntax) read(text, buffer []byte) (number, error) {
 	n := number{negative: in.sign() < 0}
 	mantissa, scientific := in.rest, false
 	for i, c := range in.rest {
-		if c|0x20 == 'e' {
+		if c == 'e' || c == 'E' {
 			exponent, err := strconv.ParseInt(string(in.rest[i+1:]), 10, 32)
 			if err != nil {
 				return n, s.errSyntax

@@ -9,6 +9,9 @@ import (
 
 // This file reads the spellings that programs write, eight bytes at a time. Whatever it turns down
 // goes to the tolerant readers, so it never reports an error.
+//
+// A word holds the first byte of the text in its lowest byte. The examples list its bytes in that order:
+// "2024" ^ zeros is [2 0 2 4], and << 8 moves every byte one place to the right.
 
 const (
 	zeros     = 0x3030303030303030 // "00000000"
@@ -17,17 +20,37 @@ const (
 )
 
 // misfits marks, by their high bits, the bytes of word that overflow when limits is added.
+// With aboveNine, [1 30 5], which is "1.5" ^ zeros, gives [0 0x80 0].
 func misfits(word, limits uint64) uint64 { return (word + limits | word) & highBits }
 
-// pairs puts in each byte of a word of digits the two-digit number that starts there.
+// pairs puts in each byte of a word of digits the two-digit number that starts there: [2 0 2 4] gives [20 2 24 40].
 func pairs(digits uint64) uint64 { return digits*10 + digits>>8 }
 
 // eightDigits returns the number whose digits are the bytes of a word, first byte first.
+// [1 2 3 4 5 6 7 8] has the pairs 12, 34, 56 and 78. Each product weighs two of them at once, and leaves their sum in its upper half.
 func eightDigits(digits uint64) int64 {
 	const everyFourth = 0x000000ff000000ff
 	p := pairs(digits)
-	return int64((p&everyFourth*(100+1_000_000<<32) + p>>16&everyFourth*(1+10_000<<32)) >> 32)
+	firstAndThird := (p & everyFourth) * (100 + 1_000_000<<32)    // 12*1_000_000 + 56*100
+	secondAndFourth := (p >> 16 & everyFourth) * (1 + 10_000<<32) // 34*10_000 + 78
+	return int64((firstAndThird + secondAndFourth) >> 32)
 }
+
+// alignRight trades what follows the first length bytes of a word for leading zeros: [4 2 x x x x x x] gives [0 0 0 0 0 0 4 2].
+// Length is from 1 to 8. The mask changes nothing, but spares the check for a shift that is too wide.
+func alignRight(word uint64, length int) uint64 { return word << (uint(64-8*length) & 63) }
+
+// withSign returns n if negative is 0, and -n if it is -1, without a branch: (5 ^ -1) - -1 is -6 + 1.
+func withSign(n, negative int64) int64 { return (n ^ negative) - negative }
+
+// withoutByte closes the gap of the byte whose high bit is flag: [0 1 2 . 5] gives [0 0 1 2 5].
+func withoutByte(word, flag uint64) uint64 {
+	before := flag>>7 - 1
+	return (word&before)<<8 | word&(^before<<8)
+}
+
+// isWordLong reports whether length is from 1 to 8. Without a sign, 0 - 1 is huge, so one test does for both ends.
+func isWordLong(length int) bool { return uint(length-1) < 8 }
 
 func (s *numberSyntax) setPlain(out, texts *column.Vector, row int) int {
 	for ; row < len(texts.Spans); row++ {
@@ -51,11 +74,11 @@ func setShortInts(out []int64, texts *column.Vector, from int) int {
 	data, spans := texts.Data, texts.Spans[from:]
 	out = out[from:][:len(spans)]
 	for i, span := range spans {
-		start, length := int(span.Start), span.End-span.Start
-		if length-1 > 7 || start+8 > len(data) {
+		start, length := int(span.Start), span.Len()
+		if !isWordLong(length) || start+8 > len(data) {
 			return from + i
 		}
-		digits := (binary.LittleEndian.Uint64(data[start:start+8]) ^ zeros) << (-length * 8 & 63)
+		digits := alignRight(binary.LittleEndian.Uint64(data[start:start+8])^zeros, length)
 		if misfits(digits, aboveNine) != 0 {
 			return from + i
 		}
@@ -75,7 +98,7 @@ func setLongInts(out []int64, texts *column.Vector, from int) int {
 		first := data[span.Start]
 		negative := -column.BoolInt(first == '-')
 		length := span.Len() + int(negative) - int(column.BoolInt(first == '+'))
-		if uint(length-1) > 15 {
+		if length < 1 || length > 16 {
 			return from + i
 		}
 		text, keep := (*[16]byte)(data[span.End-16:]), &lastBytes[length]
@@ -83,7 +106,7 @@ func setLongInts(out []int64, texts *column.Vector, from int) int {
 		if misfits(high, aboveNine)|misfits(low, aboveNine) != 0 {
 			return from + i
 		}
-		out[i] = ((eightDigits(high)*1e8 + eightDigits(low)) ^ negative) - negative
+		out[i] = withSign(eightDigits(high)*1e8+eightDigits(low), negative)
 	}
 	return from + len(spans)
 }
@@ -101,28 +124,28 @@ func (s *numberSyntax) setShort(out, texts *column.Vector, from int) int {
 	data, spans := texts.Data, texts.Spans
 	for row := from; uint(row) < uint(len(spans)); row++ {
 		start, length := int(spans[row].Start), spans[row].Len()
-		if uint(length-1) > 7 || start+8 > len(data) {
+		if !isWordLong(length) || start+8 > len(data) {
 			return row
 		}
 		word := binary.LittleEndian.Uint64(data[start:start+8]) ^ zeros
 		negative := -column.BoolInt(byte(word) == '-'^'0')
-		// A minus becomes a zero, and the shift trades what follows the cell for more leading zeros.
-		word = word &^ uint64(negative&0xff) << (uint(-8*length) & 63)
+		word = alignRight(word&^uint64(negative&0xff), length) // a minus becomes a leading zero
 		length += int(negative)
 		places := 0
 		if other := misfits(word, aboveNine); other != 0 {
-			at := uint(bits.TrailingZeros64(other)) & 56
-			if other&(other-1) != 0 || byte(word>>at) != s.plainMark^'0' {
+			at := uint(bits.TrailingZeros64(other)) & 56 // the first bit of the byte that is no digit
+			several := other&(other-1) != 0              // taking 1 away clears the lowest bit that is set
+			if several || byte(word>>at) != s.plainMark^'0' {
 				return row
 			}
-			before := other>>7 - 1
-			word = word&before<<8 | word&(^before<<8)
+			word = withoutByte(word, other)
 			places, length = int(7-at/8), length-1
 		}
 		if length == 0 || s.plainPlaces>>(places&7)&1 == 0 {
 			return row
 		}
-		if value := (eightDigits(word) ^ negative) - negative; s.kind == column.Float {
+		value := withSign(eightDigits(word), negative)
+		if s.kind == column.Float {
 			out.Floats[row] = float64(value) / floatPowers[places&7]
 		} else if !setDecimal(out, row, value, s.scale-places) {
 			return row
@@ -150,7 +173,7 @@ func (s *numberSyntax) store(out *column.Vector, row int, value int64, places in
 }
 
 // isExactFloat reports whether dividing value by a power of ten rounds only once.
-func isExactFloat(value int64) bool { return uint64(value+1<<53) <= 1<<54 }
+func isExactFloat(value int64) bool { return -1<<53 <= value && value <= 1<<53 }
 
 // plain reads up to 18 digits with an optional minus and decimal mark. Places is negative for any other text.
 func (s *numberSyntax) plain(text []byte) (value int64, places int) {
@@ -212,6 +235,7 @@ const isoDateLength = len("2024-03-01")
 
 // plainDate reads the 2024-03-01 that text starts with.
 func plainDate(text []byte) (days int64, ok bool) {
+	// After ^ shape, a digit is 0 to 9 and a dash is 0. A limit is 0x7f less the most that its byte may be.
 	const shape, limits = 0x2d30302d30303030, 0x7f76767f76767676 // "0000-00-"
 	if len(text) < isoDateLength {
 		return 0, false
@@ -230,7 +254,7 @@ func plainDate(text []byte) (days int64, ok bool) {
 
 // plainClock reads T08:00:00 in UTC, with an optional fraction and Z.
 func plainClock(text []byte) (micros int64, ok bool) {
-	const shape, limits = 0x30303a30303a3030, 0x767a7f767a7f7676 // "00:00:00"
+	const shape, limits = 0x30303a30303a3030, 0x767a7f767a7f7676 // "00:00:00", as in plainDate; 0x7a allows up to 5
 	if len(text) < 9 || text[0] != 'T' && text[0] != ' ' {
 		return 0, false
 	}

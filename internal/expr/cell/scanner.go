@@ -8,10 +8,13 @@ import (
 // scanner takes text apart from the left.
 type scanner struct{ rest []byte }
 
+// lower returns an ASCII letter in lower case, which differs in one bit: 'A' is 0x41 and 'a' is 0x61. It makes no letter of another byte.
+func lower(c byte) byte { return c | 0x20 }
+
 // skip drops the first of the words that the text starts with, in any letter case.
 func (s *scanner) skip(words ...string) bool {
 	for _, word := range words {
-		if len(s.rest) >= len(word) && s.rest[0]|0x20 == word[0]|0x20 && equalFold(s.rest[:len(word)], word) {
+		if len(s.rest) >= len(word) && lower(s.rest[0]) == lower(word[0]) && equalFold(s.rest[:len(word)], word) {
 			s.rest = s.rest[len(word):]
 			return true
 		}
@@ -49,7 +52,7 @@ func (s *scanner) digits(limit int) (value, count int) {
 // name reads an English name, whole or cut to three letters or more, and returns its number from 1, or 0.
 func (s *scanner) name(names []string) int {
 	n := 0
-	for n < len(s.rest) && (s.rest[n]|0x20)-'a' < 26 {
+	for n < len(s.rest) && 'a' <= lower(s.rest[n]) && lower(s.rest[n]) <= 'z' {
 		n++
 	}
 	for i, name := range names {
