@@ -70,6 +70,15 @@ type Field struct {
 	Zone         string
 	Greedy       bool
 	Optional     bool // null in the files that lack the column
+
+	PointMayGroup bool   // the field has cells such as 12,5, so 1.234 has two readings
+	Watch         *Watch // nil unless the job takes an undeclared column for text, and its first cells left that open
+}
+
+// Watch fails a run at a field's first cell that looks like a number or a date.
+type Watch struct {
+	CodeDigits int    // if not 0, cells of just so many digits pass
+	Reason     string // ends the message
 }
 
 // Range is a part of a line, from 1 and inclusive. The zero Range is unset.

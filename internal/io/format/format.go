@@ -34,6 +34,10 @@ type Reader struct {
 	FreeForm   bool // it is text, but rows need not start on lines of their own
 	KeepsEmpty bool // an empty string is a value; otherwise it is null
 
+	FindsDelimiter bool // each file may have another
+	StoresNumbers  bool // it tells numbers from text, cell by cell or column by column
+	Typed          bool // a file declares the types of its columns
+
 	// check, if set, reports what is wrong with options that apply. It opens no file.
 	// in.Fields has no meta or folder columns.
 	Check func(in *plan.Input, mistakes *diag.List)

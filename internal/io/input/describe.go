@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/storage"
@@ -16,10 +15,9 @@ import (
 
 // Description says what columns an input's rows have, besides _file, _path, _line and _sheet.
 type Description struct {
-	Fields     []plan.Field    // in order, without IDs; with the meta columns added, they are the input's Fields
-	NumberLike map[string]bool // by name: the undeclared columns whose first cells all look like numbers
-	Empty      bool            // no file has a header or row to take columns from, so any name could be one
-	Warning    string          // set if the header is a doubtful guess
+	Fields  []plan.Field // in order, without IDs; with the meta columns added, they are the input's Fields
+	Empty   bool         // no file has a header or row to take columns from, so any name could be one
+	Warning string       // set if the header is a doubtful guess
 }
 
 // Describe checks an input, whose Fields are the declared ones, and finds its columns.
@@ -76,7 +74,7 @@ func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, need
 
 // describe lists the file's columns, then the declared ones that it does not show, then the folders'.
 func describe(in *plan.Input, found *source.Survey, files []storage.File) *Description {
-	d := &Description{NumberLike: map[string]bool{}, Empty: len(found.Fields) == 0, Warning: found.Warning}
+	d := &Description{Empty: len(found.Fields) == 0, Warning: found.Warning}
 	var folders []storage.Partition
 	for _, file := range files {
 		for _, p := range file.Partitions {
@@ -95,7 +93,7 @@ func describe(in *plan.Input, found *source.Survey, files []storage.File) *Descr
 			d.Fields = append(d.Fields, f)
 		}
 	}
-	for i, f := range found.Fields {
+	for _, f := range found.Fields {
 		if !f.Declared && declared[f.Column.Name] {
 			// A declared field has taken this column's name for another column, or for a folder.
 			if slices.ContainsFunc(folders, func(p storage.Partition) bool { return p.Column == f.Column.Name }) {
@@ -107,17 +105,11 @@ func describe(in *plan.Input, found *source.Survey, files []storage.File) *Descr
 			}
 		}
 		add(f)
-		if !f.Declared && numberLike(found, i, in.Nulls) {
-			d.NumberLike[f.Column.Name] = true
-		}
 	}
 	for _, f := range in.Fields {
 		add(f)
 	}
 	for _, p := range folders {
-		if !listed[p.Column] && header.LooksLikeNumber(p.Value) {
-			d.NumberLike[p.Column] = true
-		}
 		add(source.StringField(source.ValidText(p.Column)))
 	}
 	return d
@@ -125,18 +117,4 @@ func describe(in *plan.Input, found *source.Survey, files []storage.File) *Descr
 
 func hasField(s *source.Survey, name string) bool {
 	return slices.ContainsFunc(s.Fields, func(f plan.Field) bool { return f.Column.Name == name })
-}
-
-func numberLike(s *source.Survey, field int, nulls []string) bool {
-	numbers := 0
-	for _, row := range s.Sample {
-		if field >= len(row) || row[field] == "" || decode.IsNull([]byte(row[field]), nulls) {
-			continue
-		}
-		if !header.LooksLikeNumber(row[field]) {
-			return false
-		}
-		numbers++
-	}
-	return numbers > 0
 }

@@ -98,10 +98,15 @@ func TestStandardInputSurvivesDescribe(t *testing.T) {
 	ctx := storage.WithStreams(t.Context(), storage.NewStreams(strings.NewReader("a\n"+strings.Repeat("1\n", 20_000))))
 	in := &plan.Input{Format: "csv", Paths: []plan.Path{{Text: "-"}}}
 	description, err := input.Describe(ctx, in)
-	if err != nil || !description.NumberLike["a"] {
+	if err != nil {
 		t.Fatalf("Describe gives %v, %v", description, err)
 	}
 	in.Fields = description.Fields
+	glanced := 0
+	input.Glance(ctx, in, nil, func(b *column.Batch) bool { glanced += b.Len; return glanced > 5000 })
+	if glanced <= 5000 {
+		t.Errorf("glanced at %d rows", glanced)
+	}
 	reader, err := input.Open(ctx, in, nil, input.Options{SplitSize: 1000})
 	if err != nil || reader.Rereadable() {
 		t.Fatalf("Open fails with %v, or the stream is rereadable", err)
@@ -119,7 +124,7 @@ func TestStandardInputSurvivesDescribe(t *testing.T) {
 
 func TestDescribe(t *testing.T) {
 	description, err := input.Describe(t.Context(), inputOver(t, plain, files{"y=2024/t.csv": "n,zip,day,s\n-1.5,00501,05.03.2024,1\n,1,,x\n"}))
-	if err != nil || fmt.Sprint(description.NumberLike) != "map[n:true y:true]" {
+	if err != nil || len(description.Fields) != 5 || description.Fields[4].Column.Name != "y" {
 		t.Errorf("got %v, %v", description, err)
 	}
 	if _, err := input.Describe(t.Context(), inputOver(t, declare(plain, "a"), nil)); err != nil {

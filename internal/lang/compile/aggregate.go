@@ -67,7 +67,7 @@ func (c *compiler) aggregateCall(call typecheck.GroupCall, scope *typecheck.Scop
 		return nil
 	}
 	if call.Aggregate.Compares {
-		c.warnOfTextOrder(args[len(args)-1], call.Pos)
+		c.noteOrdered(args[len(args)-1], call.Pos)
 	}
 	resolved.Column, resolved.Source = c.plan.NewColumn(diag.Shorten(call.Source), resolved.Column.Type), call.Source
 	return resolved

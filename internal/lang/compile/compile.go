@@ -36,7 +36,8 @@ type compiler struct {
 
 	params    map[string]*plan.Expr
 	tables    map[string]*table // the inputs, and the steps so far
-	origins   map[plan.ColumnID]origin
+	origins   map[plan.ColumnID]*origin
+	ordered   []textUse              // the values that order, sort and aggregates put in order
 	invalid   map[plan.ColumnID]bool // the columns whose expression holds a mistake
 	uses      []use                  // the undeclared columns that the current expression names
 	inspected map[*plan.Expr]bool    // searched for traps already
@@ -56,11 +57,12 @@ func Compile(ctx context.Context, j *job.Job, options Options) (p *plan.Plan, wa
 	c := &compiler{
 		job: j, options: options, functions: env.Standard(), plan: &plan.Plan{JobFiles: j.Files()}, mistakes: slices.Clone(j.Mistakes),
 		params: map[string]*plan.Expr{}, tables: map[string]*table{},
-		origins: map[plan.ColumnID]origin{}, invalid: map[plan.ColumnID]bool{}, inspected: map[*plan.Expr]bool{},
+		origins: map[plan.ColumnID]*origin{}, invalid: map[plan.ColumnID]bool{}, inspected: map[*plan.Expr]bool{},
 	}
 	c.bindParams()
 	c.compileInputs(ctx)
 	c.compileSteps(ctx)
+	c.checkOrigins(ctx)
 	c.checkTests()
 	if options.Given == nil {
 		c.compileOutputs()

@@ -33,7 +33,7 @@ func (c *compiler) givenInput(ctx context.Context, in *plan.Input, fixture *job.
 		t.missing = in.Name
 		c.guessing = c.guessing || t.open
 	} else if t.result != nil {
-		t = c.givenRows(fixture.Rows, in.Fields, t.open, input.EmptyIsNull(in), in.DecimalMark)
+		t = c.givenRows(fixture.Rows, in.Fields, t.open, input.EmptyIsNull(in), &originInput{Input: in})
 	}
 	return t
 }
@@ -52,7 +52,7 @@ func (c *compiler) givenFile(ctx context.Context, in *plan.Input, fixture *job.F
 }
 
 // givenRows returns a table of a test's rows. If the table is open, they may add columns: strings, or of YAML's types.
-func (c *compiler) givenRows(written []job.Row, fields []plan.Field, open, asStrings bool, decimalMark string) *table {
+func (c *compiler) givenRows(written []job.Row, fields []plan.Field, open, asStrings bool, from *originInput) *table {
 	names, values := valuesByColumn(written)
 	for _, name := range names {
 		if open && !hasField(fields, name) {
@@ -63,7 +63,7 @@ func (c *compiler) givenRows(written []job.Row, fields []plan.Field, open, asStr
 			fields = append(slices.Clip(fields), plan.Field{Column: added})
 		}
 	}
-	t := c.valuesTable(written, fields, decimalMark)
+	t := c.valuesTable(written, fields, from)
 	t.open = open
 	return t
 }
@@ -81,7 +81,8 @@ func (c *compiler) givenStep(ctx context.Context, step *table, fixture *job.Fixt
 		return &table{}
 	}
 	if fixture.Kind == job.RowsFixture {
-		return c.givenRows(fixture.Rows, fields, open, step.result != nil, "")
+		from := &originInput{Input: &plan.Input{Name: c.step, Fields: fields}, traits: &input.Traits{}}
+		return c.givenRows(fixture.Rows, fields, open, step.result != nil, from)
 	}
 	in := &plan.Input{Name: c.step, Pos: fixture.Name.Pos, Fields: fields, Declared: len(fields) > 0, MaxErrors: -1}
 	in.Rest = open && in.Declared

@@ -13,50 +13,33 @@ import (
 	"mrspec/internal/plan"
 )
 
-// origin is the input column whose cells a column holds unchanged. The zero origin is that of a computed column.
-type origin struct {
-	input, name string
-	undeclared  bool // a string for want of a declared type
-	numeric     bool // undeclared, and its first cells look like numbers
-	neverEmpty  bool // an empty cell is read as null
-	hasFields   bool // its input declares other columns
-}
-
 // use is a place where an expression names an undeclared column.
 type use struct {
-	origin
+	*origin
 	pos diag.Pos
 }
 
-func (c *compiler) originOf(e *plan.Expr) origin {
-	if e.Kind != plan.ColumnRef {
-		return origin{}
+// undeclaredColumn returns the undeclared column whose cells e gives unchanged, or nil.
+func (c *compiler) undeclaredColumn(e *plan.Expr) *origin {
+	if o := c.origins[e.Column]; e.Kind == plan.ColumnRef && o != nil && o.undeclared {
+		return o
 	}
-	return c.origins[e.Column]
+	return nil
 }
 
 func (c *compiler) noteUse(e *plan.Expr, pos diag.Pos) {
-	if o := c.originOf(e); o.undeclared {
+	if o := c.undeclaredColumn(e); o != nil {
 		c.uses = append(c.uses, use{o, pos})
 	}
 }
 
-// declaration says how to give the column a type.
-func (o origin) declaration(t string) string {
-	entry := diag.Escape(diag.Shorten(o.name)) + ": " + t
-	if o.hasFields {
-		return fmt.Sprintf("add %s to the fields of input %s", entry, diag.Quote(o.input))
-	}
-	return fmt.Sprintf("give input %s fields: {%s} and rest: true", diag.Quote(o.input), entry)
-}
-
-func (o origin) hint(t string) string {
-	return fmt.Sprintf("; %s is a string until its type is declared: %s", diag.Quote(o.name), o.declaration(t))
+func (o *origin) hint(t string) string {
+	return fmt.Sprintf("; %s is a string until its type is declared: %s", diag.Quote(o.name()), o.declaration(t))
 }
 
 // declareHint ends a message about e, which should have been of type want.
 func (c *compiler) declareHint(e *plan.Expr, want column.Type) string {
-	if o := c.originOf(e); o.undeclared {
+	if o := c.undeclaredColumn(e); o != nil {
 		return o.hint(want.String())
 	}
 	return ""
@@ -100,7 +83,7 @@ func culprit(pos diag.Pos, uses []use) (nearest use, found bool) {
 	least := adjacent + 1
 	for _, u := range uses {
 		distance := max(pos.Column-u.pos.Column-u.pos.Width, u.pos.Column-pos.Column-pos.Width, 0)
-		if u.pos.Line == pos.Line && (distance < least || distance == least && u.numeric && !nearest.numeric) {
+		if u.pos.Line == pos.Line && distance < least {
 			nearest, least, found = u, distance, true
 		}
 	}
@@ -114,16 +97,8 @@ func (c *compiler) warnOfTraps(e *plan.Expr) {
 	}
 	c.inspected[e] = true
 	c.warnOfPastedParams(e)
-	for i, arg := range e.Args {
+	for _, arg := range e.Args {
 		c.warnOfTraps(arg)
-		switch e.Name {
-		case "<", "<=", ">", ">=", "greatest", "least":
-			c.warnOfTextOrder(arg, e.Pos)
-		case "==", "!=":
-			if o := c.originOf(arg); o.neverEmpty && isEmptyText(e.Args[len(e.Args)-1-i]) {
-				c.warnings.Addf(e.Pos, `an empty cell of %s is null, never ""; write %s nil`, diag.Quote(o.name), e.Name)
-			}
-		}
 	}
 }
 
@@ -135,16 +110,5 @@ func (c *compiler) warnOfPastedParams(e *plan.Expr) {
 		if strings.Contains(e.Source, "${"+name+"}") {
 			c.warnings.Addf(e.Pos, "${%[1]s} is filled in only in paths, so here it stays as written; write params.%[1]s, outside the quotes", diag.Escape(name))
 		}
-	}
-}
-
-func isEmptyText(e *plan.Expr) bool {
-	return e.Kind == plan.Literal && e.Type == column.StringType && !e.Value.IsNull(0) && len(e.Value.Bytes(0)) == 0
-}
-
-func (c *compiler) warnOfTextOrder(e *plan.Expr, pos diag.Pos) {
-	if o := c.originOf(e); o.numeric {
-		c.warnings.Addf(pos, `%s looks like numbers but is ordered as text, where "9" comes after "10"; %s`,
-			diag.Quote(o.name), o.declaration("float"))
 	}
 }

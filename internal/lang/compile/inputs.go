@@ -8,11 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/expr/cell"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/lang/job"
@@ -110,17 +108,11 @@ func (c *compiler) declaredTable(in *plan.Input) *table {
 }
 
 func (c *compiler) scanTable(in *plan.Input, description *input.Description) *table {
-	neverEmpty := input.EmptyIsNull(in)
 	in.Fields = withMeta(description.Fields)
 	for i, f := range in.Fields {
 		in.Fields[i] = c.newField(f)
-		if !f.Meta && f.Column.Type == column.StringType {
-			c.origins[in.Fields[i].Column.ID] = origin{
-				input: in.Name, name: f.Column.Name, hasFields: in.Declared, neverEmpty: neverEmpty,
-				undeclared: !f.Declared && neverEmpty, numeric: description.NumberLike[f.Column.Name],
-			}
-		}
 	}
+	c.noteOrigins(in)
 	t := c.sourceTable(&plan.Scan{Input: in}, in.Fields)
 	t.open = description.Empty
 	return t
@@ -129,21 +121,11 @@ func (c *compiler) scanTable(in *plan.Input, description *input.Description) *ta
 // newField gives a field its column in the plan, and the job's zone unless it has its own.
 func (c *compiler) newField(f plan.Field) plan.Field {
 	f.Column = c.plan.NewColumn(f.Column.Name, f.Column.Type.In(c.zone()))
-	leaf := f.Column.Type
-	for leaf.Kind == column.List {
-		leaf = leaf.Elem()
-	}
 	// A date needs a zone only where its format counts seconds since 1970.
-	if leaf.Kind == column.Timestamp || leaf.Kind == column.Date && f.Format != "" {
+	if kind := leafKind(f.Column.Type); kind == column.Timestamp || kind == column.Date && f.Format != "" {
 		f.Zone = cmp.Or(f.Zone, c.job.Zone)
 	}
 	return f
-}
-
-// zone returns the job's zone.
-func (c *compiler) zone() *time.Location {
-	zone, _ := cell.Zone(c.job.Zone) // spec has checked it
-	return zone
 }
 
 // withMeta adds the meta columns, but for those whose name the file itself has.
@@ -203,7 +185,7 @@ func inlineFields(spec *job.Input) []plan.Field {
 // inlineTable returns the table of rows. Their place in the input is their place in the job file.
 func (c *compiler) inlineTable(spec *job.Input) *table {
 	fields := withMeta(inlineFields(spec))
-	t := c.valuesTable(spec.Rows, fields, spec.DecimalMark)
+	t := c.valuesTable(spec.Rows, fields, &originInput{Input: &spec.Input, traits: &input.Traits{StoresNumbers: true}})
 	t.open = len(spec.Rows) == 0 && !spec.Declared
 	for i, v := range t.node.Op.(*plan.Values).Rows.Columns {
 		if name := fields[i].Column.Name; fields[i].Meta && name != "_sheet" {
@@ -227,14 +209,15 @@ func appendPlace(v *column.Vector, name string, pos diag.Pos) {
 	}
 }
 
-// valuesTable returns a table of rows that are written in the job.
-func (c *compiler) valuesTable(written []job.Row, fields []plan.Field, decimalMark string) *table {
+// valuesTable returns a table of rows that are written in the job, for an input or in its place.
+func (c *compiler) valuesTable(written []job.Row, fields []plan.Field, from *originInput) *table {
 	options := map[string]textOptions{}
 	fields = collect(fields, func(f plan.Field) plan.Field {
 		f = c.newField(f)
-		options[f.Column.Name] = textOptions{Format: f.Format, Zone: f.Zone, DecimalMark: decimalMark}
+		options[f.Column.Name] = textOptions{Format: f.Format, Zone: f.Zone, DecimalMark: from.DecimalMark}
 		return f
 	})
+	c.noteWrittenOrigins(from, fields, written)
 	batch, err := batchOf(written, fieldColumns(fields), options)
 	c.record(diag.Pos{}, err)
 	return c.sourceTable(&plan.Values{Columns: fieldColumns(fields), Rows: batch}, fields)

@@ -186,7 +186,7 @@ func (c *compiler) orderings(r *rows, stage string, entries []job.Ordering) []pl
 		if e.Kind == plan.Literal && e.Type.IsNumber() && !strings.Contains(o.Expr.Text, "params") {
 			c.mistakes.Addf(o.Expr.Pos, "%s by a number orders nothing; write the column's name", stage)
 		}
-		c.warnOfTextOrder(e, o.Expr.Pos)
+		c.noteOrdered(e, o.Expr.Pos)
 		return field{name: o.Expr.Text, expr: e}
 	}))
 	order := make([]plan.Ordering, len(entries))

@@ -134,23 +134,3 @@ func TestDefinitionDepthIsLimited(t *testing.T) {
 	mustCompile(t, chain(maxDefinitionDepth), Options{})
 	wantMistakes(t, chain(maxDefinitionDepth+1), Options{}, "|wait for each other", "|wait for each other")
 }
-
-func TestWarnings(t *testing.T) {
-	for step, want := range map[string][]string{
-		`{map: {from: raw}, sort: [name, delay desc]}`:             {`delay|ordered as text`},
-		`{map: {from: raw, where: delay > "5"}}`:                   {`|fields: {delay: float}`},
-		`{map: {from: raw}, reduce: {aggregate: {m: max(delay)}}}`: {`max|ordered as text`},
-		"{map: {from: raw, value: {d: delay}}}\n  t: {sort: d}":    {`d}|"delay" looks like numbers`},
-		`{map: {from: a, where: k != ""}}`:                         {`|write != nil`},
-		`{map: {from: raw, where: trim(name) != "", key: delay}}`:  nil,
-		`{map: {from: raw}, sort: int(delay)}`:                     nil,
-	} {
-		t.Run(step, func(t *testing.T) {
-			_, warnings, err := compileText(t, stepJob(step), Options{})
-			if err != nil {
-				t.Fatal(err)
-			}
-			wantMessages(t, warnings, want...)
-		})
-	}
-}

@@ -21,7 +21,7 @@ func newFormat(name, delimiter string) *format.Format {
 		Name: name, Extensions: []string{"." + name},
 		Reader: &format.Reader{
 			Options: []string{"header", "skip", "comment", "delimiter", "quote", "encoding", "rest", "column", "optional"},
-			Check:   check,
+			Check:   check, FindsDelimiter: true,
 			Survey: func(src *source.File) (*source.Survey, error) {
 				return texttable.Survey(src, (&file{usual: delimiter}).newTop)
 			},

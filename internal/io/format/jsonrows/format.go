@@ -10,7 +10,7 @@ import (
 var Lines = &format.Format{
 	Name: "jsonl", Extensions: []string{".jsonl", ".ndjson"},
 	Reader: &format.Reader{
-		Options: []string{"at", "skip", "encoding", "comment"}, KeepsEmpty: true,
+		Options: []string{"at", "skip", "encoding", "comment"}, KeepsEmpty: true, StoresNumbers: true,
 		Check: checkJSON, Survey: surveyJSON, Open: openJSONLines,
 	},
 	Writer: &format.Writer{
@@ -23,7 +23,7 @@ var Lines = &format.Format{
 var Array = &format.Format{
 	Name: "json", Extensions: []string{".json"},
 	Reader: &format.Reader{
-		Options: []string{"at", "skip", "encoding"}, KeepsEmpty: true, FreeForm: true,
+		Options: []string{"at", "skip", "encoding"}, KeepsEmpty: true, StoresNumbers: true, FreeForm: true,
 		Check: checkJSON, Survey: surveyJSON, Open: openJSON,
 	},
 	Writer: &format.Writer{

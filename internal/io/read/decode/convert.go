@@ -32,7 +32,9 @@ func NewConverter(in *plan.Input, field plan.Field, place int) Converter {
 }
 
 func NewParser(in *plan.Input, f plan.Field, semicolons bool) (*cell.Parser, error) {
-	return cell.NewParser(f.Column.Type, cell.Options{Format: f.Format, Zone: f.Zone, DecimalMark: in.DecimalMark, Semicolons: semicolons})
+	return cell.NewParser(f.Column.Type, cell.Options{
+		Format: f.Format, Zone: f.Zone, DecimalMark: in.DecimalMark, Semicolons: semicolons || f.PointMayGroup,
+	})
 }
 
 func (c *Converter) parser(semicolons bool) (p *cell.Parser, err error) {

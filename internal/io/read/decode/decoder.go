@@ -68,6 +68,9 @@ func (d *Decoder) Read(s *Split, emit column.Emit, reject func(BadRow) error) er
 	return s.Read(d)
 }
 
+// Semicolons reports whether the rows that are being emitted come from a file that is delimited by ";".
+func (d *Decoder) Semicolons() bool { return d.rows.Semicolons }
+
 // ReadAll reads all splits of a file, and closes it.
 func (d *Decoder) ReadAll(splitter Splitter) (err error) {
 	for err == nil {
@@ -140,6 +143,11 @@ func (d *Decoder) Deliver(src *source.File, r *Rows) error {
 		}
 	}
 	d.batch.Len, d.batch.File, d.batch.Lines = len(r.Lines), src.Info.Path, r.Lines
+	if row, failure := d.watch(src, r); failure != nil {
+		d.batch.Len = row
+		r.Faults = slices.DeleteFunc(r.Faults, func(f Fault) bool { return f.Row > row })
+		return cmp.Or(d.emitAroundFaults(src, r), failure)
+	}
 	if len(r.Faults) == 0 {
 		return d.emit(&d.batch)
 	}
