@@ -20,7 +20,7 @@ func TestLimits(t *testing.T) {
 	}{
 		{"a row within a quarter of the memory", computing("len(k)"), "k\n" + strings.Repeat("x", 15<<20), 0, "15728640"},
 		{"a row past it", computing("len(k)"), "k\n" + strings.Repeat("x", 17<<20), 1, "16 MiB, a quarter of --memory"},
-		{"many columns", job("s: {sort: c7}"), wide, 0, wide},
+		{"many columns", job("s: {sort: int(c7)}"), wide, 0, wide},
 		{"too many columns", job("s: {}"), strings.Repeat("c,", 100_000) + "c\n", 1, "the limit is 100000"},
 		{"too many blank rows", job("s: {}"), strings.Repeat("\n", 100_001) + numbers, 1, "100000"},
 		{"many steps", job(numbered(1000, "s%d: {}", ", ")), numbers, 0, numbers},

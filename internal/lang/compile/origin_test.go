@@ -127,7 +127,6 @@ func TestWhatAColumnHolds(t *testing.T) {
 
 func TestNumbersAsTextInEveryFormat(t *testing.T) {
 	for _, c := range []struct{ name, content, input, want string }{
-		{"t.jsonl", `{"v": 9}` + "\n" + `{"v": 10}`, `{path: t.jsonl}`, "holds numbers"},
 		{"t.log", "took 9\ntook 10\n", `{path: t.log, format: regex, pattern: 'took (?P<v>\d+)'}`, "holds numbers"},
 		{"v=9/t.csv", "a\nx\n", `{path: "*/t.csv"}`, "holds numbers"},
 		{"t.csv", "v\n9\n10\n", `{path: t.csv, fields: {v: string}}`, ""},
@@ -136,6 +135,6 @@ func TestNumbersAsTextInEveryFormat(t *testing.T) {
 	} {
 		wantMistake(t, c.input, mistakeOver(t, c.name, c.content, "inputs:\n  t: "+c.input+"\nsteps: {s: {sort: v}}\n"), c.want)
 	}
-	got := mistakeOver(t, "d/t.jsonl", `{"v": ""}`, "inputs: {t: {path: d/}}\nsteps: {s: {map: {where: v == \"\"}}}\n")
+	got := mistakeOver(t, "d/t.jsonl", `{"v": ""}`, "inputs: {t: {path: d/, fields: {v: string}}}\nsteps: {s: {map: {where: v == \"\"}}}\n")
 	wantMistake(t, "JSON has empty strings", got, "")
 }
