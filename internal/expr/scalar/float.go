@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/portable"
 )
 
 // onFloats prepares a kernel that takes floats, and sees to it that it gives only those that a vector may hold.
@@ -83,7 +84,7 @@ func remainderOfFloats(c *Call) {
 func power(c *Call) {
 	out, a, b := c.floats()
 	for i := range c.rows {
-		out[i] = math.Pow(a[i], b[i])
+		out[i] = portable.Pow(a[i], b[i])
 		if a[i] == 0 && b[i] < 0 {
 			c.fail(i, errZeroDivisor)
 		}
