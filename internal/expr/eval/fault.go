@@ -32,7 +32,7 @@ func (f fault) explain() error {
 	var given []string
 	for i, arg := range f.origin.run.Args {
 		if e.Args[i].Kind != plan.Literal && !errors.Is(f.err, scalar.ErrTooLarge) {
-			given = append(given, show(e.Args[i].Source)+" is "+showValue(arg, int(f.originRow)))
+			given = append(given, show(e.Args[i].Source)+" is "+f.origin.showValue(arg, int(f.originRow)))
 		}
 	}
 	if len(given) == 0 {
@@ -45,7 +45,10 @@ func show(text string) string {
 	return diag.Escape(diag.Shorten(strings.ReplaceAll(text, "\n", " ")))
 }
 
-func showValue(v *column.Vector, row int) string {
+func (k *call) showValue(v *column.Vector, row int) string {
+	if v.Type.Kind == column.List && k.bound.ShowList != nil && !v.IsNull(row) {
+		return k.bound.ShowList(v, row)
+	}
 	if v.Type.Kind == column.String {
 		return diag.Quote(column.Text(v, row))
 	}

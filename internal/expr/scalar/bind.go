@@ -19,9 +19,11 @@ type Bound struct {
 	Reaches func(arg int, first *column.Vector, row int) bool
 	// Settles, if set, reports whether a lambda's result makes those of the later elements needless.
 	Settles func(results *column.Vector, element int) bool
-	Risk    Risk
-	Catches bool // a row whose argument fails is null
-	Cheap   bool // computing every row costs less than picking out the rows that are needed
+	// ShowList, if set, gives the text that a message has for a list among the arguments.
+	ShowList func(v *column.Vector, row int) string
+	Risk     Risk
+	Catches  bool // a row whose argument fails is null
+	Cheap    bool // computing every row costs less than picking out the rows that are needed
 
 	kernel    kernel
 	seesNulls bool // a null argument need not give null

@@ -128,6 +128,9 @@ var builtInByName = sync.OnceValue(func() map[string]*Function {
 	for _, f := range BuiltIn() {
 		byName[f.name] = f
 	}
+	for _, f := range exactFunctions() {
+		byName[f.name] = &f
+	}
 	return byName
 })
 

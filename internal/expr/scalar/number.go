@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/portable"
 )
 
 func numberFunctions() []Function {
@@ -54,7 +55,7 @@ func numberFunctions() []Function {
 		name: "exp", signature: "exp(x)",
 		doc:     "e to the power of `x`.",
 		example: "round(exp(1), 3)", result: "2.718",
-		forms: []form{takes(column.FloatType, onFloats(eachFloat(math.Exp)), aNumber)},
+		forms: []form{takes(column.FloatType, onFloats(eachFloat(portable.Exp)), aNumber)},
 	}, {
 		name: "greatest", signature: "greatest(a, b, …)", risk: OnlySize,
 		doc:     "The greatest of values of any one type; null if one of them is.",
@@ -80,7 +81,8 @@ var errLogarithm = errors.New("only a number above zero has a logarithm")
 
 func logarithm(c *Call) {
 	for i, x := range c.Args[0].Floats {
-		if c.Out.Floats[i] = math.Log(x); x <= 0 {
+		c.Out.Floats[i] = portable.Log(x)
+		if x <= 0 {
 			c.fail(i, errLogarithm)
 		}
 	}
@@ -147,9 +149,8 @@ func roundInts(c *Call) {
 }
 
 func roundFloats(c *Call) {
-	const beyondAnyDigit = 400
 	for i := range c.rows {
-		c.Out.Floats[i] = roundFloat(c.Args[0].Floats[i], int(min(max(c.intOr(1, i, 0), -beyondAnyDigit), beyondAnyDigit)))
+		c.Out.Floats[i] = roundFloat(c.Args[0].Floats[i], c.digitsAt(i))
 	}
 	screenFloats(c)
 }

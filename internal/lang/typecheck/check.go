@@ -62,7 +62,7 @@ func Expression(text Text, scope *Scope, mistakes *diag.List) *plan.Expr {
 	if tree == nil {
 		return invalid()
 	}
-	c := checker{syntax: tree, scope: scope, mistakes: mistakes, checked: map[scopedNode]*plan.Expr{}}
+	c := checker{syntax: tree, scope: scope, mistakes: mistakes, checked: map[scopedNode]*plan.Expr{}, exact: newExactForms()}
 	return c.check(tree.root)
 }
 

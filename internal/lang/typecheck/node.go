@@ -17,6 +17,7 @@ type checker struct {
 	scope    *Scope
 	mistakes *diag.List
 	checked  map[scopedNode]*plan.Expr // so that the uses of a let share one expression
+	exact    exactForms
 
 	lets    *let
 	element column.Type // of the innermost lambda
@@ -128,7 +129,11 @@ func (c checker) applyFunction(n ast.Node, f *scalar.Function, args []*plan.Expr
 			bound.Args[i] = fold(arg)
 		}
 	}
-	return fold(c.placed(n, f.Call(bound, locale)))
+	e := fold(c.placed(n, f.Call(bound, locale)))
+	if f != scalar.Named(f.Name()) { // a program's own function may have a built-in's name
+		return e
+	}
+	return c.exact.refine(e, operation{f.Name(), args})
 }
 
 func listDepth(t column.Type) int {
