@@ -47,6 +47,15 @@ func (cs Columns) Indexes(wanted Columns) []int {
 	return indexes
 }
 
+// IDs returns the columns' IDs.
+func (cs Columns) IDs() []ColumnID {
+	ids := make([]ColumnID, len(cs))
+	for i, c := range cs {
+		ids[i] = c.ID
+	}
+	return ids
+}
+
 // Types returns the columns' types.
 func (cs Columns) Types() []column.Type {
 	types := make([]column.Type, len(cs))

@@ -111,7 +111,7 @@ func (r *Run[S]) rowsInto(step string, node *plan.Node) (rows int64) {
 		return r.rowsOf(node)
 	}
 	inputs := node.Inputs
-	if _, ok := node.Op.(*plan.Lookup); ok {
+	if node.Op.Traits().RowByRow {
 		inputs = inputs[:1]
 	}
 	for _, input := range inputs {

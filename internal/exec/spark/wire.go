@@ -19,9 +19,10 @@ import (
 // variants lists the types that an interface in a message can hold.
 func variants() []reflect.Type {
 	var types []reflect.Type
+	for _, op := range plan.Ops() {
+		types = append(types, reflect.TypeOf(op))
+	}
 	for _, v := range []any{
-		plan.Scan{}, plan.Values{}, plan.Compute{}, plan.Filter{}, plan.Explode{}, plan.Number{}, plan.Union{},
-		plan.Lookup{}, plan.Join{}, plan.Sort{}, plan.Aggregate{}, plan.Limit{}, plan.Assert{},
 		pipeline{}, outlining{}, dividing{}, writing{},
 		pieceReader{}, valuesReader{}, tableReader{}, rangeReader{}, mapSink{}, tableSink{}, outputSink{},
 	} {

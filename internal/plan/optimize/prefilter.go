@@ -49,16 +49,17 @@ func keptRows(roots []*plan.Node) map[*plan.Node]*plan.Expr {
 
 // keptOfFirstInput carries a condition back through the operations that treat each row on its own.
 func keptOfFirstInput(op plan.Op, kept *plan.Expr) *plan.Expr {
-	switch op := op.(type) {
-	case *plan.Filter:
-		if kept == nil {
-			return op.Condition
-		}
-		return connect("&&", op.Condition, kept)
-	case *plan.Compute, *plan.Explode, *plan.Lookup:
-		return kept
-	default:
+	if !op.Traits().RowByRow {
 		return nil
+	}
+	filter, filters := op.(*plan.Filter)
+	switch {
+	case !filters:
+		return kept
+	case kept == nil:
+		return filter.Condition
+	default:
+		return connect("&&", filter.Condition, kept)
 	}
 }
 

@@ -92,8 +92,7 @@ func (p *planner) start(node *plan.Node, source Source) *Pipeline {
 // share stores the rows of a node that has several readers, so that it runs once.
 func (p *planner) share(node *plan.Node, rows *Pipeline) *Pipeline {
 	// Rows wait for their assert, which a later limit must not cut short either.
-	_, asserts := node.Op.(*plan.Assert)
-	if p.readers[node] <= 1 && !asserts {
+	if p.readers[node] <= 1 && !node.Op.Traits().Checks {
 		return rows
 	}
 	stored := &Store{Rows: rows, Columns: node.Columns, Limit: Unlimited, Readers: p.readers[node]}

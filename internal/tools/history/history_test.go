@@ -72,7 +72,7 @@ func TestALargeRecordIsAbridged(t *testing.T) {
 	dir, long := newHistory(t, nil), strings.Repeat("x", 1<<20)
 	r := Start("job.yaml", "")
 	r.Error, r.Params[long], r.Steps = long, long, make([]Step, 1000)
-	r.Inputs = []Input{{Paths: []string{long}}}
+	r.Inputs, r.Operations = []Input{{Paths: []string{long}}}, make([]Operation, 1000)
 	save(t, r)
 	stored := disktest.Read(t, dir)[r.ID+extension]
 	if len(stored) > maxRecordBytes || !strings.Contains(stored, `"abridged": true`) {

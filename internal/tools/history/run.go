@@ -43,6 +43,7 @@ type Run struct {
 	Params        map[string]string `json:"params"`
 	Inputs        []Input           `json:"inputs"`
 	Steps         []Step            `json:"steps"`
+	Operations    []Operation       `json:"operations,omitempty"`
 	Outputs       []string          `json:"outputs"`
 	SpilledBytes  int64             `json:"spilled_bytes"`
 	ShuffledBytes int64             `json:"shuffled_bytes,omitempty"` // on a cluster
@@ -64,6 +65,16 @@ type Step struct {
 	Name    string `json:"name"`
 	RowsIn  int64  `json:"rows_in"`
 	RowsOut int64  `json:"rows_out"`
+}
+
+// Operation says how a join, a lookup, an aggregate or a sort was done.
+type Operation struct {
+	Step    string  `json:"step"`
+	Stage   string  `json:"stage"`
+	Method  string  `json:"method"`
+	RowsIn  []int64 `json:"rows_in"` // of each side
+	RowsOut int64   `json:"rows_out"`
+	Seconds float64 `json:"seconds"` // of all workers together
 }
 
 // Start returns the record of a run that begins now. IDs sort by time.
@@ -140,6 +151,7 @@ func (r *Run) abridged(n int) *Run {
 		short.Params[name] = r.Params[name]
 	}
 	short.Inputs, short.Steps, short.Outputs = first(r.Inputs, n), first(r.Steps, n), first(r.Outputs, n)
+	short.Operations = first(r.Operations, n)
 	for i, in := range short.Inputs {
 		short.Inputs[i].Paths = first(in.Paths, n)
 	}

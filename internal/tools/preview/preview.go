@@ -104,7 +104,7 @@ func (v *previewer) result(ctx context.Context, node *plan.Node) rows {
 	ctx, cancel := context.WithTimeout(ctx, stageTime)
 	defer cancel()
 	r = v.collect(ctx, rewrite.Over(node, nil, inputs...), node.Columns, maxStageRows, maxStageBytes)
-	if _, asserts := node.Op.(*plan.Assert); asserts {
+	if node.Op.Traits().Checks {
 		r.Batch, r.whole = v.result(ctx, node.Inputs[0]).Batch, true // the later stages are still worth seeing
 	}
 	r.whole = r.whole && whole

@@ -74,11 +74,10 @@ func (v *previewer) routes(ctx context.Context, node *plan.Node) []route {
 		carrying, carried := v.Add(s.numbered, rewrite.Refs(s.numbered.Columns)...)
 		return []route{{node: carrying, sample: s, carried: carried}}
 	}
-	switch op := node.Op.(type) {
-	case *plan.Aggregate:
-		return nil
-	case *plan.Sort:
-		if len(op.Windows) > 0 {
+	switch node.Op.(type) {
+	case *plan.Union, *plan.Lookup, *plan.Join: // extend knows the way through these
+	default:
+		if !node.Op.Traits().Carries {
 			return nil
 		}
 	}

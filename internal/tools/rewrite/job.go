@@ -38,7 +38,7 @@ func WithoutAsserts(root *plan.Node) map[*plan.Node]*plan.Node {
 		for _, input := range node.Inputs {
 			inputs = append(inputs, copies[input])
 		}
-		if _, asserts := node.Op.(*plan.Assert); asserts {
+		if node.Op.Traits().Checks {
 			copies[node] = inputs[0]
 		} else {
 			copies[node] = Over(node, nil, inputs...)

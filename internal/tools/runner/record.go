@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"strings"
+	"time"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -65,6 +66,12 @@ func (r *run) noteStats(stats *flow.Stats) {
 	}
 	for _, step := range stats.Steps {
 		r.record.Steps = append(r.record.Steps, history.Step{Name: step.Name, RowsIn: step.RowsIn, RowsOut: step.RowsOut})
+	}
+	for _, op := range stats.Operations {
+		r.record.Operations = append(r.record.Operations, history.Operation{
+			Step: op.Step, Stage: op.Stage, Method: string(op.Method),
+			RowsIn: op.RowsIn, RowsOut: op.RowsOut, Seconds: op.Time.Round(time.Microsecond).Seconds(),
+		})
 	}
 }
 

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
 
 	"mrspec/internal/base/column"
@@ -127,6 +128,9 @@ func (l *lineage) copy(node *plan.Node) traced {
 		if first.pointers = shuffled(first.pointers); len(op.Windows) > 0 {
 			return l.windows(op, first)
 		}
+	}
+	if !node.Op.Traits().Carries {
+		panic(fmt.Sprintf("no way to trace %T", node.Op))
 	}
 	return traced{rewrite.Over(node, first.carried(), first.node), first.pointers}
 }
