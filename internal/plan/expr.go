@@ -62,6 +62,13 @@ func NullOf(t column.Type) *Expr {
 	return Constant(value)
 }
 
+// False returns the constant false.
+func False() *Expr {
+	value := column.NewVector(column.BoolType)
+	value.AppendBool(false)
+	return Constant(value)
+}
+
 // Reads returns the columns that the expressions read, each once. A nil expression reads none.
 func Reads(exprs ...*Expr) []ColumnID {
 	var ids []ColumnID

@@ -49,7 +49,11 @@ type Join struct {
 	Key, LeftKey, RightKey Columns // of the same types
 	Match                  *Expr   // optional; reads Key and the columns that are passed on
 	Unordered              bool    // nothing can see the order of the result
-	Lookup                 *Lookup // set if the join stands in for a lookup too large for memory, whose rules then hold
+
+	// Lookup is set if the join stands in for a lookup too large for memory. Each left row then gets only its
+	// first match, in which the bool column Several is made true if there are more.
+	Lookup  *Lookup
+	Several ColumnID
 }
 
 // Traits implements Op.

@@ -30,7 +30,7 @@ type Engine[S any] interface {
 	Values(rows *column.Batch) S
 	// Exchange shuffles the inputs, and returns the stream of the reduce tasks. It adds its time to clock.
 	Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*Stream[S]) (*Stream[S], error)
-	// Store keeps the first limit rows of a stream.
+	// Store keeps the first limit rows of a stream. If that fails, it returns the rows before the failure with it.
 	Store(s *Stream[S], columns plan.Columns, limit int64) (Stored[S], error)
 	// Write writes a whole output.
 	Write(s *Stream[S], w output.Sink) error
@@ -50,23 +50,27 @@ type Stored[S any] interface {
 
 // Run is one run of a plan.
 type Run[S any] struct {
-	ctx      context.Context
-	compiled *plan.Plan
-	plan     *physical.Plan
-	options  Options
-	engine   Engine[S]
-	budget   *memory.Budget
+	ctx       context.Context
+	compiled  *plan.Plan
+	optimized *plan.Plan
+	plan      *physical.Plan
+	options   Options
+	engine    Engine[S]
+	budget    *memory.Budget
 
 	tables map[*physical.Store]*table[S]
 	inputs map[*plan.Node]*Input
 	rows   map[*plan.Node][]*atomic.Int64 // one for each time that the node was opened
 	taken  map[*plan.Node]*taken
+
+	reordered bool // some method has taken rows in another order than the language's
 }
 
 // New takes a plan as it comes from the compiler, options that have their defaults, and a budget for the tables of lookups and joins.
 func New[S any](ctx context.Context, p *plan.Plan, options Options, budget *memory.Budget, engine Engine[S]) *Run[S] {
+	optimized := optimize.Plan(p)
 	return &Run[S]{
-		ctx: ctx, compiled: p, plan: physical.New(optimize.Plan(p), physical.Options{Join: options.Join}),
+		ctx: ctx, compiled: p, optimized: optimized, plan: physical.New(optimized, physical.Options{Join: options.Join}),
 		options: options, engine: engine, budget: budget,
 		tables: map[*physical.Store]*table[S]{}, inputs: map[*plan.Node]*Input{},
 		rows: map[*plan.Node][]*atomic.Int64{}, taken: map[*plan.Node]*taken{},
@@ -108,14 +112,14 @@ func (r *Run[S]) WriteOutputs() error {
 func (r *Run[S]) ReadOutput(drain func(*Stream[S]) error) error {
 	_, _, err := r.openInputs()
 	if err == nil {
-		err = r.drainOutput(r.plan.Outputs[0], drain)
+		err = r.drainOutput(0, drain)
 	}
 	return cmp.Or(err, r.closeInputs(), r.ctx.Err())
 }
 
 func (r *Run[S]) runPipelines(outputs *output.Set) error {
-	for _, check := range r.plan.Checks {
-		s, err := r.open(check)
+	for i := range r.plan.Checks {
+		s, err := r.openRoot(func(p *physical.Plan) *physical.Pipeline { return p.Checks[i] })
 		if err != nil {
 			return err
 		}
@@ -123,9 +127,9 @@ func (r *Run[S]) runPipelines(outputs *output.Set) error {
 	}
 	// What is streamed cannot be taken back, so it goes last.
 	for _, streams := range []bool{false, true} {
-		for _, o := range r.plan.Outputs {
+		for i, o := range r.plan.Outputs {
 			if w := outputs.Sink(o.Output); w.Streams() == streams {
-				if err := r.drainOutput(o, func(s *Stream[S]) error { return r.engine.Write(s, w) }); err != nil {
+				if err := r.drainOutput(i, func(s *Stream[S]) error { return r.engine.Write(s, w) }); err != nil {
 					return err
 				}
 			}
@@ -134,12 +138,12 @@ func (r *Run[S]) runPipelines(outputs *output.Set) error {
 	return nil
 }
 
-func (r *Run[S]) drainOutput(o physical.Output, drain func(*Stream[S]) error) error {
-	s, err := r.open(o.Rows)
+func (r *Run[S]) drainOutput(number int, drain func(*Stream[S]) error) error {
+	s, err := r.openRoot(func(p *physical.Plan) *physical.Pipeline { return p.Outputs[number].Rows })
 	if err != nil {
 		return err
 	}
-	return drain(s)
+	return cmp.Or(drain(s), s.failure)
 }
 
 // openInputs lists the files of all inputs, for none may be written over, and returns the inputs that have rejects.
@@ -156,6 +160,9 @@ func (r *Run[S]) openInputs() (files []storage.File, rejecting []*Input, err err
 		if scan.Input.Rejects != nil {
 			rejecting = append(rejecting, in)
 		}
+	}
+	if slices.ContainsFunc(files, func(f storage.File) bool { return f.Stream }) {
+		r.bePlain() // a stream cannot be read again to find the first failure
 	}
 	return append(files, storage.Sources(r.ctx, r.compiled, r.compiled.Destinations(), listed)...), rejecting, nil
 }

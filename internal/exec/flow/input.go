@@ -60,7 +60,7 @@ func (r *Run[S]) scan(in *Input) (*Stream[S], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Stream[S]{Segments: []Segment[S]{{Source: source, countsBad: countsBad}}, size: in.Size}, nil
+	return &Stream[S]{Segments: []Segment[S]{{Source: source}}, size: in.Size, countsBad: countsBad}, nil
 }
 
 func (r *Run[S]) reopen(in *Input) error {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"sync/atomic"
 
@@ -79,13 +80,29 @@ func (r *Run[S]) concat(c *physical.Concat) (*Stream[S], error) {
 	}
 	all := &Stream[S]{}
 	for _, s := range parts {
-		all.Segments = append(all.Segments, s.Segments...)
+		if all.failure == nil {
+			all.Segments, all.failure = append(all.Segments, s.Segments...), s.failure
+		}
 		all.releases = append(all.releases, s.releases...)
 		all.size += s.size
+		all.countsBad = all.countsBad || s.countsBad
 	}
 	return all, nil
 }
 
 func (r *Run[S]) exchange(x *physical.Exchange, inputs []*Stream[S]) (*Stream[S], error) {
-	return r.engine.Exchange(x, r.took(x.Serves, x.Method), inputs...)
+	var failure error
+	for _, s := range inputs {
+		if failure != nil {
+			s.Segments = nil
+		}
+		failure = cmp.Or(failure, s.failure)
+	}
+	// The rows before a failure are still mapped, since one of them may fail first.
+	s, err := r.engine.Exchange(x, r.took(x.Serves, x.Method), inputs...)
+	if err == nil && failure != nil {
+		s.Close()
+		return nil, failure
+	}
+	return s, err
 }

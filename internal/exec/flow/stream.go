@@ -15,13 +15,15 @@ type Stream[S any] struct {
 	Segments []Segment[S] // one after another
 	size     int64        // about how many bytes the sources hold
 	releases []func()
+
+	failure   error // comes after the last row
+	countsBad bool  // its rows come from a pass over an input that counts the bad ones
 }
 
 // Segment is a source, and the operators that its rows pass through within one task.
 type Segment[S any] struct {
 	Source    S
 	Operators []Operator
-	countsBad bool
 }
 
 // NewStream returns the rows of sources, which hold about size bytes until release is called.
@@ -34,9 +36,7 @@ func NewStream[S any](size int64, release func(), sources ...S) *Stream[S] {
 }
 
 // MayStop reports whether reading may end once a limit is met. It may not while bad rows are being counted.
-func (s *Stream[S]) MayStop() bool {
-	return !slices.ContainsFunc(s.Segments, func(s Segment[S]) bool { return s.countsBad })
-}
+func (s *Stream[S]) MayStop() bool { return !s.countsBad }
 
 // Close frees what the sources hold.
 func (s *Stream[S]) Close() {
@@ -72,6 +72,10 @@ func Chain(operators []Operator, running *int, emit column.Emit) column.Emit {
 			emit = operator.Select(op.From, op.To, emit)
 		case physical.Count:
 			emit = counting(op.Counter, emit)
+		case physical.NotePlace:
+			emit = operator.NotePlace(emit)
+		case physical.EndLookup:
+			emit = operator.EndLookup(op.Node, op.From, emit)
 		default:
 			panic(fmt.Sprint("no operator of kind ", op.Kind))
 		}

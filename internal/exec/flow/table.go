@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"cmp"
+
 	"mrspec/internal/plan"
 	"mrspec/internal/plan/physical"
 )
@@ -29,17 +31,17 @@ func (r *Run[S]) fill(store *physical.Store) (*table[S], error) {
 	return t, nil
 }
 
-// store keeps the first limit rows of a stream for one reader.
+// store keeps the first limit rows of a stream for one reader. If the stream fails, the table has the rows before that.
 func (r *Run[S]) store(s *Stream[S], columns plan.Columns, limit int64) (*table[S], error) {
 	if limit == 0 && s.MayStop() {
-		s.Segments = nil
+		s.Segments, s.failure = nil, nil
 	}
 	stored, err := r.engine.Store(s, columns, limit)
-	if err != nil {
-		return nil, err
-	}
 	rows, size := stored.Count()
-	return &table[S]{stored, rows, size, 1}, nil
+	if rows < limit || !s.MayStop() {
+		err = cmp.Or(err, s.failure)
+	}
+	return &table[S]{stored, rows, size, 1}, err
 }
 
 func (t *table[S]) release() {

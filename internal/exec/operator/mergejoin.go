@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"slices"
 
 	"mrspec/internal/base/column"
@@ -125,25 +124,42 @@ func (r *joinReducer) canPair(left int32) bool {
 	return r.op.Lookup != nil && r.op.Lookup.NullsMatch || !hasNull(r.leftKey, int(left))
 }
 
-// checkLookup fails if the join stands in for a lookup and a left row has several matches.
-func (r *joinReducer) checkLookup(left int32, matches int) error {
-	if r.op.Lookup == nil || matches <= 1 {
-		return nil
+// addFirstPair lists a left row of a lookup with the first of its matches, which notes whether there are more.
+func (r *joinReducer) addFirstPair(left, first int32, matches int) error {
+	r.pairs.right.Columns[r.columns[1].Index(r.op.Several)].Ints[first] = column.BoolInt(matches > 1)
+	return r.pairs.add(left, first)
+}
+
+// pairInChunk lists a left row with the right rows from up to to.
+func (r *joinReducer) pairInChunk(left, from, to int32) error {
+	if r.op.Lookup != nil {
+		return r.addFirstPair(left, from, int(to-from))
 	}
-	return cmp.Or(r.pairs.flush(), inStep(r.node, severalMatches(r.op.Lookup, r.leftKey, int(left))))
+	return r.pairs.addPairs(left, from, to)
+}
+
+// pairWithHeld lists a left row with the held rows.
+func (r *joinReducer) pairWithHeld(left int32) error {
+	p, pages := r.pairs, 0
+	return r.held.each(p, func() error {
+		pages++
+		switch {
+		case r.op.Lookup == nil:
+			return p.addPairs(left, 0, int32(p.right.Len))
+		case pages == 1:
+			return r.addFirstPair(left, 0, r.held.rows)
+		default:
+			return nil
+		}
+	})
 }
 
 func (r *joinReducer) joinGroup(from, to [2]int32) error {
 	p := r.pairs
 	paired := from[leftTag] < to[leftTag] && from[rightTag] < to[rightTag] && r.canPair(from[leftTag])
-	if paired {
-		if err := r.checkLookup(from[leftTag], int(to[rightTag]-from[rightTag])); err != nil {
-			return err
-		}
-	}
 	for left := from[leftTag]; left < to[leftTag]; left++ {
 		if paired {
-			if err := p.addPairs(left, from[rightTag], to[rightTag]); err != nil {
+			if err := r.pairInChunk(left, from[rightTag], to[rightTag]); err != nil {
 				return err
 			}
 		}
@@ -163,10 +179,7 @@ func (r *joinReducer) joinPart(from [2]int32) error {
 	for left := from[leftTag]; left < int32(r.left.Len); left++ {
 		paired := r.held.rows > 0 && r.canPair(left)
 		if paired && p.needsPairs() {
-			if err := r.checkLookup(left, r.held.rows); err != nil {
-				return err
-			}
-			if err := r.held.each(p, func() error { return p.addPairs(left, 0, int32(p.right.Len)) }); err != nil {
+			if err := r.pairWithHeld(left); err != nil {
 				return err
 			}
 		}

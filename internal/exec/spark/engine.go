@@ -126,7 +126,7 @@ func (e *engine) free(results ...*result) {
 
 // drain runs a round for each segment of a stream, numbering the tasks from first, and closes the stream.
 // It goes through the reports in row order, and stops at the first failure, or without it once there are enough rows.
-// clock is that of the sink, if it has one.
+// With a failure, it returns the results up to the task that failed. clock is that of the sink, if it has one.
 func (e *engine) drain(s *stream, first int, to sink, enough int64, clock *atomic.Int64) (results []*result, err error) {
 	defer s.Close()
 	for _, segment := range s.Segments {
@@ -141,7 +141,7 @@ func (e *engine) drain(s *stream, first int, to sink, enough int64, clock *atomi
 		}
 		r, err := e.run(p, tasks, Round{Feed: segment.Source.feed})
 		if err != nil {
-			return nil, err
+			return results, err
 		}
 		results = append(results, r)
 		counted := segment.Source.counted
@@ -154,14 +154,16 @@ func (e *engine) drain(s *stream, first int, to sink, enough int64, clock *atomi
 			}
 			if counted != nil {
 				if err := e.countBad(counted, p, tasks[i], report); err != nil {
-					return nil, err
+					r.reports = r.reports[:i+1]
+					return results, err
 				}
 			}
 			if enough -= report.Rows; enough <= 0 {
 				return results, nil
 			}
 			if err := report.err(); err != nil {
-				return nil, err
+				r.reports = r.reports[:i+1]
+				return results, err
 			}
 		}
 	}

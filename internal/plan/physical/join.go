@@ -12,6 +12,8 @@ type JoinChoice struct {
 	Sides  [2]*Pipeline
 	Hashes []Hash
 	Merge  *Exchange
+	// Keyless joins give and fail as if the first side probed the second, whatever their method.
+	Keyless bool
 }
 
 // Hash is a hash join: one side is held in an index, and the other probes it.
@@ -23,6 +25,9 @@ type Hash struct {
 
 // Choose returns the hash join that holds the least, or nil if merging is quicker. sizes are the sides' bytes.
 func (c *JoinChoice) Choose(sizes [2]int64, workers int) *Hash {
+	if len(c.Hashes) == 0 {
+		return nil
+	}
 	best := &c.Hashes[0]
 	for i, hash := range c.Hashes {
 		if sizes[hash.Held] < sizes[best.Held] {
@@ -40,6 +45,9 @@ func (c *JoinChoice) Choose(sizes [2]int64, workers int) *Hash {
 
 // How implements Source.
 func (c *JoinChoice) How() string {
+	if len(c.Hashes) == 0 {
+		return string(c.Merge.Method)
+	}
 	held := [2]string{"the first side", "the second side"}[c.Hashes[0].Held]
 	if len(c.Hashes) > 1 {
 		held = "either side"
@@ -53,6 +61,9 @@ func (c *JoinChoice) How() string {
 
 func (c *JoinChoice) line(number func(*Pipeline) int) string {
 	sides := numbers(c.Sides[:], " and ", number)
+	if len(c.Hashes) == 0 {
+		return fmt.Sprintf("%s of %s (%s)", stageOf(c.Merge.Node), sides, c.Merge.Method)
+	}
 	held := "the smaller"
 	if len(c.Hashes) == 1 {
 		held = fmt.Sprint("#", number(c.Sides[c.Hashes[0].Held]))
@@ -64,10 +75,10 @@ func (p *planner) join(node *plan.Node, op *plan.Join) Source {
 	sides := [2]*Pipeline{p.pipeline(node.Inputs[0]), p.pipeline(node.Inputs[1])}
 	merge := &Exchange{Node: node, Serves: node, Method: MergeJoin}
 	hashes := p.hashJoins(node, op)
-	if len(hashes) == 0 {
+	if len(hashes) == 0 && len(op.Key) > 0 {
 		return &Shuffle{Exchange: merge, Inputs: sides[:]}
 	}
-	return &JoinChoice{Sides: sides, Hashes: hashes, Merge: merge}
+	return &JoinChoice{Sides: sides, Hashes: hashes, Merge: merge, Keyless: len(op.Key) == 0}
 }
 
 // hashJoins returns the hash joins that give the rows of a join, the preferred one first.
@@ -78,13 +89,14 @@ func (p *planner) hashJoins(node *plan.Node, op *plan.Join) []Hash {
 	// Without a key, a merge would bring all rows to one worker.
 	anySize := p.options.Join == JoinHash || len(op.Key) == 0
 	// Probing gives the rows in the order of the probing side, which is the order of a join without a key.
-	mayProbeInOrder := op.Unordered || len(op.Key) == 0
+	mayReorder := op.Unordered && !p.options.Plain
+	mayProbeInOrder := mayReorder || len(op.Key) == 0
 	var hashes []Hash
 	// An index does not note which of its rows were matched, so the join must not keep the others.
 	if mayProbeInOrder && op.Kind != plan.Right && op.Kind != plan.Full {
 		hashes = append(hashes, Hash{Held: 1, Probe: Operator{Kind: Probe, Node: node}, AnySize: anySize})
 	}
-	if op.Unordered && (op.Kind == plan.Inner || op.Kind == plan.Right) {
+	if mayReorder && (op.Kind == plan.Inner || op.Kind == plan.Right) {
 		hashes = append(hashes, Hash{Held: 0, Probe: Operator{Kind: Probe, Node: mirrored(node, *op)}, AnySize: anySize})
 	}
 	return hashes

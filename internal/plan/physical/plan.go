@@ -53,10 +53,12 @@ type OperatorKind uint8
 
 // The kinds of operator.
 const (
-	Apply  OperatorKind = iota + 1 // does the work of Node, which takes one row at a time
-	Probe                          // looks rows up in an index of Node's second input
-	Select                         // cuts the layout From down to To
-	Count                          // counts the rows that Node has given
+	Apply     OperatorKind = iota + 1 // does the work of Node, which takes one row at a time
+	Probe                             // looks rows up in an index of Node's second input
+	Select                            // cuts the layout From down to To
+	Count                             // counts the rows that Node has given
+	NotePlace                         // adds each row's file and line as two last columns, so that they outlast a shuffle
+	EndLookup                         // ends the merged lookup Node; the layout From ends in the Several of its join, and the noted place
 )
 
 // Method is a way to do an operation. Its text is what explain and a run's report call it.

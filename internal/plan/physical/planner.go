@@ -7,7 +7,11 @@ import (
 )
 
 // Options narrows the planner's choice of methods. Results do not depend on it.
-type Options struct{ Join Join }
+type Options struct {
+	Join Join
+	// Plain rules out the methods that take rows in another order than the language's, and so may meet another failure first.
+	Plain bool
+}
 
 // Join says how joins and lookups are done.
 type Join uint8
