@@ -15,7 +15,7 @@ type Op interface {
 	Prune(Demand) (pruned Op, needsOrder bool)
 }
 
-// Ops returns an empty operation of each type. Tests hold it to the types in this package, and all stages to it.
+// Ops returns an empty operation of each type. A test holds it to the types in this package.
 func Ops() []Op {
 	return []Op{
 		&Scan{}, &Values{}, &Union{}, &Compute{}, &Filter{}, &Explode{}, &Number{}, &Limit{}, &Assert{},

@@ -113,7 +113,7 @@ func (w *worker) claim() (reader, error) {
 	return nil, nil
 }
 
-func (w *worker) newReader(s flow.Segment[source]) reader {
+func (w *worker) newReader(s flow.Segment[readerMaker]) reader {
 	return s.Source(w, w.stoppable(flow.Chain(s.Operators, &w.task, w.stoppable(w.sink.add))))
 }
 

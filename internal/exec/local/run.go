@@ -44,7 +44,7 @@ func Run(ctx context.Context, p *plan.Plan, options flow.Options) (*flow.Stats, 
 	return stats, err
 }
 
-func newEngine(ctx context.Context, p *plan.Plan, options flow.Options) (*engine, *flow.Run[source]) {
+func newEngine(ctx context.Context, p *plan.Plan, options flow.Options) (*engine, *flow.Run[readerMaker]) {
 	fitted := Fit(options)
 	options.Memory, options.Workers = fitted.Memory, cmp.Or(options.Workers, fitted.Workers)
 	e := &engine{ctx: ctx, options: options.WithDefaults(), space: options.NewSpace()}

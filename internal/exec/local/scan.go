@@ -10,7 +10,7 @@ import (
 )
 
 // Scan implements flow.Engine.
-func (e *engine) Scan(in *flow.Input, splits *input.Reader, countsBad bool) (source, error) {
+func (e *engine) Scan(in *flow.Input, splits *input.Reader, countsBad bool) (readerMaker, error) {
 	skipped := &skippedRows{in: in, row: flow.NewRejects()}
 	return func(w *worker, emit column.Emit) reader {
 		r := &splitReader{splits: splits, decoder: splits.NewDecoder(), emit: emit, progress: e.options.Progress}

@@ -5,10 +5,10 @@ import (
 	"mrspec/internal/exec/flow"
 )
 
-type stream = flow.Stream[source]
+type stream = flow.Stream[readerMaker]
 
-// source makes one worker's reader.
-type source func(w *worker, emit column.Emit) reader
+// readerMaker makes one worker's reader of a source.
+type readerMaker func(w *worker, emit column.Emit) reader
 
 // reader takes tasks from a source. A source's tasks are claimed in row order, one worker at a time.
 type reader interface {
@@ -17,7 +17,7 @@ type reader interface {
 }
 
 // numbered is a source of a known number of tasks. newRead makes one worker's function that reads them.
-func numbered(tasks int, newRead func(emit column.Emit) func(task int) error) source {
+func numbered(tasks int, newRead func(emit column.Emit) func(task int) error) readerMaker {
 	next := 0
 	return func(_ *worker, emit column.Emit) reader {
 		return &numberedReader{next: &next, tasks: tasks, readTask: newRead(emit)}
@@ -39,7 +39,7 @@ func (r *numberedReader) claim() (bool, error) {
 func (r *numberedReader) read() error { return r.readTask(r.claimed) }
 
 // Values implements flow.Engine.
-func (e *engine) Values(rows *column.Batch) source {
+func (e *engine) Values(rows *column.Batch) readerMaker {
 	return numbered(min(rows.Len, 1), func(emit column.Emit) func(int) error {
 		return func(int) error { return emit(rows) }
 	})

@@ -21,7 +21,7 @@ type table struct {
 }
 
 // Store implements flow.Engine.
-func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Stored[source], error) {
+func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Stored[readerMaker], error) {
 	t := &table{ctx: e.ctx, columns: columns, store: e.space.NewStore()}
 	e.closers = append(e.closers, t.store.Close)
 	mayStop := s.MayStop()
@@ -85,10 +85,10 @@ func (t *table) Free() {
 	t.blocks = nil
 }
 
-func (t *table) Sources() []source {
+func (t *table) Sources() []readerMaker {
 	const mostBlocksPerTask = 16
 	tasks := slices.Collect(slices.Chunk(t.blocks, min(len(t.blocks)/64+1, mostBlocksPerTask)))
-	return []source{numbered(len(tasks), func(emit column.Emit) func(int) error {
+	return []readerMaker{numbered(len(tasks), func(emit column.Emit) func(int) error {
 		read := t.newRead(emit)
 		return func(task int) error { return read(tasks[task]) }
 	})}

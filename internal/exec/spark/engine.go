@@ -40,8 +40,8 @@ type engine struct {
 	stats      flow.Stats // only the bytes
 }
 
-// source is the tasks that read some rows.
-type source struct {
+// taskSet is the tasks that read some rows.
+type taskSet struct {
 	reader  reader
 	tasks   []assignment
 	feed    Feed
@@ -49,7 +49,7 @@ type source struct {
 	counted *flow.Input   // whose bad rows they count, if any
 }
 
-type stream = flow.Stream[source]
+type stream = flow.Stream[taskSet]
 
 // result is a round that has run.
 type result struct {

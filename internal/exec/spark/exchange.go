@@ -43,7 +43,7 @@ func (e *engine) Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*
 			return nil, err
 		}
 	}
-	reduces := source{
+	reduces := taskSet{
 		reader: &rangeReader{x, clock}, clock: clock,
 		tasks: slices.Repeat([]assignment{{Senders: senders}}, len(cuts)+1), feed: feed,
 	}

@@ -23,7 +23,7 @@ type pipeline struct {
 	Counters []*atomic.Int64
 }
 
-func (e *engine) newPipeline(segment flow.Segment[source], to sink, sinkClock *atomic.Int64) *pipeline {
+func (e *engine) newPipeline(segment flow.Segment[taskSet], to sink, sinkClock *atomic.Int64) *pipeline {
 	p := &pipeline{Reader: segment.Source.reader, Operators: segment.Operators, Sink: to, Tables: make([]*broadcast, len(segment.Operators))}
 	counters := []*atomic.Int64{segment.Source.clock, sinkClock}
 	for i, op := range segment.Operators {

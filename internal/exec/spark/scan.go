@@ -14,14 +14,14 @@ import (
 )
 
 // Scan implements flow.Engine.
-func (e *engine) Scan(in *flow.Input, _ *input.Reader, countsBad bool) (source, error) {
+func (e *engine) Scan(in *flow.Input, _ *input.Reader, countsBad bool) (taskSet, error) {
 	if e.pieces[in] == nil {
 		var err error
 		if e.pieces[in], err = e.divideInput(in); err != nil {
-			return source{}, err
+			return taskSet{}, err
 		}
 	}
-	s := source{reader: &pieceReader{Input: in.Input, Columns: in.Columns, CountsBad: countsBad}}
+	s := taskSet{reader: &pieceReader{Input: in.Input, Columns: in.Columns, CountsBad: countsBad}}
 	for _, piece := range e.pieces[in] {
 		s.tasks = append(s.tasks, assignment{Piece: piece})
 	}
@@ -113,9 +113,9 @@ func (e *engine) countBad(in *flow.Input, p *pipeline, task assignment, r *repor
 
 // CloseRejects implements flow.Engine.
 func (e *engine) CloseRejects(in *flow.Input) error {
-	var sources []source
+	var sources []taskSet
 	if r := e.rejects[in]; r != nil {
-		s := source{reader: &tableReader{in.Input.Rejects.Table.Columns}, feed: Feed{From: []int{r.dataset}, Address: rejectsAddress}}
+		s := taskSet{reader: &tableReader{in.Input.Rejects.Table.Columns}, feed: Feed{From: []int{r.dataset}, Address: rejectsAddress}}
 		for _, report := range r.reports {
 			s.tasks = append(s.tasks, assignment{Senders: 1, Rows: report.Skipped})
 		}
@@ -125,8 +125,8 @@ func (e *engine) CloseRejects(in *flow.Input) error {
 }
 
 // Values implements flow.Engine.
-func (e *engine) Values(rows *column.Batch) source {
-	return source{reader: &valuesReader{rows}, tasks: make([]assignment, 1)}
+func (e *engine) Values(rows *column.Batch) taskSet {
+	return taskSet{reader: &valuesReader{rows}, tasks: make([]assignment, 1)}
 }
 
 // valuesReader gives the rows that are written in a job.

@@ -20,7 +20,7 @@ type table struct {
 }
 
 // Store implements flow.Engine.
-func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Stored[source], error) {
+func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Stored[taskSet], error) {
 	enough, mayStop := int64(physical.Unlimited), s.MayStop()
 	if mayStop {
 		enough = limit
@@ -42,10 +42,10 @@ func (t *table) Count() (rows, bytes int64) { return t.rows, t.size }
 
 func (t *table) Free() { t.engine.free(t.results...) }
 
-func (t *table) Sources() []source {
-	var sources []source
+func (t *table) Sources() []taskSet {
+	var sources []taskSet
 	for i, r := range t.results {
-		s := source{reader: &tableReader{t.columns}, feed: Feed{From: []int{r.dataset}}}
+		s := taskSet{reader: &tableReader{t.columns}, feed: Feed{From: []int{r.dataset}}}
 		for _, rows := range t.taken[i] {
 			s.tasks = append(s.tasks, assignment{Senders: 1, Rows: rows})
 		}

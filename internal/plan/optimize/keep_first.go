@@ -8,8 +8,8 @@ import (
 	"mrspec/internal/plan"
 )
 
-// pushDown tells sorts which of their rows their only reader would drop.
-func pushDown(p *plan.Plan) {
+// keepFirstRows tells sorts which of their rows their only reader would drop.
+func keepFirstRows(p *plan.Plan) {
 	readers := p.Readers()
 	for node := range readers {
 		switch op := node.Op.(type) {
