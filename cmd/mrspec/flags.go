@@ -41,6 +41,9 @@ func (f *jobFlags) options() (interpreter.CompileOptions, error) {
 		if !ok {
 			mistakes.Addf(diag.Pos{}, "-D %s has no value; write -D name=value", diag.Quote(setting))
 		}
+		if earlier, set := options.Params[name]; set && earlier != value {
+			mistakes.Addf(diag.Pos{}, "-D sets %s twice; keep one, or write a list as -D '%s=[a, b]'", diag.Quote(name), diag.Escape(name))
+		}
 		options.Params[name] = value
 	}
 	for _, setting := range f.inputs {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mrspec/internal/base/diag"
 	"mrspec/internal/tools/history"
 	"mrspec/internal/tools/runner"
 	"mrspec/interpreter"
@@ -55,7 +56,8 @@ func (f *runFlags) run(ctx context.Context, path string) error {
 		return err
 	}
 	compileOptions, jobErr := f.job.options()
-	compileOptions.Outputs, compileOptions.Format = f.outputPaths(), f.format
+	outputs, outputsErr := f.outputPaths()
+	compileOptions.Outputs, compileOptions.Format = outputs, f.format
 	resources, resourcesErr := f.resources.apply()
 	spark, clusterErr := f.cluster.spark(f.quiet)
 
@@ -67,7 +69,7 @@ func (f *runFlags) run(ctx context.Context, path string) error {
 	host := runner.Host{
 		Terminal: isTerminal(os.Stdout), Color: hasColor(os.Stdout), Progress: &bar.Progress,
 		CPUProfile: f.cpuProfile, GoTrace: f.goTrace, Spark: spark,
-		Mistakes: cmp.Or(jobErr, resourcesErr, clusterErr), Exits: true,
+		Mistakes: cmp.Or(jobErr, outputsErr, resourcesErr, clusterErr), Exits: true,
 	}
 	if !f.quiet && watched() {
 		if os.Getenv("TERM") != "dumb" {
@@ -88,14 +90,17 @@ func (f *runFlags) run(ctx context.Context, path string) error {
 }
 
 // outputPaths reads -o. A bare path has the name "".
-func (f *runFlags) outputPaths() map[string]string {
+func (f *runFlags) outputPaths() (map[string]string, error) {
 	paths := map[string]string{}
 	for _, setting := range f.outputs {
 		name, path, named := strings.Cut(setting, "=")
 		if !named {
 			name, path = "", setting
 		}
+		if earlier, set := paths[name]; set && earlier != path {
+			return nil, diag.Errorf(diag.Pos{}, "-o gives one output two paths, %s and %s; keep one, or add an output to the job", diag.Quote(earlier), diag.Quote(path))
+		}
 		paths[name] = path
 	}
-	return paths
+	return paths, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/io/storage"
@@ -65,7 +66,28 @@ func comparePlans(ctx context.Context, older, newer *plan.Plan, engine flow.Opti
 			return nil, err
 		}
 	}
-	return comparisons, nil
+	if options.Step != "" {
+		return comparisons, nil
+	}
+	return comparisons, checkOtherAsserts(ctx, newer, paired, engine)
+}
+
+// checkOtherAsserts runs the steps that assert something and that no comparison has run, for they would fail a run.
+func checkOtherAsserts(ctx context.Context, newer *plan.Plan, compared []*Comparison, engine flow.Options) error {
+	var done []*plan.Node
+	for _, c := range compared {
+		done = append(done, c.tables[after].Node)
+	}
+	for _, step := range slices.Backward(newer.Steps) { // a later step may bring earlier ones along
+		if !step.Asserts || slices.Contains(plan.Walk(done...), step.Node) {
+			continue
+		}
+		if err := rewrite.NewBuilder(newer).Rows(ctx, step.Node, nil, engine, func(*column.Batch) error { return nil }); err != nil {
+			return err
+		}
+		done = append(done, step.Node)
+	}
+	return nil
 }
 
 // pairUp matches results by name. If each version has one output, those two match whatever they are called.

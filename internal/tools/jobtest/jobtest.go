@@ -37,7 +37,8 @@ func Run(ctx context.Context, j *job.Job, options flow.Options) ([]Result, error
 		if err := ctx.Err(); err != nil {
 			return results, err
 		}
-		if mistakes = append(mistakes, t.mistakes...); len(t.mistakes) == 0 {
+		mistakes = append(mistakes, t.mistakes...)
+		if len(t.mistakes) == 0 {
 			results = append(results, Result{test.Name.Text, t.failure.String()})
 		}
 	}
@@ -76,6 +77,9 @@ func (t *trial) record(pos diag.Pos, err error) {
 // compare fails if a step does not give the rows of the fixture.
 func (t *trial) compare(ctx context.Context, p *plan.Plan, fixture job.Fixture) error {
 	name := diag.Quote(fixture.Name.Text)
+	if slices.ContainsFunc(t.test.Given, func(given job.Fixture) bool { return given.Name.Text == fixture.Name.Text }) {
+		return diag.Errorf(fixture.Name.Pos, "step %s is also given, so it would not run; give what it reads, or expect a later step", name)
+	}
 	index := slices.IndexFunc(p.Steps, func(step *plan.Table) bool { return step.Name == fixture.Name.Text })
 	if index < 0 {
 		return diag.Errorf(fixture.Name.Pos, "step %s has no columns in this test; give its input a header or a row", name)
