@@ -36,6 +36,26 @@ func TestImportsFollowTheManual(t *testing.T) {
 	}
 }
 
+// TestTheCommandGoesThroughInterpreter keeps the compiler, the plan, the readers and the engines out of cmd/mrspec.
+func TestTheCommandGoesThroughInterpreter(t *testing.T) {
+	allowed := layers{
+		"mrspec/internal/base/...":         0,
+		"mrspec/internal/tools/...":        0,
+		"mrspec/internal/io/format/table":  0, // for the terminal
+		"mrspec/internal/io/storage/trash": 0, // for the command of that name
+	}
+	imports := productImports(t)["mrspec/cmd/mrspec"]
+	if !slices.Contains(imports, "mrspec/interpreter") {
+		t.Error("cmd/mrspec does not import interpreter")
+	}
+	throughInterpreter := []string{"mrspec/internal/tools/explain", "mrspec/internal/tools/jobtest"}
+	for _, imported := range imports {
+		if strings.HasPrefix(imported, "mrspec/internal/") && allowed.of(imported) < 0 || slices.Contains(throughInterpreter, imported) {
+			t.Errorf("cmd/mrspec must not import %s; go through interpreter or a tool", imported)
+		}
+	}
+}
+
 // layers gives the row of each name in the table. A name that ends in "/..." stands for a folder and all below it.
 type layers map[string]int
 
