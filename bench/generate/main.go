@@ -73,7 +73,8 @@ func write(path string, generate generator, scale float64) error {
 	}
 	w := bufio.NewWriterSize(out, 1<<20)
 	generate(w, rand.New(rand.NewPCG(1, 2)), scale)
-	if err = cmp.Or(w.Flush(), out.Close()); out != f {
+	err = cmp.Or(w.Flush(), out.Close())
+	if out != f {
 		err = cmp.Or(err, f.Close())
 	}
 	if err != nil {

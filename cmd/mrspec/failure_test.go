@@ -64,7 +64,8 @@ func TestAFailureAtAnyFileOperationLeavesOldOrNewOutputs(t *testing.T) {
 	before := withOldOutputs(400)
 	dir := disktest.New(t, before)
 	stats, err := runSpilling(t, dir)
-	if disktest.Must(t, err); stats.SpilledBytes == 0 {
+	disktest.Must(t, err)
+	if stats.SpilledBytes == 0 {
 		t.Fatal("the job did not spill")
 	}
 	after := disktest.Read(t, dir)
@@ -74,7 +75,8 @@ func TestAFailureAtAnyFileOperationLeavesOldOrNewOutputs(t *testing.T) {
 		more = disktest.FailAt(n, func() { _, err = runSpilling(t, dir) })
 		want := after
 		if err != nil {
-			if want, failures = before, failures+1; !strings.Contains(err.Error(), syscall.ENOSPC.Error()) {
+			want, failures = before, failures+1
+			if !strings.Contains(err.Error(), syscall.ENOSPC.Error()) {
 				t.Errorf("operation %d: the error hides its cause: %v", n, err)
 			}
 		}
@@ -134,7 +136,8 @@ func TestTroubleWithFilesIsNamedAndKeepsOldOutputs(t *testing.T) {
 				t.Errorf("got %v, want %q", err, test.want)
 			}
 			got := disktest.Read(t, dir)
-			if got["t.csv"] = want["t.csv"]; !maps.Equal(got, want) || len(leftovers(dir)) > 0 {
+			got["t.csv"] = want["t.csv"]
+			if !maps.Equal(got, want) || len(leftovers(dir)) > 0 {
 				t.Errorf("the outputs changed, or these were left: %v", leftovers(dir))
 			}
 		})

@@ -51,7 +51,8 @@ func TestLimits(t *testing.T) {
 			dir := disktest.New(t, disktest.Tree{"job.yaml": test.job, "t.csv": test.data})
 			p := newProcess(t, dir, "run", "job.yaml", "--memory", "64MiB").start(t)
 			if test.status != 0 {
-				if p.expect(t, test.status, test.want); p.stderr.Len() > 1000 {
+				p.expect(t, test.status, test.want)
+				if p.stderr.Len() > 1000 {
 					t.Errorf("the message has %d bytes", p.stderr.Len())
 				}
 			} else if p.expect(t, 0, ""); !strings.Contains(p.stdout.String(), test.want) {

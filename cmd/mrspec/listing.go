@@ -28,9 +28,9 @@ func (l *listing) print(to *os.File) error {
 	}
 	names, types := make([]string, len(l.names)), make([]column.Type, len(l.names))
 	for i, name := range l.names {
-		var right bool
-		if names[i], right = strings.CutPrefix(name, ">"); right {
-			types[i] = column.IntType
+		names[i] = strings.TrimPrefix(name, ">")
+		if strings.HasPrefix(name, ">") {
+			types[i] = column.IntType // as numbers are aligned
 		}
 	}
 	_, err := to.Write(table.AppendText(nil, names, types, l.rows, table.Options{Color: hasColor(to)}))

@@ -54,7 +54,8 @@ func TestSignalsAtSeededMoments(t *testing.T) {
 				t.Fatalf("kill %d left %s neither old nor new", i, output)
 			}
 		}
-		if run(dir).expect(t, 0, ""); !maps.Equal(disktest.Read(t, dir), after) || len(leftovers(dir)) > 0 {
+		run(dir).expect(t, 0, "")
+		if !maps.Equal(disktest.Read(t, dir), after) || len(leftovers(dir)) > 0 {
 			t.Fatalf("the run after kill %d gave other outputs, or left %v", i, leftovers(dir))
 		}
 	}

@@ -60,13 +60,16 @@ func (r *testReport) add(path string, results []interpreter.TestResult, sound bo
 		r.failed++
 		fmt.Printf("%s  %s: %s\n", colored(red, "FAIL"), path, diag.Escape(result.Name))
 		for line := range strings.Lines(result.Failure) {
-			fmt.Println("     ", colored(map[byte]string{'-': red, '+': green}[line[0]], strings.TrimSuffix(line, "\n")))
+			fmt.Println("     ", colored(colorOfMark[line[0]], strings.TrimSuffix(line, "\n")))
 		}
 	}
 }
 
 // The terminal's codes for colours.
 const red, green = "31", "32"
+
+// colorOfMark colours the lines of a row diff by their first character.
+var colorOfMark = map[byte]string{'-': red, '+': green}
 
 // colored colours text that is meant for standard output, if that shows colours and there is one.
 func colored(color, text string) string {

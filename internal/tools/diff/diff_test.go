@@ -19,7 +19,8 @@ func planOf(rows []row) *plan.Plan {
 	b := column.NewBatch(columns.Types())
 	for _, r := range rows {
 		for i, v := range b.Columns {
-			if v.AppendInt(r[i]); r[i] < 0 {
+			v.AppendInt(r[i])
+			if r[i] < 0 {
 				v.SetNull(b.Len)
 			}
 		}

@@ -18,7 +18,8 @@ func TestVersion1IsReadWhole(t *testing.T) {
 	stored := disktest.Read(t, dir)["mrspec/history/20240301-080000-250abcde.json"]
 	for _, id := range []string{"last", "20240301", "abcde"} {
 		r, err := Find(id)
-		if disktest.Must(t, err); string(r.JSON()) != stored {
+		disktest.Must(t, err)
+		if string(r.JSON()) != stored {
 			t.Errorf("%s reads as %s", id, r.JSON())
 		}
 	}

@@ -109,7 +109,8 @@ func (r *Run) hideSecrets() {
 		if !namesSecret(name) {
 			continue
 		}
-		if r.Params[name] = hidden; len(value) >= shortSecret {
+		r.Params[name] = hidden
+		if len(value) >= shortSecret {
 			replacements = append(replacements, value, hidden, strings.Trim(diag.Quote(value), `"`), hidden)
 		}
 	}

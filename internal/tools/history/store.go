@@ -90,7 +90,8 @@ func Read(path string) (*Run, error) {
 
 // list returns the folder of the records, and their names, newest first.
 func list() (dir string, names []string, err error) {
-	if dir, err = state.Dir(); err != nil {
+	dir, err = state.Dir()
+	if err != nil {
 		return "", nil, err
 	}
 	dir = filepath.Join(dir, "history")

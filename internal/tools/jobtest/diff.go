@@ -91,7 +91,8 @@ func differs(l line) bool { return l.mark != "" }
 func listedColumns(count int, want []row) []int {
 	var all, listed []int
 	for i := range count {
-		if all = append(all, i); slices.ContainsFunc(want, func(r row) bool { return r[i] != unlisted }) {
+		all = append(all, i)
+		if slices.ContainsFunc(want, func(r row) bool { return r[i] != unlisted }) {
 			listed = append(listed, i)
 		}
 	}

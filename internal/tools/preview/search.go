@@ -111,7 +111,8 @@ func (v *previewer) extend(ctx context.Context, r route, node *plan.Node, side i
 	case *plan.Join:
 		keys := [2]plan.Columns{op.LeftKey, op.RightKey}
 		met := v.meet(r.node, keys[side], v.values(ctx, node.Inputs[1-side]), keys[1-side])
-		if met = rewrite.Assign(met, op.Key, rewrite.Refs(keys[side])); op.Match != nil {
+		met = rewrite.Assign(met, op.Key, rewrite.Refs(keys[side]))
+		if op.Match != nil {
 			return rewrite.Filter(met, op.Match)
 		}
 		return met

@@ -12,20 +12,20 @@ import (
 // maxPointers bounds the columns that a row carries, which would otherwise double at every self-join.
 const maxPointers = 16
 
-// source is a place in the plan that later rows can point back to: the rows of an input, the groups of an aggregate.
-type source struct {
+// target is a place in the plan that later rows can point back to: the rows of an input, the groups of an aggregate.
+type target struct {
 	// columns name some of its rows. The first is true, or null where there is nothing to point to, as in an outer join.
 	columns plan.Columns
 	// resolve is given a node of such names, and returns the rows that they stand for. An input has none.
 	resolve func(names *plan.Node) traced
 
 	requests []rewrite.Part // each gives names of rows that the result comes from
-	shuffled bool           // the requests are not in the order of the source's rows
+	shuffled bool           // the requests are not in the order of the target's rows
 }
 
-// pointer is the columns of a node that name rows of a source.
+// pointer is the columns of a node that name rows of a target.
 type pointer struct {
-	source   *source
+	target   *target
 	columns  plan.Columns
 	shuffled bool
 }
@@ -53,29 +53,29 @@ func shuffled(pointers ...[]pointer) []pointer {
 	return all
 }
 
-// lineage builds a second copy of a plan in which rows carry pointers. Following them goes back one source at a time.
+// lineage builds a second copy of a plan in which rows carry pointers. Following them goes back one target at a time.
 type lineage struct {
 	*rewrite.Builder
 	copies  map[*plan.Node]traced
-	sources []*source // each after those that its rows point to
+	targets []*target // each after those that its rows point to
 }
 
-// point makes a source whose rows are named by the given columns of t, and adds a pointer to it.
-func (l *lineage) point(t traced, name plan.Columns, resolve func(*plan.Node) traced) (traced, *source) {
-	s := &source{columns: l.Like(slices.Concat(plan.Columns{{Type: column.BoolType}}, name)), resolve: resolve}
-	l.sources = append(l.sources, s)
+// point makes a target whose rows are named by the given columns of t, and adds a pointer to it.
+func (l *lineage) point(t traced, name plan.Columns, resolve func(*plan.Node) traced) (traced, *target) {
+	s := &target{columns: l.Like(slices.Concat(plan.Columns{{Type: column.BoolType}}, name)), resolve: resolve}
+	l.targets = append(l.targets, s)
 	return l.pointTo(s, t, name), s
 }
 
-func (l *lineage) pointTo(s *source, t traced, name plan.Columns) traced {
+func (l *lineage) pointTo(s *target, t traced, name plan.Columns) traced {
 	node, columns := l.Add(t.node, slices.Concat([]*plan.Expr{rewrite.True()}, rewrite.Refs(name))...)
-	return traced{node, append(slices.Clip(t.pointers), pointer{source: s, columns: columns})}
+	return traced{node, append(slices.Clip(t.pointers), pointer{target: s, columns: columns})}
 }
 
-// follow requests of each source the rows that those of t come from.
+// follow requests of each target the rows that those of t come from.
 func (l *lineage) follow(t traced) {
 	request(t)
-	for _, s := range slices.Backward(l.sources) {
+	for _, s := range slices.Backward(l.targets) {
 		if s.resolve != nil && len(s.requests) > 0 {
 			request(s.resolve(l.Union(s.columns, s.requests...)))
 		}
@@ -84,7 +84,7 @@ func (l *lineage) follow(t traced) {
 
 func request(t traced) {
 	for _, p := range t.pointers {
-		s := p.source
+		s := p.target
 		s.requests = append(s.requests, rewrite.Part{Node: rewrite.Filter(t.node, plan.Ref(p.columns[0])), Exprs: rewrite.Refs(p.columns)})
 		s.shuffled = s.shuffled || p.shuffled || len(s.requests) > 1
 	}
@@ -94,7 +94,8 @@ func request(t traced) {
 func (l *lineage) trace(node *plan.Node) traced {
 	t, done := l.copies[node]
 	if !done {
-		if t = l.copy(node); len(t.pointers) > maxPointers {
+		t = l.copy(node)
+		if len(t.pointers) > maxPointers {
 			// The engine runs a node with two readers once, so both see the same positions.
 			numbered, position := l.Number(t.node)
 			t = l.group(numbered, plan.Columns{position}, traced{numbered, t.pointers})
@@ -125,7 +126,8 @@ func (l *lineage) copy(node *plan.Node) traced {
 			return l.pair(node, first)
 		}
 	case *plan.Sort:
-		if first.pointers = shuffled(first.pointers); len(op.Windows) > 0 {
+		first.pointers = shuffled(first.pointers)
+		if len(op.Windows) > 0 {
 			return l.windows(op, first)
 		}
 	}

@@ -32,7 +32,7 @@ const (
 // origin collects the requested rows of an input.
 type origin struct {
 	Input
-	source  *source
+	target  *target
 	options Options
 
 	text  *plan.Input // set if the input's files can be read again as lines
@@ -42,7 +42,7 @@ type origin struct {
 	file     *File // which that row belongs to
 }
 
-// newOrigin makes a source of the node of an input, which it changes. used is that input in the optimized plan.
+// newOrigin makes a target of the node of an input, which it changes. used is that input in the optimized plan.
 func (l *lineage) newOrigin(ctx context.Context, node *plan.Node, used *plan.Table, options Options) (*origin, error) {
 	o := &origin{Input: Input{Name: used.Name}, options: options, position: -1}
 	place := l.Like(plan.Columns{
@@ -59,7 +59,8 @@ func (l *lineage) newOrigin(ctx context.Context, node *plan.Node, used *plan.Tab
 		if err != nil {
 			return nil, err
 		}
-		if cells = rewrite.SafeColumns(used.Node); !slices.ContainsFunc(files, func(f storage.File) bool { return !input.HasLines(&in, f) }) {
+		cells = rewrite.SafeColumns(used.Node)
+		if !slices.ContainsFunc(files, func(f storage.File) bool { return !input.HasLines(&in, f) }) {
 			o.text, cells = &in, nil
 		}
 	} else {
@@ -67,7 +68,7 @@ func (l *lineage) newOrigin(ctx context.Context, node *plan.Node, used *plan.Tab
 	}
 	cells = cells[:min(len(cells), maxCells)]
 	numbered, position := l.Number(placed)
-	l.copies[node], o.source = l.point(traced{node: numbered}, slices.Concat(plan.Columns{position}, place, cells), nil)
+	l.copies[node], o.target = l.point(traced{node: numbered}, slices.Concat(plan.Columns{position}, place, cells), nil)
 	o.cells = cells.Names()
 	return o, nil
 }
@@ -76,7 +77,8 @@ func (l *lineage) newOrigin(ctx context.Context, node *plan.Node, used *plan.Tab
 func inlinePlace(values *plan.Node, table *plan.Table, place plan.Columns) []*plan.Expr {
 	exprs := make([]*plan.Expr, len(place))
 	for i, c := range place {
-		if exprs[i] = plan.NullOf(c.Type); !slices.Contains(table.Columns.Names(), c.Name) {
+		exprs[i] = plan.NullOf(c.Type)
+		if !slices.Contains(table.Columns.Names(), c.Name) {
 			exprs[i] = plan.Ref(values.Columns[slices.Index(values.Columns.Names(), c.Name)])
 		}
 	}
@@ -92,13 +94,15 @@ func (o *origin) take(b *column.Batch) {
 		path, sheet := b.Columns[pathColumn].Bytes(row), b.Columns[sheetColumn].Bytes(row)
 		if o.file == nil || o.file.Path != string(path) || o.file.Sheet != string(sheet) {
 			o.file = &File{Path: string(path), Sheet: string(sheet)}
-			if o.FileCount++; len(o.Files) < o.options.Files {
+			o.FileCount++
+			if len(o.Files) < o.options.Files {
 				o.Files = append(o.Files, o.file)
 			}
 		}
 		o.position = position
 		o.Rows++
-		if o.file.Rows++; len(o.file.Lines) < o.options.Lines && o.FileCount == int64(len(o.Files)) {
+		o.file.Rows++
+		if len(o.file.Lines) < o.options.Lines && o.FileCount == int64(len(o.Files)) {
 			o.file.Lines = append(o.file.Lines, Line{b.Columns[lineColumn].Ints[row], o.describe(b.Columns[firstCell:], row)})
 		}
 	}

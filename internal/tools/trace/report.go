@@ -38,7 +38,8 @@ func (r *Result) Append(dst []byte, style table.Options) []byte {
 func (f *File) append(dst []byte, titled bool, width int) []byte {
 	path := diag.Escape(f.Path)
 	if titled {
-		if dst = append(dst, path...); f.Sheet != "" {
+		dst = append(dst, path...)
+		if f.Sheet != "" {
 			dst = append(dst, ", sheet "+diag.Quote(f.Sheet)...)
 		}
 		dst = fmt.Appendf(dst, ": %s\n", prose.Count(f.Rows, "row"))

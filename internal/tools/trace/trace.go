@@ -88,8 +88,8 @@ func runOn(ctx context.Context, engine flow.Options, program *runner.Program, op
 		result.Sample.AppendRows(b, 0, min(b.Len, options.Lines-result.Sample.Len))
 	}}}
 	for _, o := range origins {
-		if len(o.source.requests) > 0 {
-			questions = append(questions, rewrite.Question{Node: l.requested(o.source), Columns: o.source.columns[1:], Take: o.take})
+		if len(o.target.requests) > 0 {
+			questions = append(questions, rewrite.Question{Node: l.requested(o.target), Columns: o.target.columns[1:], Take: o.take})
 		}
 	}
 	if err := l.Answer(ctx, engine, questions...); err != nil {
@@ -104,7 +104,7 @@ func runOn(ctx context.Context, engine flow.Options, program *runner.Program, op
 }
 
 // requested returns the names of the requested rows of an input, in input order. Repeats follow each other.
-func (l *lineage) requested(s *source) *plan.Node {
+func (l *lineage) requested(s *target) *plan.Node {
 	names := l.Union(s.columns, s.requests...)
 	if s.shuffled {
 		return rewrite.Group(names, s.columns[1:])
