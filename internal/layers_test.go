@@ -36,11 +36,12 @@ func TestImportsFollowTheManual(t *testing.T) {
 	}
 }
 
-// TestTheCommandGoesThroughInterpreter keeps the compiler, the plan, the readers and the engines out of cmd/mrspec.
+// TestTheCommandGoesThroughInterpreter keeps the compiler, the readers and the engines out of cmd/mrspec.
 func TestTheCommandGoesThroughInterpreter(t *testing.T) {
 	allowed := layers{
 		"mrspec/internal/base/...":         0,
 		"mrspec/internal/tools/...":        0,
+		"mrspec/internal/plan":             0, // for the options of an input, which init takes as flags
 		"mrspec/internal/io/format/table":  0, // for the terminal
 		"mrspec/internal/io/storage/trash": 0, // for the command of that name
 	}

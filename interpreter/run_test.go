@@ -171,3 +171,16 @@ func TestEachProgramReadsStandardInput(t *testing.T) {
 		expect(t, compile(t, total, options), interpreter.RunOptions{}, want)
 	}
 }
+
+func TestMemoryBoundsTheInputs(t *testing.T) {
+	const memory, refusal = 64 << 20, "16 MiB, a quarter of --memory"
+	long := strings.Repeat("0", 17<<20)
+	inFolder(t, map[string]string{"in.csv": "n\n" + strings.Repeat("1\n", 1<<20) + long + "\n", "header.csv": long + "\n1\n"})
+	expect(t, compile(t, total, interpreter.CompileOptions{}), interpreter.RunOptions{Memory: memory}, refusal)
+
+	must(t, os.WriteFile("job.yaml", []byte(total), 0o600))
+	_, err := interpreter.RunFile(t.Context(), "job.yaml", interpreter.CompileOptions{Inputs: from("header.csv")}, interpreter.RunOptions{Memory: memory})
+	if err == nil || !strings.Contains(err.Error(), refusal) {
+		t.Errorf("a long header gives %.200v", err)
+	}
+}
