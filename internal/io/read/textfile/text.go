@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -21,9 +22,9 @@ const (
 )
 
 // recordLimit is maxRecord, or the quarter of a small memory that one row may take.
-func recordLimit() int {
+func recordLimit(ctx context.Context) int {
 	const least = 8 << 20
-	return int(min(max(memory.Process()/4, least), MaxRecord))
+	return int(min(max(memory.Limit(ctx)/4, least), MaxRecord))
 }
 
 // Text is a file's content as UTF-8 without a byte order mark. It is not validated: see invalid.
@@ -45,7 +46,7 @@ func Open(src *source.File) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Text{Content: c, Src: src, Limit: recordLimit(), Line: 1}
+	t := &Text{Content: c, Src: src, Limit: recordLimit(src.Ctx), Line: 1}
 	if err := t.start(); err != nil {
 		_ = c.Close()
 		return nil, err

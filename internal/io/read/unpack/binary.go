@@ -20,7 +20,7 @@ func OpenBinary(src *source.File, open func(file io.ReaderAt, size int64) error)
 	}
 	file, size := c.At, src.Info.Size
 	if file == nil {
-		file, size, err = hold(src, c, min(maxHeldFile, memory.Process()))
+		file, size, err = hold(src, c, min(maxHeldFile, memory.Limit(src.Ctx)))
 	}
 	if err == nil && size > 0 {
 		err = src.Guard(func() error { return open(file, size) })
