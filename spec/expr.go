@@ -34,7 +34,7 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 
 // expression reads an expression, unless YAML has made something else of what the user wrote.
 func (p *parser) expression(n *yaml.Node) *job.Expr {
-	if !p.untagged(n) || p.isCutShort(n) {
+	if !p.untagged(n) || !p.escapesAsMeant(n) || p.isCutShort(n) {
 		return nil
 	}
 	style, asText := styleOf(n), showQuoted(strconv.Quote(n.Value))
@@ -139,7 +139,8 @@ func (p *parser) ordering(n *yaml.Node) job.Ordering {
 	}
 	var state nesting
 	for _, r := range e.Text {
-		if state.add(r); r == ',' && !state.open() {
+		state.add(r)
+		if r == ',' && !state.open() {
 			p.failAt(n, "to order by several things, write a list: [%s]", diag.Escape(diag.Shorten(e.Text)))
 			break
 		}

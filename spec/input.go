@@ -43,7 +43,7 @@ var fileKeys = []key[job.Input]{
 	field("skip", skip, func(in *job.Input) *plan.Skip { return &in.Skip },
 		"Rows to drop in each file: a number of lines at the top, or a mapping of top, under_header and bottom."),
 	field("comment", text, func(in *job.Input) *string { return &in.Comment }, "A prefix that marks lines to ignore."),
-	field("delimiter", text, func(in *job.Input) *string { return &in.Delimiter }, "What separates cells. Default: found from the header."),
+	field("delimiter", separator, func(in *job.Input) *string { return &in.Delimiter }, "What separates cells. Default: found from the header."),
 	field("quote", optional(anyText), func(in *job.Input) **string { return &in.Quote }, `The character that quotes a cell; "" turns quoting off.`),
 	setter("sheet", nameOrNumber, func(in *job.Input, s locator) { in.Sheet, in.SheetNumber = s.name, s.number },
 		`A workbook's sheet: a name, a number from 1, or "*" for all. Default: the first.`),

@@ -115,7 +115,8 @@ func (p *parser) entries(n *yaml.Node) iter.Seq2[job.Name, *yaml.Node] {
 
 func (p *parser) merge(sources *yaml.Node, taken map[string]bool, yield func(job.Name, *yaml.Node) bool) bool {
 	for _, source := range items(sources) {
-		if p.subject = `"<<"`; !p.isMapping(source, "a mapping, such as *name") {
+		p.subject = `"<<"`
+		if !p.isMapping(source, "a mapping, such as *name") {
 			continue
 		}
 		for name, value := range p.entries(source) {

@@ -7,6 +7,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/job"
 )
 
 // object is a mapping with fixed keys that fills a T. Its keys serve both the parser and the JSON Schema.
@@ -18,6 +19,8 @@ type object[T any] struct {
 	nested map[string][]string
 	// sql says what to write in place of SQL's clauses, which are spelled without spaces.
 	sql map[string]string
+	// order, if set, is where to list the keys as they are written.
+	order func(*T) *job.Keys
 	// finish sets defaults, and checks the rules between keys.
 	finish func(p *parser, t *T, has written)
 }
@@ -70,6 +73,9 @@ func (o object[T]) read(p *parser, n *yaml.Node) (t T) {
 		if i := slices.Index(names, key.Text); i >= 0 {
 			has[key.Text] = key.Pos
 			o.keys[i].read(p, value, &t)
+			if o.order != nil {
+				*o.order(&t) = append(*o.order(&t), key)
+			}
 		} else {
 			misspelled = true
 			p.fail(key.Pos, "unknown key %s in %s%s", diag.Quote(key.Text), o.what, o.advise(key.Text))

@@ -30,7 +30,7 @@ func optional[V any](s shape[V]) shape[*V] { return convert(s, func(v V) *V { re
 // scalar gives a shape whose parse says whether a scalar's text is what was expected.
 func scalar[V any](s schema, expected string, parse func(string) (V, bool)) shape[V] {
 	return shape[V]{s, func(p *parser, n *yaml.Node) (none V) {
-		if !p.untagged(n) {
+		if !p.untagged(n) || !p.escapesAsMeant(n) {
 			return none
 		}
 		value, ok := parse(n.Value)
@@ -60,7 +60,11 @@ var (
 		return job.Name{Text: text.read(p, n), Pos: p.pos(n)}
 	}}
 	path = shape[plan.Path]{text.schema, func(p *parser, n *yaml.Node) plan.Path {
-		return plan.Path{Text: text.read(p, n), Dir: p.dir, Pos: p.pos(n)}
+		written := text.read(p, n)
+		if written != "" {
+			p.checkBackslashes(n)
+		}
+		return plan.Path{Text: written, Dir: p.dir, Pos: p.pos(n)}
 	}}
 )
 

@@ -152,7 +152,8 @@ func (l *loader) checkNames(j *job.Job) {
 
 func (l *loader) report(pos diag.Pos, format string, args ...any) {
 	const mostListed = 1000
-	if l.faults++; len(l.mistakes) < mostListed {
+	l.faults++
+	if len(l.mistakes) < mostListed {
 		l.mistakes.Addf(pos, format, args...)
 	}
 }

@@ -147,7 +147,8 @@ func TestValuesKeepWhatIsWritten(t *testing.T) {
 		"{b: [1.50, a<b, ~, []], a: {}}": {Kind: column.String, Text: `{"b":[1.50,"a<b",null,[]],"a":{}}`},
 	} {
 		got := mustLoad(t, "version: 1\nsteps: {s: {}}\ninputs:\n  t:\n    rows:\n      - x: "+written).Inputs[0].Rows[0].Cells[0].Value
-		if want.Pos = got.Pos; want.Text == "" {
+		want.Pos = got.Pos
+		if want.Text == "" {
 			want.Text = written
 		}
 		equal(t, written, got, want)

@@ -22,7 +22,7 @@ var sqlClauses = map[string]string{
 	"orderby":     "write the step's sort for the whole result, or reduce's order for the rows of each key",
 }
 
-var stepObject = object[job.Step]{what: "a step", keys: []key[job.Step]{
+var stepObject = object[job.Step]{what: "a step", order: func(s *job.Step) *job.Keys { return &s.Keys }, keys: []key[job.Step]{
 	field("map", nonEmpty(list(optional(mapObject.shape()))), func(s *job.Step) *[]*job.Map { return &s.Maps },
 		"What to do with each row. Several maps are a union, or the sides of a join."),
 	field("reduce", optional(reduceObject.shape()), func(s *job.Step) **job.Reduce { return &s.Reduce },
@@ -33,10 +33,10 @@ var stepObject = object[job.Step]{what: "a step", keys: []key[job.Step]{
 	field("drop", list(name), func(s *job.Step) *[]job.Name { return &s.Drop }, "Columns to leave out of the result."),
 }, nested: map[string][]string{"map": mapObject.names(), "reduce": reduceObject.names()}, sql: sqlClauses}
 
-var mapObject = object[job.Map]{what: "a map", keys: []key[job.Map]{
+var mapObject = object[job.Map]{what: "a map", order: func(m *job.Map) *job.Keys { return &m.Keys }, keys: []key[job.Map]{
 	field("from", name, func(m *job.Map) *job.Name { return &m.From }, "An input or an earlier step. Default: the step before, or the only input."),
 	field("tag", name, func(m *job.Map) *job.Name { return &m.Tag }, "Names this side of a join or union. Default: from."),
-	field("let", assignments, func(m *job.Map) *[]job.Column { return &m.Let }, "Named expressions for use anywhere in this map."),
+	field("let", assignments, func(m *job.Map) *[]job.Column { return &m.Let }, "Named expressions for use anywhere in this step. One that takes a column's name replaces that column."),
 	field("lookup", lookups, func(m *job.Map) *[]job.Lookup { return &m.Lookups }, "Tables in which each row finds its match, whose columns it reads as name.column."),
 	field("explode", assignments, func(m *job.Map) *[]job.Column { return &m.Explode }, "A name and a list expression: gives one row for each element."),
 	field("where", expression, func(m *job.Map) **job.Expr { return &m.Where }, "Keeps the rows for which it is true."),
@@ -53,7 +53,7 @@ var lookups = named("lookups", object[job.Lookup]{what: "a lookup", required: []
 	return l
 })
 
-var reduceObject = object[job.Reduce]{what: "a reduce", keys: []key[job.Reduce]{
+var reduceObject = object[job.Reduce]{what: "a reduce", order: func(r *job.Reduce) *job.Keys { return &r.Keys }, keys: []key[job.Reduce]{
 	field("join", choice(plan.Inner, plan.Left, plan.Right, plan.Full, plan.Semi, plan.Anti), func(r *job.Reduce) *plan.JoinKind { return &r.Join },
 		"Pairs the rows of the step's maps that have the same key."),
 	field("match", expression, func(r *job.Reduce) **job.Expr { return &r.Match }, "With a join of two maps: which pairs of one key match."),

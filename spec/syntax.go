@@ -55,13 +55,14 @@ func decode(text string) ([]*yaml.Node, error) {
 }
 
 // measure holds a tree to the limits, following aliases, so that no later walk has to.
-// It blames the outermost alias on the way to a node, or else the node.
+// A mistake is shown at blamed: the outermost alias that led to the node, or without one the node itself.
 func (p *parser) measure(n, blamed *yaml.Node, depth int) bool {
 	if blamed.Kind != yaml.AliasNode {
 		blamed = n
 	}
 	n = resolve(n)
-	if p.size += 1 + len(n.Value); p.size > maxExpandedSize {
+	p.size += 1 + len(n.Value)
+	if p.size > maxExpandedSize {
 		p.failAt(blamed, "the job grows past %d MiB once its aliases and includes are expanded; use fewer of them", maxExpandedSize>>20)
 		return false
 	}

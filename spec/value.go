@@ -2,12 +2,14 @@ package spec
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
 	"mrspec/internal/lang/job"
 )
 
@@ -24,14 +26,39 @@ var (
 		}
 		defer func(outer string) { p.subject = outer }(p.subject)
 		p.subject = "a row"
-		return list(row).read(p, n)
+		read := list(row).read(p, n)
+		p.checkSpellings(read)
+		return read
 	}}
 )
+
+// checkSpellings refuses a row that leaves out an earlier row's column and has a new one that nearly spells it.
+func (p *parser) checkSpellings(rows []job.Row) {
+	const mostCompared = 1000 // each new name is compared with all before it
+	var names []string
+	known := map[string]bool{}
+	for _, r := range rows {
+		earlier := names
+		for _, cell := range r.Cells {
+			name := cell.Name.Text
+			if known[name] || len(names) == mostCompared {
+				continue
+			}
+			known[name], names = true, append(names, name)
+			for _, other := range earlier {
+				if diag.IsSlip(name, other) && !slices.ContainsFunc(r.Cells, func(c job.Cell) bool { return c.Name.Text == other }) {
+					p.fail(cell.Name.Pos, "this row has %s where an earlier one has %s; if they are one column, spell them alike; if they are two, add %[2]s: null to this row",
+						diag.Quote(name), diag.Quote(other))
+				}
+			}
+		}
+	}
+}
 
 func (p *parser) value(n *yaml.Node) job.Value {
 	v := job.Value{Kind: kindOf(n), Text: n.Value, Pos: p.pos(n)}
 	switch {
-	case !p.untagged(n):
+	case !p.untagged(n) || !p.escapesAsMeant(n):
 	case n.Kind == yaml.MappingNode:
 		v.Text = string(p.appendJSON(nil, n))
 	case n.Kind == yaml.SequenceNode:
@@ -54,7 +81,7 @@ func kindOf(n *yaml.Node) column.Kind {
 	case "!!bool":
 		return column.Bool
 	case "!!int":
-		if number, _ := strconv.ParseInt(n.Value, 10, 64); strconv.FormatInt(number, 10) == n.Value {
+		if number, err := strconv.ParseInt(n.Value, 10, 64); err == nil && strconv.FormatInt(number, 10) == n.Value {
 			return column.Int
 		}
 	case "!!float":

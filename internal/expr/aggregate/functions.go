@@ -9,10 +9,11 @@ import (
 
 // Function is the entry of an aggregate: all that the compiler, the optimizer and the engine know of it.
 type Function struct {
-	SeesOrder bool   // the order of a group's rows can change the result
-	CanFail   bool   // by itself, for a result that is too large
-	Compares  bool   // it goes by the order of its last argument's values
-	WithinRow string // the function that does the same for the values of one row
+	SeesOrder      bool   // the order of a group's rows can change the result
+	IgnoresRepeats bool   // a second row that equals an earlier one changes nothing
+	CanFail        bool   // by itself, for a result that is too large
+	Compares       bool   // it goes by the order of its last argument's values
+	WithinRow      string // the function that does the same for the values of one row
 
 	name, parameters     string
 	doc, example, result string // the example is over a column x with the rows 1, 2, 2, 5
@@ -36,7 +37,7 @@ var functions = []*Function{{
 	name: "countDistinct", parameters: "x",
 	doc:     "The exact number of different values, not counting null.",
 	example: "countDistinct(x)", result: "3",
-	resolve: givesInt, computation: countingDistinct(),
+	IgnoresRepeats: true, resolve: givesInt, computation: countingDistinct(),
 }, {
 	name: "sum", parameters: "x",
 	doc:     "The exact total, of the type of x; a float is rounded once. It overflows only if the total does.",
@@ -46,12 +47,12 @@ var functions = []*Function{{
 	name: "min", parameters: "x",
 	doc:     "The least value, in the order of sort.",
 	example: "min(x)", result: "1",
-	Compares: true, WithinRow: "least", resolve: likeArgument, computation: picking(choice{by: byValue}),
+	Compares: true, WithinRow: "least", IgnoresRepeats: true, resolve: likeArgument, computation: picking(choice{by: byValue}),
 }, {
 	name: "max", parameters: "x",
 	doc:     "The greatest value, in the order of sort.",
 	example: "max(x)", result: "5",
-	Compares: true, WithinRow: "greatest", resolve: likeArgument, computation: picking(choice{by: byValue, greatest: true}),
+	Compares: true, WithinRow: "greatest", IgnoresRepeats: true, resolve: likeArgument, computation: picking(choice{by: byValue, greatest: true}),
 }, {
 	name: "avg", parameters: "x",
 	doc:     "The sum divided by the number of values, as a float.",
@@ -81,7 +82,7 @@ var functions = []*Function{{
 	name: "first", parameters: "x",
 	doc:     "The first value that is not null, in row order.",
 	example: "first(x)", result: "1",
-	SeesOrder: true, resolve: likeArgument, computation: picking(choice{by: byPosition}),
+	SeesOrder: true, IgnoresRepeats: true, resolve: likeArgument, computation: picking(choice{by: byPosition}),
 }, {
 	name: "last", parameters: "x",
 	doc:     "The last value that is not null, in row order.",
@@ -91,12 +92,12 @@ var functions = []*Function{{
 	name: "minBy", parameters: "x, by",
 	doc:     "The x of the first row with the least by. Rows where by is null are skipped.",
 	example: "minBy(x, -x)", result: "5",
-	SeesOrder: true, Compares: true, resolve: likeArgument, computation: picking(choice{by: byOther}),
+	SeesOrder: true, Compares: true, IgnoresRepeats: true, resolve: likeArgument, computation: picking(choice{by: byOther}),
 }, {
 	name: "maxBy", parameters: "x, by",
 	doc:     "The x of the first row with the greatest by. Rows where by is null are skipped.",
 	example: "maxBy(x, -x)", result: "1",
-	SeesOrder: true, Compares: true, resolve: likeArgument, computation: picking(choice{by: byOther, greatest: true}),
+	SeesOrder: true, Compares: true, IgnoresRepeats: true, resolve: likeArgument, computation: picking(choice{by: byOther, greatest: true}),
 }, {
 	name: "collect", parameters: "x",
 	doc:     "A list of the values that are not null, in row order.",
@@ -106,7 +107,7 @@ var functions = []*Function{{
 	name: "collectDistinct", parameters: "x",
 	doc:     "A list of the different values that are not null, in the order of their first rows.",
 	example: "collectDistinct(x)", result: "[1,2,5]",
-	SeesOrder: true, CanFail: true, resolve: givesList, computation: collectingDistinct(),
+	SeesOrder: true, CanFail: true, IgnoresRepeats: true, resolve: givesList, computation: collectingDistinct(),
 }}
 
 // BuiltIn returns the aggregates, in the order of the manual.

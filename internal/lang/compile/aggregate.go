@@ -2,6 +2,7 @@ package compile
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"mrspec/internal/base/column"
@@ -16,7 +17,8 @@ func (c *compiler) aggregateNode(stage string, op *plan.Aggregate, from *plan.No
 	return c.node(stage, op, slices.Concat(op.Key, results), from)
 }
 
-func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Ordering) {
+// aggregate leaves r with one row for each key, and returns the calls in the entries.
+func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Ordering) []*plan.AggregateCall {
 	op := &plan.Aggregate{Key: r.key, Order: order}
 	groups := rows{key: r.key, fields: slices.Clone(r.fields[:len(r.key)])}
 	for _, entry := range entries {
@@ -36,7 +38,7 @@ func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Orderin
 		if call.Window != nil {
 			return c.refuseGroup(call)
 		}
-		resolved := c.aggregateCall(call, inside)
+		resolved := c.aggregateCall(call, inside, r)
 		if resolved == nil {
 			return invalid()
 		}
@@ -49,15 +51,21 @@ func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Orderin
 	results := collect(entries, func(entry job.Column) field { return c.defined(entry, outside) })
 
 	groups.gone = nil
-	groups.lose(r.fields, "is gone after aggregate, which leaves only the key and its own entries")
+	groups.lose(r.fields, "is gone after aggregate, which leaves only the key and its own entries; to filter by it, write where under map")
 	groups.node = c.aggregateNode("aggregate", op, r.node)
 	groups.gain(c.compute(&groups, "aggregate", results)...)
 	*r = groups
+	return op.Calls
 }
 
-// aggregateCall checks a call, whose arguments belong to scope. It returns nil for a mistake.
-func (c *compiler) aggregateCall(call typecheck.GroupCall, scope *typecheck.Scope) *plan.AggregateCall {
+// aggregateCall checks a call, whose arguments belong to scope and read the rows in. It returns nil for a mistake.
+func (c *compiler) aggregateCall(call typecheck.GroupCall, scope *typecheck.Scope, in *rows) *plan.AggregateCall {
 	args, ok := c.arguments(call.Args, scope)
+	for i, arg := range args {
+		if i == 0 || call.Aggregate.Compares {
+			ok = c.mustVary(arg, cmp.Or(arg.Pos, call.Pos), in) && ok
+		}
+	}
 	if !ok {
 		return nil
 	}

@@ -60,7 +60,8 @@ func (c *compiler) unifyFields(fields []*field, sides []side, widen bool) {
 			ok = false
 			continue
 		}
-		if common = wider; f.expr.Type != column.NullType {
+		common = wider
+		if f.expr.Type != column.NullType {
 			typed = f
 		}
 	}
@@ -99,6 +100,7 @@ func combined(sides []side) rows {
 
 // union gives the rows of each side in turn, with columns matched by name.
 func (c *compiler) union(sides []side) rows {
+	c.checkNamesakes(sides)
 	c.alignValues(sides)
 	r, op := combined(sides), &plan.Union{}
 	var inputs []*plan.Node
@@ -120,6 +122,41 @@ func (c *compiler) union(sides []side) rows {
 	}
 	r.node, r.key = c.node("union", op, op.Columns, inputs...), op.Columns[:len(sides[0].key)]
 	return r
+}
+
+// checkNamesakes refuses a column that two maps of a union spell differently. Each spelling would be null in the other's rows.
+func (c *compiler) checkNamesakes(sides []side) {
+	names := collect(sides, func(s side) []string { return namesOf(visible(s.value)) })
+	for later := range sides {
+		for earlier := range later {
+			theirs, ours := without(names[earlier], names[later]), without(names[later], names[earlier])
+			for _, name := range ours {
+				if at := slices.IndexFunc(theirs, func(other string) bool { return diag.IsSlip(name, other) }); at >= 0 {
+					c.mistakes.Addf(sides[later].tag.Pos, "this map has a column %s where an earlier one has %s, so each would be null in the other's rows; "+
+						"if they are one column, give them one name in value; if they are two, add {%[2]s: nil} to this map's value", diag.Quote(name), diag.Quote(theirs[at]))
+				}
+			}
+		}
+	}
+}
+
+func without(names, unwanted []string) []string {
+	isUnwanted := map[string]bool{}
+	for _, name := range unwanted {
+		isUnwanted[name] = true
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return isUnwanted[name] })
+}
+
+// haveCommonType reports whether the fields that are not nil widen to one type.
+func haveCommonType(fields []*field) bool {
+	common, fits := column.NullType, true
+	for _, f := range fields {
+		if f != nil && fits {
+			common, fits = typecheck.Unify(common, f.expr.Type)
+		}
+	}
+	return fits
 }
 
 // alignValues gives all sides the same value columns, of the same types and in the same order.
@@ -150,8 +187,10 @@ func (c *compiler) alignValues(sides []side) {
 	for _, id := range order {
 		fields := bySide[id]
 		some := fields[slices.IndexFunc(fields, func(f *field) bool { return f != nil })]
-		if !shown[id] && slices.ContainsFunc(fields, func(f *field) bool { return f != nil && f.expr.Type != some.expr.Type }) {
-			continue // nobody has asked for it, so it is no mistake
+		if !shown[id] && !haveCommonType(fields) {
+			// It is a mistake only where something names it.
+			sides[0].lose([]field{*some}, "has another type in each map; convert one of them")
+			continue
 		}
 		c.unifyFields(fields, sides, true)
 		for i, f := range fields {

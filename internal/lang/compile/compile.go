@@ -34,14 +34,15 @@ type compiler struct {
 	failure   error // the first input that could not be described
 	guessing  bool  // a test leaves out an input whose columns only its file could tell
 
-	params    map[string]*plan.Expr
-	tables    map[string]*table // the inputs, and the steps so far
-	origins   map[plan.ColumnID]*origin
-	ordered   []textUse              // the values that order, sort and aggregates put in order
-	invalid   map[plan.ColumnID]bool // the columns whose expression holds a mistake
-	uses      []use                  // the undeclared columns that the current expression names
-	inspected map[*plan.Expr]bool    // searched for traps already
-	step      string                 // the input or step being compiled
+	params        map[string]*plan.Expr
+	writtenParams map[string]job.Value
+	tables        map[string]*table // the inputs, and the steps so far
+	origins       map[plan.ColumnID]*origin
+	ordered       []textUse              // the values that order, sort and aggregates put in order
+	invalid       map[plan.ColumnID]bool // the columns whose expression holds a mistake
+	uses          []use                  // the undeclared columns that the current expression names
+	inspected     map[*plan.Expr]bool    // searched for traps already
+	step          string                 // the input or step being compiled
 }
 
 // table is an input or a step, as those that read it see it.

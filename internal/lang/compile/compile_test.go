@@ -185,7 +185,8 @@ func wantMessages(t *testing.T, got diag.List, want ...string) {
 		place, part, _ := strings.Cut(want[i], "|")
 		marked := ""
 		if m.Pos.Source != nil {
-			marked = strings.Split(m.Pos.Source.Text, "\n")[m.Pos.Line-1][m.Pos.Column-1:]
+			line := []rune(strings.Split(m.Pos.Source.Text, "\n")[m.Pos.Line-1])
+			marked = string(line[m.Pos.Column-1:])
 		}
 		if !strings.HasPrefix(marked, place) || !strings.Contains(m.Message, part) {
 			t.Errorf("want %q, got\n%v", want[i], m)

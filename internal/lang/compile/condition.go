@@ -25,7 +25,7 @@ func Condition(j *job.Job, options Options, step *plan.Table, flag, text string)
 		return diag.Pos{Source: source, Line: 1, Column: offset + 1, Width: width}
 	}
 	r := &rows{fields: collect(step.Columns, fieldOf)}
-	e := typecheck.Expression(typecheck.Text{Source: text, Pos: at}, c.rowScope(r), &c.mistakes)
+	e := c.typed(typecheck.Text{Source: text, Pos: at}, c.rowScope(r))
 	if e.Kind != plan.Invalid && !slices.Contains([]column.Type{column.BoolType, column.NullType}, e.Type) {
 		c.mistakes.Addf(at(0, utf8.RuneCountInString(text)), "%s needs a condition, but this is of type %s; compare it with something", flag, e.Type)
 	}

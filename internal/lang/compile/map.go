@@ -28,19 +28,21 @@ type side struct {
 // so they may refer to each other in any order, and a lookup that where does not use comes after it.
 type mapper struct {
 	rows
-	c   *compiler
-	tag string
+	c    *compiler
+	spec *job.Map
+	tag  string
 
 	lets     map[string]job.Column
 	lookups  []job.Lookup
 	known    map[string]*plan.Expr // the lets that have been compiled
 	joined   map[string]bool       // the lookups that have been compiled
-	defining []string              // the lets, and the lookups with a final point, that wait for the current expression
+	defining []string              // the lets and lookups being compiled, outermost first; a lookup's name ends in "."
+	replaced []string              // the columns and lets whose name explode has taken
 }
 
-func (c *compiler) compileMap(m *job.Map, from *table, tag job.Name) side {
+func (c *compiler) compileMap(m *job.Map, from *table, tag job.Name, distinct bool) side {
 	in := &mapper{
-		c: c, tag: tag.Text, lets: map[string]job.Column{}, lookups: m.Lookups,
+		c: c, spec: m, tag: tag.Text, lets: map[string]job.Column{}, lookups: m.Lookups,
 		known: map[string]*plan.Expr{}, joined: map[string]bool{},
 		rows: rows{node: from.node, open: from.open},
 	}
@@ -56,22 +58,47 @@ func (c *compiler) compileMap(m *job.Map, from *table, tag job.Name) side {
 	for _, entry := range m.Explode {
 		in.explode(entry)
 	}
-	c.filter(in, m.Where)
+	whereUses := c.filter(in, m.Where)
+	in.checkBeforeExplode("where", whereUses)
 	for _, l := range m.Lookups {
 		in.lookUp(l)
 	}
 	for _, let := range m.Let {
 		in.let(let, let.Name.Pos)
 	}
-	key := c.withoutRepeats(c.columnList(m.Key, in, visible(in.fields)), m.Pos, "give one another name")
-	value := in.value(m, key)
+	key := c.withoutRepeats(c.columnList(m.Key, in, visible(in.row())), m.Pos, "give one another name")
+	value := in.value(key, distinct)
+	c.checkLateWhere(m, whereUses, "key", m.Key, key)
+	c.checkLateWhere(m, whereUses, "value", m.Value, value)
 	return side{rows: in.rows, tag: tag, key: key, value: value}
 }
 
-// value returns the columns that the map carries besides its key. The default ones bring the hidden ones along.
-func (m *mapper) value(spec *job.Map, key []field) []field {
-	keyNames := namesOf(key)
-	carried := slices.DeleteFunc(slices.Clone(m.fields), func(f field) bool { return !f.qualified && slices.Contains(keyNames, f.name) })
+// row returns the columns of the map's row with its lets. A let takes the place of the column of its name, or else is hidden.
+func (m *mapper) row() []field {
+	fields := slices.Clone(m.fields)
+	for _, let := range m.spec.Let {
+		name := let.Name.Text
+		if !m.isLet(name) {
+			continue
+		}
+		if at := slices.IndexFunc(fields, named(name)); at >= 0 {
+			fields[at].expr = m.let(let, let.Name.Pos)
+		} else {
+			fields = append(fields, field{name: name, tag: m.tag, expr: m.let(let, let.Name.Pos), hidden: true})
+		}
+	}
+	return fields
+}
+
+func (m *mapper) isLet(name string) bool {
+	_, found := m.lets[name]
+	return found
+}
+
+// value returns the columns that the map carries besides its key. The default ones bring all the hidden ones along.
+func (m *mapper) value(key []field, distinct bool) []field {
+	spec, keyNames := m.spec, namesOf(key)
+	carried := slices.DeleteFunc(m.row(), func(f field) bool { return !f.qualified && slices.Contains(keyNames, f.name) })
 	value := visible(carried)
 	if spec.Value != nil {
 		value = slices.DeleteFunc(m.c.columnList(spec.Value, m, value), func(f field) bool {
@@ -82,13 +109,18 @@ func (m *mapper) value(spec *job.Map, key []field) []field {
 	}
 	whole := spec.Value == nil || slices.ContainsFunc(spec.Value, func(entry job.Column) bool { return entry.Star })
 	for _, f := range carried {
-		if f.hidden && (whole || f.name == tagColumn) && (f.qualified || !slices.ContainsFunc(value, named(f.name))) {
+		// Rows that distinct takes for equal can differ in a let, unless they hold all that it is made of.
+		always := f.name == tagColumn || !f.qualified && m.isLet(f.name) && !distinct
+		if (whole && f.hidden || always) && (f.qualified || !slices.ContainsFunc(value, named(f.name))) {
+			f.hidden = true
 			value = append(value, f)
 		}
 	}
 	m.lose(m.fields, "is not carried past the map; add it to the map's value")
 	for name := range m.lets {
-		m.gone[name] = "is a let, which is carried only where named; add it to the map's value"
+		if distinct {
+			m.gone[name] = "is a let that distinct does not compare, so it has many values here; add it to the map's value"
+		}
 	}
 	return collect(value, func(f field) field {
 		if !f.qualified {
@@ -148,7 +180,9 @@ func (m *mapper) let(let job.Column, usedAt diag.Pos) *plan.Expr {
 		if m.waitsFor(name, usedAt) {
 			return invalid()
 		}
-		m.define(name, func() { m.known[name] = m.c.expression(let.Expr, m.c.rowScope(m)) })
+		names := &watched{namespace: m}
+		m.define(name, func() { m.known[name] = m.c.expression(let.Expr, m.c.rowScope(names)) })
+		m.checkBeforeExplode("let", names.found)
 	}
 	return m.known[name]
 }
@@ -162,6 +196,13 @@ func (m *mapper) explode(entry job.Column) {
 		element.expr = plan.Ref(col)
 	} else if list.Kind != plan.Invalid {
 		m.c.mistakes.Addf(entry.Expr.Pos, "explode needs a list, but this is of type %s; split or words makes a list of a string", list.Type)
+	}
+	if m.isLet(name) && m.known[name] == nil {
+		m.c.mistakes.Addf(entry.Name.Pos, "%s is also a let, which nothing could use once explode takes its name; rename one of them", diag.Quote(name))
+		m.known[name] = invalid()
+	}
+	if m.isLet(name) || slices.ContainsFunc(m.fields, named(name)) {
+		m.replaced = append(m.replaced, name)
 	}
 	m.fields = replaceOrAppend(m.fields, element)
 	delete(m.lets, name)
@@ -178,7 +219,8 @@ func (m *mapper) lookUp(l job.Lookup) bool {
 	m.define(name+".", func() {
 		key = collect(l.Key, func(entry job.Column) field { return c.listedColumn(entry, m) })
 	})
-	if m.joined[name] = from.result != nil; from.result == nil {
+	m.joined[name] = from.result != nil
+	if from.result == nil {
 		return false
 	}
 	if name == m.tag || name == "params" {
@@ -187,6 +229,10 @@ func (m *mapper) lookUp(l job.Lookup) bool {
 		return false
 	}
 	for i, entry := range l.Key {
+		// A lookup may well ask for one fixed row, so only a name that SQL would have to quote is suspect.
+		if entry.Expr != nil && isText(key[i].expr) && !isIdentifier(spelling(key[i].expr)) {
+			c.mustVary(key[i].expr, entry.Expr.Pos, m)
+		}
 		theirs := c.valueOf(c.resolve(&from.rows, reference{name: entry.Name.Text, pos: entry.Name.Pos}))
 		key[i].expr, theirs = c.matchTypes(key[i].expr, theirs, entry.Name)
 		tableKey = append(tableKey, field{name: entry.Name.Text, expr: theirs})

@@ -43,13 +43,8 @@ func (c *compiler) compileOutputs() {
 		if moved || o.Path.Text == storage.Standard {
 			o.Format, formatted = cmp.Or(c.options.Format, o.Format), true
 		}
-		from := last
-		if spec.From.Text != "" {
-			from = spec.From
-		} else if slices.Contains(c.stepNames(), o.Name) {
-			from.Text = o.Name
-		}
-		if o.Table = c.table(from).result; ok && o.Table != nil {
+		o.Table = c.table(c.outputSource(spec)).result
+		if ok && o.Table != nil {
 			c.checkOutput(&o, spec)
 			c.plan.Outputs = append(c.plan.Outputs, &o)
 		}
@@ -102,8 +97,9 @@ func (c *compiler) rejects(o plan.Output) *plan.Output {
 		c.plan.NewColumn("reason", column.StringType),
 		c.plan.NewColumn("text", column.StringType),
 	}}
-	var ok bool
-	if o.Path, ok = c.fillPath(o.Path, verbatim); ok {
+	path, ok := c.fillPath(o.Path, verbatim)
+	o.Path = path
+	if ok {
 		c.record(o.Path.Pos, output.Check(&o))
 	}
 	return &o

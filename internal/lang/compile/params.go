@@ -35,13 +35,18 @@ func (c *compiler) bindParams() {
 		if !p.Broken {
 			e = c.paramValue(p, values)
 		}
+		if _, set := values[p.Name.Text]; !set && p.Default != nil {
+			values[p.Name.Text] = *p.Default
+		}
 		c.params[p.Name.Text] = e
 	}
+	c.writtenParams = values
 }
 
 func (c *compiler) paramValue(p *job.Param, values map[string]job.Value) *plan.Expr {
 	name, e := p.Name.Text, invalid()
 	if p.Default != nil {
+		c.checkDefault(*p.Default)
 		e = c.constant(p, *p.Default)
 	}
 	value, set := values[name]
@@ -84,6 +89,14 @@ func (c *compiler) param(name job.Name) *plan.Expr {
 	return invalid()
 }
 
+// paramText spells a param for a path. A number stays as it was written, since 2025.10 and 2025.1 are different folders.
+func (c *compiler) paramText(name string) string {
+	if e := c.params[name]; !e.Type.IsNumber() {
+		return column.Text(e.Value, 0)
+	}
+	return strings.TrimSpace(c.writtenParams[name].Text)
+}
+
 // fillPath replaces each ${name} in a path by the param's text, as spell gives it. It reports whether it could.
 func (c *compiler) fillPath(path plan.Path, spell func(string) string) (plan.Path, bool) {
 	var filled strings.Builder
@@ -94,8 +107,9 @@ func (c *compiler) fillPath(path plan.Path, spell func(string) string) (plan.Pat
 		if !found {
 			break
 		}
-		var name string
-		if name, rest, found = strings.Cut(after, "}"); !found {
+		name, remaining, closed := strings.Cut(after, "}")
+		rest = remaining
+		if !closed {
 			c.mistakes.Addf(path.Pos, "this path has a ${ without its }")
 			return path, false
 		}
@@ -106,10 +120,11 @@ func (c *compiler) fillPath(path plan.Path, spell func(string) string) (plan.Pat
 			c.mistakes.Addf(path.Pos, "a path needs one value for ${%s}, not null or a list", diag.Escape(name))
 			ok = false
 		default:
-			filled.WriteString(spell(column.Text(e.Value, 0)))
+			filled.WriteString(spell(c.paramText(name)))
 		}
 	}
-	if path.Text = filled.String(); ok && path.Text == "" {
+	path.Text = filled.String()
+	if ok && path.Text == "" {
 		c.mistakes.Addf(path.Pos, "this path is empty once its params are filled in")
 		ok = false
 	}

@@ -11,7 +11,8 @@ import (
 )
 
 // reduce lowers what follows the join, if there is one.
-func (c *compiler) reduce(r *rows, spec *job.Reduce) {
+func (c *compiler) reduce(r *rows, spec *job.Reduce) reduction {
+	done := reduction{Reduce: spec, key: r.key, arriving: r.fields}
 	inKeyOrder := len(r.key) == 0 || spec.Join != ""
 	var tieBreak []plan.Ordering
 	if spec.Distinct {
@@ -19,9 +20,11 @@ func (c *compiler) reduce(r *rows, spec *job.Reduce) {
 	}
 	gone := maps.Clone(r.gone)
 	for _, entry := range slices.Concat(spec.Aggregate, spec.Window) {
-		r.lose([]field{{name: entry.Name.Text}}, "is computed after order, which orders the rows of each key; to order the result, write the step's sort")
+		r.lose([]field{{name: entry.Name.Text}}, "is computed after order, which orders the rows of each key; to order the result, write the step's sort, and its limit for the top rows")
 	}
-	order := c.orderings(r, "order", spec.Order)
+	ordered := &watched{namespace: r}
+	order := c.orderings(ordered, "order", spec.Order)
+	done.orderUses = ordered.found
 	r.gone = gone
 	fullOrder := slices.Concat(order, tieBreak)
 
@@ -37,16 +40,17 @@ func (c *compiler) reduce(r *rows, spec *job.Reduce) {
 		c.apply(r, "key", &plan.Sort{Key: r.key})
 	}
 	if spec.Aggregate != nil {
-		c.aggregate(r, spec.Aggregate, fullOrder)
+		done.calls = c.aggregate(r, spec.Aggregate, fullOrder)
 	} else if len(spec.Window) > 0 {
-		c.windows(r, spec.Window, order)
+		done.calls, done.windows = c.windows(r, spec.Window, order)
 	}
-	c.filter(r, spec.Where)
+	done.whereUses = c.filter(r, spec.Where)
 	if spec.Select != nil {
 		selected := c.compute(r, "select", c.columnList(spec.Select, r, visible(r.fields)))
 		r.lose(r.fields, "is not among the columns of select; select it, and list it under the step's drop to leave it out afterwards")
-		r.fields = selected
+		r.fields, done.selected = selected, selected
 	}
+	return done
 }
 
 // distinct leaves the first of equal rows, in no useful order. It returns the ordering that restores theirs.

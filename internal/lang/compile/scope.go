@@ -121,8 +121,14 @@ func (c *compiler) scope(in namespace, group groupHandler) *typecheck.Scope {
 		Column: func(qualifier, name string, pos diag.Pos) *plan.Expr {
 			e := c.valueOf(c.resolve(in, reference{qualifier, name, pos}))
 			c.noteUse(e, pos)
+			if isWritten(e) { // by a let, whose name shows that the constant is meant
+				byName := *e
+				byName.Source = name
+				return &byName
+			}
 			return e
 		},
+		Operands:  func(function string, args []*plan.Expr) bool { return c.checkOperands(function, args, in) },
 		Group:     group,
 		Functions: c.functions,
 		Zone:      c.job.Zone,
@@ -144,9 +150,16 @@ func (c *compiler) refuseGroup(call typecheck.GroupCall) *plan.Expr {
 	return invalid()
 }
 
+func (c *compiler) typed(text typecheck.Text, scope *typecheck.Scope) *plan.Expr {
+	if !c.checkSpelling(text) {
+		return invalid()
+	}
+	return typecheck.Expression(text, scope, &c.mistakes)
+}
+
 func (c *compiler) expression(text *job.Expr, scope *typecheck.Scope) *plan.Expr {
 	mistakes, uses := len(c.mistakes), len(c.uses)
-	e := typecheck.Expression(typecheck.Text{Source: text.Text, Pos: text.At}, scope, &c.mistakes)
+	e := c.typed(typecheck.Text{Source: text.Text, Pos: text.At}, scope)
 	c.addHints(text, c.mistakes[mistakes:], c.uses[uses:])
 	c.uses = c.uses[:uses]
 	c.warnOfTraps(e)
@@ -157,6 +170,8 @@ func (c *compiler) expression(text *job.Expr, scope *typecheck.Scope) *plan.Expr
 func (c *compiler) condition(stage string, text *job.Expr, in namespace) *plan.Expr {
 	e := c.expression(text, c.rowScope(in))
 	switch {
+	case !c.mustVary(e, text.Pos, in):
+		return invalid()
 	case e.Kind == plan.Invalid || e.Type == column.BoolType:
 		return e
 	case e.Type == column.NullType:
@@ -167,24 +182,30 @@ func (c *compiler) condition(stage string, text *job.Expr, in namespace) *plan.E
 	return invalid()
 }
 
-func (c *compiler) filter(in namespace, text *job.Expr) {
-	if text != nil {
-		condition := c.condition("where", text, in)
-		c.apply(in.current(), "where", &plan.Filter{Condition: condition})
+// filter applies a where, if there is one, and returns the columns that it names.
+func (c *compiler) filter(in namespace, text *job.Expr) []field {
+	if text == nil {
+		return nil
 	}
+	names := &watched{namespace: in}
+	condition := c.condition("where", text, names)
+	c.apply(in.current(), "where", &plan.Filter{Condition: condition})
+	return names.found
 }
 
 // orderings computes the columns of order or sort.
-func (c *compiler) orderings(r *rows, stage string, entries []job.Ordering) []plan.Ordering {
-	fields := c.compute(r, stage, collect(entries, func(o job.Ordering) field {
+func (c *compiler) orderings(in namespace, stage string, entries []job.Ordering) []plan.Ordering {
+	fields := c.compute(in.current(), stage, collect(entries, func(o job.Ordering) field {
 		var e *plan.Expr
-		if whole := r.find(reference{name: o.Expr.Text}); len(whole) == 1 {
+		whole := in.find(reference{name: o.Expr.Text})
+		isName := len(whole) == 1
+		if isName {
 			e = c.valueOf(whole[0]) // a name with spaces needs no $env here
 		} else {
-			e = c.expression(o.Expr, c.rowScope(r))
+			e = c.expression(o.Expr, c.rowScope(in))
 		}
-		if e.Kind == plan.Literal && e.Type.IsNumber() && !strings.Contains(o.Expr.Text, "params") {
-			c.mistakes.Addf(o.Expr.Pos, "%s by a number orders nothing; write the column's name", stage)
+		if c.mustVary(e, o.Expr.Pos, in) && e.Kind == plan.Literal && !isName && !strings.Contains(o.Expr.Text, "params") {
+			c.mistakes.Addf(o.Expr.Pos, "%s by a constant orders nothing; write the column's name, without quotes", stage)
 		}
 		c.noteOrdered(e, o.Expr.Pos)
 		return field{name: o.Expr.Text, expr: e}

@@ -53,6 +53,9 @@ func (c *compiler) compileStep(step *job.Step, index int) *table {
 	t := &table{}
 	var sides []side
 	var sources []string
+	var read []field
+	reduce := cmp.Or(step.Reduce, &job.Reduce{})
+	mistakes := len(c.mistakes)
 	for _, m := range step.Maps {
 		name, ok := c.source(m, index)
 		if !ok {
@@ -67,14 +70,14 @@ func (c *compiler) compileStep(step *job.Step, index int) *table {
 			name = m.Tag
 		}
 		if from.result != nil {
-			sides = append(sides, c.compileMap(m, from, name))
+			sides, read = append(sides, c.compileMap(m, from, name, reduce.Distinct)), append(read, from.fields...)
 		}
 	}
 	if len(sides) < len(step.Maps) || !c.alignKeys(sides) {
 		return t
 	}
+	c.checkKeys(step, sides, len(sides) > 1 && reduce.Join == "")
 	r, ok := rows{}, true
-	reduce := cmp.Or(step.Reduce, &job.Reduce{})
 	switch {
 	case reduce.Join != "":
 		r, ok = c.join(sides, reduce)
@@ -86,8 +89,13 @@ func (c *compiler) compileStep(step *job.Step, index int) *table {
 	if !ok {
 		return t
 	}
-	c.reduce(&r, reduce)
-	c.finish(&r, step)
+	reduced := c.reduce(&r, reduce)
+	reduced.optional = optionalFields(reduced.arriving, sides, reduce.Join)
+	end := c.finish(&r, step)
+	if len(c.mistakes) == mistakes && !slices.ContainsFunc(read, func(f field) bool { return c.valueOf(f).Kind == plan.Invalid }) {
+		c.checkReduceKeys(reduced)
+		c.checkStepKeys(step, read, reduced, end)
+	}
 	if len(r.fields) == 0 && !r.open {
 		return t
 	}
@@ -100,16 +108,17 @@ func (c *compiler) compileStep(step *job.Step, index int) *table {
 }
 
 // finish applies the keys that follow reduce, and leaves r with the columns of the result.
-func (c *compiler) finish(r *rows, step *job.Step) {
+func (c *compiler) finish(r *rows, step *job.Step) ending {
+	sorted, asserted := &watched{namespace: r}, &watched{namespace: r}
 	if len(step.Sort) > 0 {
-		order := c.orderings(r, "sort", step.Sort)
+		order := c.orderings(sorted, "sort", step.Sort)
 		c.apply(r, "sort", &plan.Sort{Order: order})
 	}
 	if step.Limit != nil {
 		c.apply(r, "limit", &plan.Limit{Rows: *step.Limit})
 	}
 	if len(step.Assert) > 0 {
-		conditions := collect(step.Assert, func(text *job.Expr) *plan.Expr { return c.condition("assert", text, r) })
+		conditions := collect(step.Assert, func(text *job.Expr) *plan.Expr { return c.condition("assert", text, asserted) })
 		c.apply(r, "assert", &plan.Assert{Conditions: conditions, Shown: columnsOf(visible(r.fields))})
 	}
 	kept := visible(r.fields)
@@ -126,4 +135,5 @@ func (c *compiler) finish(r *rows, step *job.Step) {
 	if len(r.fields) == 0 && !r.open {
 		c.mistakes.Addf(step.Name.Pos, "step %s has no columns in its result; keep at least one", diag.Quote(c.step))
 	}
+	return ending{sortUses: sorted.found, assertUses: asserted.found}
 }

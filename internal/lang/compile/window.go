@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
 
 	"mrspec/internal/base/diag"
@@ -19,6 +20,7 @@ type round struct {
 // windower hoists the calls in window entries into rounds, which leaves each entry a plain expression.
 type windower struct {
 	c      *compiler
+	rows   *rows
 	order  []plan.Ordering
 	scope  *typecheck.Scope
 	rounds []round
@@ -26,8 +28,9 @@ type windower struct {
 	shared sharedCalls
 }
 
-func (c *compiler) windows(r *rows, entries []job.Column, order []plan.Ordering) {
-	w := &windower{c: c, order: order, rounds: make([]round, 1), madeIn: map[plan.ColumnID]int{}, shared: sharedCalls{}}
+// windows adds the entries to r, and returns the calls in them.
+func (c *compiler) windows(r *rows, entries []job.Column, order []plan.Ordering) (totals []*plan.AggregateCall, along []plan.Window) {
+	w := &windower{c: c, rows: r, order: order, rounds: make([]round, 1), madeIn: map[plan.ColumnID]int{}, shared: sharedCalls{}}
 	w.scope = c.scope(r, w.call)
 	for _, entry := range entries {
 		r.lose([]field{{name: entry.Name.Text}}, "is not defined yet; a window entry may use only the ones before it")
@@ -35,21 +38,21 @@ func (c *compiler) windows(r *rows, entries []job.Column, order []plan.Ordering)
 	for _, entry := range entries {
 		r.gain(c.defined(entry, w.scope))
 	}
-	sorted := false
 	for _, round := range w.rounds {
+		totals, along = append(totals, round.totals...), append(along, round.windows...)
 		if len(round.totals) > 0 {
 			c.attachTotals(r, round.totals, order)
 		}
 		if len(round.windows) > 0 {
 			made := collect(round.windows, func(w plan.Window) plan.Column { return w.Column })
 			c.apply(r, "window", &plan.Sort{Key: r.key, Order: order, Windows: round.windows}, made...)
-			sorted = true
 		}
 	}
-	if !sorted && len(r.key)+len(order) > 0 {
+	if len(along) == 0 && len(r.key)+len(order) > 0 {
 		c.apply(r, "order", &plan.Sort{Key: r.key, Order: order})
 	}
 	r.fields = c.compute(r, "window", r.fields)
+	return totals, along
 }
 
 // attachTotals gives each row the aggregates of its whole key.
@@ -74,18 +77,26 @@ func (w *windower) call(call typecheck.GroupCall) *plan.Expr {
 	if !ok {
 		return invalid()
 	}
-	resolved.Column = w.c.plan.NewColumn(diag.Shorten(call.Source), resolved.Column.Type)
-	reads := []*plan.Expr{resolved.Arg}
-	if resolved.Aggregate != nil {
-		reads = resolved.Aggregate.Args
+	if len(w.order) == 0 && call.Window.NeedsOrder {
+		w.c.mistakes.Addf(call.Pos, "without an order all rows tie, so %s would give each the same place; "+
+			"write order under reduce, or rowNumber() to number the rows as they arrive", call.Name)
+		return invalid()
 	}
-	round := w.place(resolved.Column, max(w.lastRound(reads), 0))
+	resolved.Column = w.c.plan.NewColumn(diag.Shorten(call.Source), resolved.Column.Type)
+	round := w.place(resolved.Column, max(w.lastRound(windowArgs(resolved)), 0))
 	round.windows = append(round.windows, resolved)
 	return plan.Ref(resolved.Column)
 }
 
+func windowArgs(w plan.Window) []*plan.Expr {
+	if w.Aggregate != nil {
+		return w.Aggregate.Args
+	}
+	return []*plan.Expr{w.Arg}
+}
+
 func (w *windower) total(call typecheck.GroupCall) *plan.Expr {
-	resolved := w.c.aggregateCall(call, w.scope)
+	resolved := w.c.aggregateCall(call, w.scope, w.rows)
 	if resolved == nil {
 		return invalid()
 	}
@@ -119,7 +130,7 @@ func (w *windower) place(col plan.Column, index int) *round {
 func (w *windower) resolve(call typecheck.GroupCall) (plan.Window, bool) {
 	if !call.Window.Framed {
 		args, ok := w.c.arguments(call.Args, w.scope)
-		if !ok {
+		if !ok || len(args) > 0 && !w.c.mustVary(args[0], cmp.Or(args[0].Pos, call.Pos), w.rows) {
 			return plan.Window{}, false
 		}
 		resolved, err := call.Window.Resolve(nil, args, w.order)
@@ -145,7 +156,8 @@ func (w *windower) framedAggregate(frame typecheck.GroupCall) *plan.AggregateCal
 			if call.Window != nil {
 				return w.call(call)
 			}
-			if framed = w.c.aggregateCall(call, w.scope); framed == nil {
+			framed = w.c.aggregateCall(call, w.scope, w.rows)
+			if framed == nil {
 				return invalid()
 			}
 			return plan.Ref(framed.Column)

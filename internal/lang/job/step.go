@@ -1,6 +1,8 @@
 package job
 
 import (
+	"slices"
+
 	"mrspec/internal/base/diag"
 	"mrspec/internal/plan"
 )
@@ -8,6 +10,7 @@ import (
 // Step is an entry of steps.
 type Step struct {
 	Name   Name
+	Keys   Keys
 	Maps   []*Map  // at least one: a step without map has an empty one
 	Reduce *Reduce // nil if left out
 	Sort   []Ordering
@@ -17,9 +20,25 @@ type Step struct {
 	Broken bool
 }
 
+// Keys lists the keys of a mapping as they are written, which need not be the order in which they run.
+type Keys []Name
+
+func (k Keys) index(key string) int {
+	return slices.IndexFunc(k, func(n Name) bool { return n.Text == key })
+}
+
+// Before reports whether both keys are written, and in this order.
+func (k Keys) Before(first, second string) bool {
+	return k.index(first) >= 0 && k.index(first) < k.index(second)
+}
+
+// Pos returns the place of a key that is written.
+func (k Keys) Pos(key string) diag.Pos { return k[k.index(key)].Pos }
+
 // Map is one side of a step.
 type Map struct {
 	Pos     diag.Pos
+	Keys    Keys
 	From    Name
 	Tag     Name
 	Let     []Column
@@ -40,6 +59,7 @@ type Lookup struct {
 // Reduce is what a step does with the rows of each key.
 type Reduce struct {
 	Pos       diag.Pos
+	Keys      Keys
 	Join      plan.JoinKind // empty for none
 	JoinPos   diag.Pos
 	Match     *Expr // only with Join

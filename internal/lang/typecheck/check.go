@@ -31,7 +31,10 @@ type Scope struct {
 	// It reports an unknown name itself, and then returns an Invalid expression.
 	Column func(qualifier, name string, pos diag.Pos) *plan.Expr
 	// Group resolves a call of an aggregate or a window function, or reports that none is allowed here.
-	Group     func(call GroupCall) *plan.Expr
+	Group func(call GroupCall) *plan.Expr
+	// Operands, if set, sees the arguments of each function and operator before their types are checked.
+	// It returns false after reporting a mistake.
+	Operands  func(function string, args []*plan.Expr) bool
 	Functions *env.Env
 	Zone      string // the job's; UTC if empty
 }

@@ -113,6 +113,9 @@ func (c checker) applyFunction(n ast.Node, f *scalar.Function, args []*plan.Expr
 	if slices.ContainsFunc(args, func(e *plan.Expr) bool { return e.Kind == plan.Invalid }) {
 		return invalid()
 	}
+	if c.scope.Operands != nil && !c.scope.Operands(f.Name(), args) {
+		return invalid()
+	}
 	locale := plan.Locale{Zone: c.scope.Zone}
 	bound, misuse := f.Bind(args, locale)
 	if misuse != nil {
