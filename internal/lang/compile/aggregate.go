@@ -66,7 +66,7 @@ func (c *compiler) aggregateCall(call typecheck.GroupCall, scope *typecheck.Scop
 			ok = c.mustVary(arg, cmp.Or(arg.Pos, call.Pos), in) && ok
 		}
 	}
-	if !ok {
+	if !ok || !c.checkCount(call, args) {
 		return nil
 	}
 	resolved, err := call.Aggregate.Resolve(args)

@@ -128,7 +128,9 @@ func (c *compiler) scope(in namespace, group groupHandler) *typecheck.Scope {
 			}
 			return e
 		},
-		Operands:  func(function string, args []*plan.Expr) bool { return c.checkOperands(function, args, in) },
+		Operands: func(function string, args []*plan.Expr) bool {
+			return c.checkOperands(function, args, in) && c.checkNullOperands(function, args)
+		},
 		Group:     group,
 		Functions: c.functions,
 		Zone:      c.job.Zone,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"mrspec/internal/base/column"
@@ -67,6 +68,8 @@ func appendValue(out *column.Vector, value job.Value, options textOptions) error
 		out.AppendString(value.Text)
 	case out.Type == column.NullType:
 		return fmt.Errorf("found %s", diag.Quote(value.Text))
+	case out.Type == column.FloatType && value.Kind == column.Int && !fitsFloat(value.Text):
+		return fmt.Errorf("that would round %s; declare it an int, a decimal or a string", value.Text)
 	default:
 		if value.Kind != column.String { // YAML has settled how it is spelled
 			options = textOptions{Zone: options.Zone, DecimalMark: "."}
@@ -80,6 +83,12 @@ func appendValue(out *column.Vector, value job.Value, options textOptions) error
 		}
 	}
 	return nil
+}
+
+// fitsFloat reports whether a float holds every digit of a whole number.
+func fitsFloat(digits string) bool {
+	f, err := strconv.ParseFloat(digits, 64)
+	return err == nil && strconv.FormatFloat(f, 'f', 0, 64) == digits
 }
 
 // valuesByColumn returns the names in rows, in the order in which they first appear, and the values of each.
