@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"fmt"
+	"slices"
 
 	"mrspec/internal/base/diag"
 )
@@ -10,52 +11,108 @@ import (
 type Scanner struct {
 	syntax
 	root     *node
-	targets  []*node // where each path ends
+	targets  []*node // where each path ends, in its own spelling
+	routes   [][]int // for each path, the child to take at each step
 	document uint64  // counts documents, so that nothing needs clearing between them
 	name     []byte
+
+	fold      func(string) string // nil if keys match only exactly
+	respelled int                 // how many other spellings of keys have nodes
 }
 
-// node is a place that some path passes through.
+// place is a value that some path ends at or passes through.
+type place struct {
+	Step     // that leads here
+	children []*place
+	read     bool // by a path whose value is wanted
+
+	folded string // the key
+	sighting
+}
+
+// node is a place under one spelling of the keys that lead to it.
 type node struct {
-	value    Value
-	document uint64 // the last one that had this place
-	key      string
-	keys     map[string]*node
-	indexes  map[int]*node
-	guesses  []guess // by the member's position in the object
+	value     Value
+	document  uint64 // the last one that had this node
+	place     *place
+	key       string
+	keys      map[string]*node // nil for a key that is known to lead nowhere
+	indexes   map[int]*node
+	guesses   []guess   // by the member's position in the object
+	spellings [][]*node // for each of the place's children, its nodes; the exact one is first
 }
 
-// NewScanner returns a scanner for these paths.
-func NewScanner(paths []Path) *Scanner {
-	s := &Scanner{root: &node{}}
-	for _, path := range paths {
-		n := s.root
+// NewScanner returns a scanner for these paths, whose keys match exactly.
+func NewScanner(paths []Path) *Scanner { return NewLooseScanner(paths, nil, nil) }
+
+// NewLooseScanner returns a scanner that takes a key which folds to the same, where an object lacks
+// the exact one. It finds only the wanted ones of paths, or all if that is nil. The others keep their keys to themselves.
+func NewLooseScanner(paths []Path, wanted []bool, fold func(string) string) *Scanner {
+	s, top := &Scanner{fold: fold}, &place{}
+	for i, path := range paths {
+		var route []int
+		p := top
 		for _, step := range path {
-			if step.InArray {
-				n = childOf(&n.indexes, step.Index)
-			} else {
-				n = childOf(&n.keys, step.Key)
-				n.key = step.Key
-			}
+			child := s.childOf(p, step)
+			route, p = append(route, child), p.children[child]
+			p.read = p.read || wanted == nil || wanted[i]
 		}
-		s.targets = append(s.targets, n)
+		s.routes = append(s.routes, route)
 	}
+	s.plant(top)
 	return s
 }
 
-func childOf[K comparable](children *map[K]*node, key K) *node {
-	if *children == nil {
-		*children = map[K]*node{}
+// childOf returns which of a place's children a step leads to, and adds it if it is new.
+func (s *Scanner) childOf(p *place, step Step) int {
+	if i := slices.IndexFunc(p.children, func(c *place) bool { return c.Step == step }); i >= 0 {
+		return i
 	}
-	if (*children)[key] == nil {
-		(*children)[key] = &node{}
+	child := &place{Step: step}
+	if s.fold != nil {
+		child.folded = s.fold(step.Key)
 	}
-	return (*children)[key]
+	p.children = append(p.children, child)
+	return len(p.children) - 1
+}
+
+// plant makes the nodes anew, with only the exact spellings.
+func (s *Scanner) plant(top *place) {
+	s.root, s.targets, s.respelled = newNode(top, ""), nil, 0
+	for _, route := range s.routes {
+		n := s.root
+		for _, child := range route {
+			n = n.spellings[child][0]
+		}
+		s.targets = append(s.targets, n)
+	}
+}
+
+func newNode(p *place, key string) *node {
+	n := &node{place: p, key: key}
+	for _, child := range p.children {
+		inner := newNode(child, child.Key)
+		n.spellings = append(n.spellings, []*node{inner})
+		switch {
+		case child.InArray && n.indexes == nil:
+			n.indexes = map[int]*node{child.Index: inner}
+		case child.InArray:
+			n.indexes[child.Index] = inner
+		case n.keys == nil:
+			n.keys = map[string]*node{child.Key: inner}
+		default:
+			n.keys[child.Key] = inner
+		}
+	}
+	return n
 }
 
 // Scan checks the document data[start:end], but not its UTF-8, and says what kind of value it is.
 // A key that a path passes through must not be repeated. The error is an *Error.
 func (s *Scanner) Scan(data []byte, start, end int) (Kind, error) {
+	if s.respelled > maxRespelled {
+		s.plant(s.root.place)
+	}
 	// Seeing a little past the end keeps the last key and value on the word-at-a-time paths.
 	i := s.scan(data[:min(end+windowBytes, len(data))], start)
 	if i != end {
@@ -78,7 +135,7 @@ func (s *Scanner) scan(data []byte, start int) int {
 	return s.visit(data, skipSpace(data, start), s.root, 0)
 }
 
-// Value returns what the last Scan found at one of the paths.
+// Value returns what the last Scan found at one of the paths, in its exact spelling.
 func (s *Scanner) Value(path int) Value {
 	if n := s.targets[path]; n.document == s.document {
 		return n.value
@@ -127,6 +184,9 @@ func (s *Scanner) visit(data []byte, i int, n *node, depth int) int {
 	}
 	if end != failed {
 		n.value = s.found(data, i, end)
+		if n.keys != nil && n.value.Kind != Object {
+			n.place.noteNoObject(n.value, data)
+		}
 	}
 	return end
 }
@@ -138,7 +198,8 @@ func (s *Scanner) array(data []byte, i int, n *node, depth int) int {
 		if !more {
 			break
 		}
-		if child := n.indexes[index]; child != nil {
+		if child := n.indexes[index]; child != nil && child.place.read {
+			child.place.seen = true
 			i = s.visit(data, i, child, depth)
 		} else {
 			i = s.value(data, i, depth)
@@ -195,5 +256,16 @@ func (s *Scanner) member(data []byte, i int, n *node) (int, *node) {
 		}
 		name = s.name
 	}
-	return end, n.keys[string(name)]
+	child, known := n.keys[string(name)]
+	if !known && s.fold != nil {
+		child = s.learn(n, string(name))
+	}
+	if child == nil {
+		return end, nil
+	}
+	child.place.seen = true
+	if !child.place.read {
+		return end, nil
+	}
+	return end, child
 }
