@@ -4,6 +4,7 @@ package sheet
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -28,6 +29,8 @@ const Digits = 15
 type Book interface {
 	// Sheets lists the names of the sheets that hold cells, in the order of their tabs.
 	Sheets() []string
+	// Hidden reports whether one of Sheets has no tab on the screen.
+	Hidden(sheet int) bool
 	// Rows starts to read one of Sheets.
 	Rows(sheet int) (Rows, error)
 }
@@ -36,6 +39,8 @@ type Book interface {
 type Rows interface {
 	// Next returns the next row that has a filled cell, or io.EOF. The row is valid until the next call.
 	Next() (Row, error)
+	// Merges returns the sheet's merged cells. It may have to pass over the whole sheet.
+	Merges() (*Merges, error)
 }
 
 // Row holds the cells from the first column up to the last filled one.
@@ -60,14 +65,18 @@ type Kind uint8
 
 // The kinds of cell.
 const (
-	Empty    Kind = iota
-	Error         // such as #N/A; it has no value
-	Text          // in Cell.Text
-	Number        // in Cell.Value
-	Bool          // Value is 0 or 1
-	Date          // Value is whole milliseconds since 1970, on a clock without a zone
-	Duration      // Value is whole milliseconds; a time of day is one too
+	Empty      Kind = iota
+	Error           // such as #N/A, in Cell.Text
+	Uncomputed      // a formula whose result is not in the file
+	Text            // in Cell.Text
+	Number          // in Cell.Value; an id that is too long for a float has its digits in Cell.Text
+	Bool            // Value is 0 or 1
+	Date            // Value is whole milliseconds since 1970, on a clock without a zone
+	Duration        // Value is whole milliseconds; a time of day is one too
 )
+
+// ErrorCell returns the cell for an error such as #REF!.
+func ErrorCell(name string) Cell { return Cell{Kind: Error, Text: []byte(name)} }
 
 // Cell is a value, or a formula's stored result.
 type Cell struct {
@@ -76,11 +85,14 @@ type Cell struct {
 	Text  []byte
 }
 
-// AppendText appends the cell's value, whatever its display, with a number taken at Digits digits.
+// AppendText appends the cell's value, whatever its display, with a number cleared of noise.
 func (c Cell) AppendText(dst []byte) []byte {
 	switch c.Kind {
 	case Number:
-		return column.AppendFloatText(dst, asShown(c.Value))
+		if c.Text != nil {
+			return append(dst, c.Text...)
+		}
+		return column.AppendFloatText(dst, withoutNoise(c.Value))
 	case Bool:
 		return strconv.AppendBool(dst, c.Value != 0)
 	case Date:
@@ -101,17 +113,20 @@ func (c Cell) AppendText(dst []byte) []byte {
 	}
 }
 
-// asShown rounds x to Digits digits, which undoes the noise in a result such as 0.1+0.2.
-func asShown(x float64) float64 {
-	if x > -1e15 && x < 1e15 && x == float64(int64(x)) {
+// withoutNoise rounds x to Digits digits, which undoes the noise in a result such as 0.1+0.2.
+// It never rounds off whole digits or cents, which a long id or a large amount needs.
+func withoutNoise(x float64) float64 {
+	const centsAreLast = 1e13 // from here on, Digits digits do not reach them
+	if x == math.Trunc(x) {
 		return x
+	}
+	notation, precision := byte('e'), Digits-1
+	if math.Abs(x) >= centsAreLast {
+		notation, precision = 'f', 2
 	}
 	var buffer [32]byte
-	shown, err := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, 'e', Digits-1, 64)), 64)
-	if err != nil { // rounded up past the largest float
-		return x
-	}
-	return shown
+	rounded, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], x, notation, precision, 64)), 64)
+	return rounded
 }
 
 // Damaged returns the error for a workbook that breaks the rules of its format.

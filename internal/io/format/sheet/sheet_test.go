@@ -17,10 +17,12 @@ func TestNumbersReadAsTheirFormatMeans(t *testing.T) {
 		{"General", false, 13800138000, "13800138000"},
 		{"0%", false, 0.25, "0.25"},
 		{"General", false, 0.30000000000000004, "0.3"},
-		{"General", false, 1234567890123456789, "1234567890123460000"},
+		{"General", false, 4111111111111111, "4111111111111111"},
+		{"General", false, 1.23456789012345e18, "1234567890123450000"},
+		{"General", false, 12345678901234.56, "12345678901234.56"},
 		{"General", false, math.MaxFloat64, "1.7976931348623157e+308"},
 		{"General", false, math.Copysign(0, -1), "0"},
-		{"General", false, math.NaN(), ""},
+		{"General", false, math.NaN(), "#NUM!"},
 		{`0.00E+00`, false, 45352, "45352"},
 		{`#,##0" days"`, false, 45352, "45352"},
 		{`[Red]\d0_s`, false, 45352, "45352"},
@@ -103,5 +105,21 @@ func TestCheckContentSaysWhatAFileIs(t *testing.T) {
 		if err := CheckContent(strings.NewReader(c.content), c.format); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q as %s: got %v, want %s", c.content, c.format, err, c.want)
 		}
+	}
+}
+
+func TestMergesKeepToTheirShareOfMemory(t *testing.T) {
+	var m Merges
+	const roomForTwo = 200
+	for _, r := range [][3]int{{1, 5, 9}, {0, 1, 1}, {0, 2, 3}} {
+		if err := m.Add(r[0], r[1], r[2], roomForTwo); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := [3]int{m.Bottom(1, 5), m.Bottom(0, 2), m.Bottom(0, 5)}; got != [3]int{9, 3, 5} {
+		t.Errorf("got the bottoms %v", got)
+	}
+	if err := m.Add(2, 1, 2, roomForTwo); err == nil || !strings.Contains(err.Error(), "raise --memory") {
+		t.Errorf("got %v", err)
 	}
 }

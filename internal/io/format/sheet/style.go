@@ -62,8 +62,8 @@ func (s *Styles) display(style int) display {
 
 // Cell returns the cell for a number in a style.
 func (s *Styles) Cell(x float64, style int) Cell {
-	if math.IsNaN(x) || math.IsInf(x, 0) { // shown as #NUM!
-		return Cell{Kind: Error}
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return ErrorCell("#NUM!")
 	}
 	if x == 0 { // -0 too
 		x = 0

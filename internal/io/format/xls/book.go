@@ -21,7 +21,9 @@ type book struct {
 	styles   sheet.Styles
 	strings  sheet.Strings
 	names    []string
+	hidden   []bool
 	offsets  []int // of the sheets in stream
+	computed bool  // a program that computes formulas saved it
 }
 
 // Open reads a workbook into memory.
@@ -93,9 +95,12 @@ func (b *book) readShared(r *records) {
 	case recordFilePass:
 		r.err = sheet.ErrEncrypted
 	case recordCodePage:
-		if page := r.uint(2); b.codePage != nil && r.err == nil {
+		page := r.uint(2)
+		if b.codePage != nil && r.err == nil {
 			b.codePage, r.err = encodingOf(page)
 		}
+	case recordRecalcID:
+		b.computed = true
 	case recordDate1904:
 		b.styles.From1904 = r.uint(2) != 0
 	case recordFormat:
@@ -108,9 +113,12 @@ func (b *book) readShared(r *records) {
 		r.skip(2) // the font
 		b.styles.AddStyle(r.uint(2))
 	case recordBoundSheet:
-		const worksheet = 0 // not a chart or a macro
-		offset, _, kind := r.uint(4), r.uint(1), r.uint(1)
-		if name := b.appendText(nil, r, 1); kind == worksheet {
+		const worksheet = 0     // not a chart or a macro
+		const hiddenBits = 0b11 // hidden, or "very hidden"
+		offset, state, kind := r.uint(4), r.uint(1), r.uint(1)
+		name := b.appendText(nil, r, 1)
+		if kind == worksheet {
+			b.hidden = append(b.hidden, state&hiddenBits != 0)
 			b.names, b.offsets = append(b.names, string(name)), append(b.offsets, offset)
 		}
 	case recordSST:
@@ -133,3 +141,5 @@ func (b *book) appendText(dst []byte, r *records, lengthSize int) []byte {
 }
 
 func (b *book) Sheets() []string { return b.names }
+
+func (b *book) Hidden(index int) bool { return b.hidden[index] }

@@ -23,8 +23,10 @@ const (
 	recordMulRK         = 0x00bd
 	recordRString       = 0x00d6
 	recordXF            = 0x00e0
+	recordMergeCells    = 0x00e5
 	recordSST           = 0x00fc
 	recordLabelSST      = 0x00fd
+	recordRecalcID      = 0x01c1
 	recordNumber        = 0x0203
 	recordLabel         = 0x0204
 	recordBoolErr       = 0x0205

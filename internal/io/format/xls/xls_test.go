@@ -67,11 +67,13 @@ var streams = []struct {
 		record(recordRK, 0, 0, 0, shortInt(-5)),
 		record(recordMulRK, 0, 2, 0, shortInt(-1234)|1, 0, uint32(math.Float64bits(1.5)>>32), 1, shortInt(45352), 4),
 	), "1: -5||-12.34|1.5|2024-03-01"},
-	{"bools and errors", biff8(record(recordBoolErr, 0, 0, 0, "\x01\x00"), record(recordBoolErr, 0, 1, 0, "\x2a\x01")), "1: true|#"},
+	{"bools and errors", biff8(record(recordBoolErr, 0, 0, 0, "\x01\x00"), record(recordBoolErr, 0, 1, 0, "\x2a\x01")), "1: true|#N/A"},
 	{"formulas", biff8(
-		formula(0, math.Float64bits(2.5)), formula(1, 0xffff<<48|1<<16|1), formula(2, 0xffff<<48|2), formula(3, 0xffff<<48|3),
+		formula(0, math.Float64bits(2.5)), formula(1, 0xffff<<48|1<<16|1), formula(2, 0xffff<<48|0x17<<16|2), formula(3, 0xffff<<48|3),
 		formula(4, 0xffff<<48), record(recordSharedFormula, 0), record(recordString, 3, "\x00a"), record(recordContinue, "\x01", wide("中文")),
-	), `1: 2.5|true|#||"a中文"`},
+	), `1: 2.5|true|#REF!||"a中文"`},
+	{"formulas of a script", biff8(formula(0, 0xffff<<48|3), formula(1, 0)), "1: =|="},
+	{"computed formulas that look like a script's", workbook(0x600, [][]byte{record(recordRecalcID)}, formula(0, 0xffff<<48|3), formula(1, 0)), "1: |0"},
 	{"out of order, and overwritten", biff8(
 		record(recordNumber, 4, 1, 0, 1.0), record(recordNumber, 0, 0, 0, 2.0), record(recordNumber, 4, 0, 0, 3.0), record(recordNumber, 0, 0, 0, 4.0),
 	), "1: 4\n5: 3|1"},
@@ -118,6 +120,21 @@ func TestRecords(t *testing.T) {
 				t.Errorf("%s: no error when cut off after %d bytes", c.name, end)
 			}
 		}
+	}
+}
+
+func TestHiddenSheetsAndMerges(t *testing.T) {
+	hidden := record(recordBoundSheet, uint32(0), "\x02\x00", "\x01\x00H")
+	book, err := openStream(workbook(0x600, [][]byte{hidden}, record(recordMergeCells, 2, 0, 0, 0, 3, 1, 4, 2, 2)))
+	if err != nil || !book.Hidden(0) || book.Hidden(1) {
+		t.Fatalf("the first sheet alone should be hidden; the error is %v", err)
+	}
+	rows, err := book.Rows(1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if merges, err := rows.Merges(); err != nil || merges.Bottom(2, 2) != 5 || merges.Bottom(0, 1) != 1 {
+		t.Errorf("got %v, %v", merges, err)
 	}
 }
 

@@ -28,7 +28,9 @@ type book struct {
 	styles  sheet.Styles
 	strings sheet.Strings
 	names   []string
+	hidden  []bool
 	paths   []string // of the sheets' parts
+	stale   bool     // it asks to be computed when it is opened
 }
 
 // Open reads a workbook's list of sheets, its styles and its shared strings.
@@ -56,6 +58,8 @@ func Open(file io.ReaderAt, size int64) (sheet.Book, error) {
 }
 
 func (b *book) Sheets() []string { return b.names }
+
+func (b *book) Hidden(index int) bool { return b.hidden[index] }
 
 // partKey makes the spellings of a part's name equal.
 func partKey(name string) string {
@@ -142,9 +146,13 @@ func (b *book) readWorkbook(part string) error {
 		Properties struct {
 			From1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
+		Calculation struct {
+			OnLoad bool `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 		Sheets []struct {
-			Name string `xml:"name,attr"`
-			Link string `xml:"id,attr"`
+			State string `xml:"state,attr"`
+			Name  string `xml:"name,attr"`
+			Link  string `xml:"id,attr"`
 		} `xml:"sheets>sheet"`
 	}
 	if err := decodePart(b, part, &content); err != nil {
@@ -153,7 +161,7 @@ func (b *book) readWorkbook(part string) error {
 	if content.XMLName.Local != "workbook" {
 		return errors.New("the file is not a workbook but another kind of Office document")
 	}
-	b.styles.From1904 = content.Properties.From1904
+	b.styles.From1904, b.stale = content.Properties.From1904, content.Calculation.OnLoad
 	links, err := b.links(part)
 	if err != nil {
 		return err
@@ -177,6 +185,7 @@ func (b *book) readWorkbook(part string) error {
 		case !linked && s.Link != "":
 			return sheet.Damaged("its sheet %s is missing", diag.Quote(s.Name))
 		case l.Type == "worksheet": // not a chart or a macro
+			b.hidden = append(b.hidden, s.State == "hidden" || s.State == "veryHidden")
 			b.names, b.paths = append(b.names, string(decodeCodes([]byte(s.Name)))), append(b.paths, l.Target)
 		}
 	}

@@ -66,15 +66,42 @@ func dump(content []byte, index int) ([]string, error) {
 
 func TestCells(t *testing.T) {
 	for rows, want := range map[string]string{
-		`<row r="3"><c r="C3"><v>1.5</v></c><c t="b"><v>1</v></c><c r="A3" s="2"><v>45352</v></c></row>`:                     "3: 2024-03-01||1.5|true",
-		`<row/><row><c/><c s="1"/></row><row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>`:                               `3: |"課 b"`,
-		`<row><c t="e"><f>1/0</f><v>#DIV/0!</v></c><c><f>A1</f><v/></c><c t="str"><f>B1</f><v>7</v></c></row>`:               `1: #||"7"`,
-		`<x:row r = '2' x:a="b>c"><!-- <c> --><x:c t='inlineStr'><x:is><x:t>a<![CDATA[<&amp;>]]></x:t></x:is></x:c></x:row>`: `2: "a<&amp;>"`,
-		"<row><c t=\"str\"><v>&lt;&#x4e2d;&#10;_x000D__x005F_x0041__xD83D__xDE00_\r\n</v></c></row>":                         `1: "<中\n\r_x0041_😀\n"`,
-		`<row><c t="d"><v>2024-03-01T08:00:00.000Z</v></c><c t="d"><v>2024-03-01</v></c><c t="d"><v>01:02:40</v></c></row>`:  "1: 2024-03-01T08:00:00|2024-03-01|1:02:40",
+		`<row r="3"><c r="C3"><v>1.5</v></c><c t="b"><v>1</v></c><c r="A3" s="2"><v>45352</v></c></row>`:                       "3: 2024-03-01||1.5|true",
+		`<row/><row><c/><c s="1"/></row><row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>`:                                 `3: |"課 b"`,
+		`<row><c t="e"><f>1/0</f><v>#DIV/0!</v></c><c><f>A1</f><v/></c><c t="str"><f>B1</f><v>7</v></c></row>`:                 `1: #DIV/0!|=|"7"`,
+		`<row><c t="str"><f>A2</f><v/></c><c t="str"><f>A2</f></c><c><f t="shared" si="0"/></c><c><f>A2</f><v>0</v></c></row>`: "1: |=|=|0",
+		`<row><c><v>9007199254740993</v></c><c><v>-1234567890123456789</v></c><c><v>1.23456789012345E+18</v></c></row>`:        "1: 9007199254740993|-1234567890123456789|1234567890123450000",
+		`<x:row r = '2' x:a="b>c"><!-- <c> --><x:c t='inlineStr'><x:is><x:t>a<![CDATA[<&amp;>]]></x:t></x:is></x:c></x:row>`:   `2: "a<&amp;>"`,
+		"<row><c t=\"str\"><v>&lt;&#x4e2d;&#10;_x000D__x005F_x0041__xD83D__xDE00_\r\n</v></c></row>":                           `1: "<中\n\r_x0041_😀\n"`,
+		`<row><c t="d"><v>2024-03-01T08:00:00.000Z</v></c><c t="d"><v>2024-03-01</v></c><c t="d"><v>01:02:40</v></c></row>`:    "1: 2024-03-01T08:00:00|2024-03-01|1:02:40",
 	} {
 		if got, err := dump(withRows(t, rows), 0); err != nil || strings.Join(got, "\n") != want {
 			t.Errorf("%s: got %s, %v; want %s", rows, got, err, want)
+		}
+	}
+}
+
+func TestZerosInAStaleWorkbookAreNoResults(t *testing.T) {
+	const zero = "<c><f>A9</f><v>0</v></c>"
+	got, err := dump(archive(t, map[string]string{
+		"xl/workbook.xml": strings.Replace(fmt.Sprintf(workbookPart, "S"), "</workbook>", `<calcPr fullCalcOnLoad="1"/></workbook>`, 1),
+		sheetPart:         "<worksheet><row><c><v>0</v></c>" + zero + "<c><f>A9</f><v>2</v></c>" + zero + "</row></worksheet>",
+	}), 0)
+	if want := "1: 0|=|2|0"; err != nil || !slices.Equal(got, []string{want}) {
+		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}
+
+func TestMergesAreFoundAcrossBuffers(t *testing.T) {
+	for padding := 64<<10 - 30; padding < 64<<10; padding += 3 {
+		content := archive(t, map[string]string{sheetPart: "<worksheet>" + strings.Repeat(" ", padding) +
+			`<x:mergeCells><x:mergeCell ref="B12:C14"/><x:mergeCell ref="A1"/></x:mergeCells></worksheet>`})
+		book, err := Open(bytes.NewReader(content), int64(len(content)))
+		must(t, err)
+		rows, err := book.Rows(0)
+		must(t, err)
+		if merges, err := rows.Merges(); err != nil || merges.Bottom(1, 12) != 14 || merges.Bottom(0, 1) != 1 {
+			t.Errorf("after %d bytes: got %v, %v", padding, merges, err)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package xlsx
 import (
 	"bytes"
 	"io"
+	"math"
 	"strconv"
 	"time"
 
@@ -14,9 +15,11 @@ import (
 // rows streams one sheet.
 type rows struct {
 	book *book
+	path string
 	*scanner
 	row   sheet.Row
 	texts []byte // of the row's cells
+	stale bool   // the workbook is stale, and no formula so far had a real result
 }
 
 func (b *book) Rows(index int) (sheet.Rows, error) {
@@ -24,7 +27,7 @@ func (b *book) Rows(index int) (sheet.Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &rows{book: b, scanner: newScanner(r)}
+	s := &rows{book: b, path: b.paths[index], stale: b.stale, scanner: newScanner(r)}
 	for s.next() {
 		if s.starts("worksheet") {
 			return s, nil
@@ -81,20 +84,43 @@ func (s *rows) readCell(column int) int {
 		}
 	}
 	start := len(s.texts)
+	var hasFormula, hasValue bool
 	for s.inside("c") {
 		switch {
+		case s.starts("f"):
+			hasFormula = true
 		case s.starts("v"):
+			hasValue = true
 			s.texts = s.appendContent(s.texts[:start], "v")
 		case s.starts("is"):
+			hasValue = true
 			s.texts, kind = appendRichText(s.texts[:start], s.scanner, "is"), append(kind[:0], "str"...)
 		}
 	}
-	if column < 0 || column >= MaxColumns {
+	text := s.texts[start:]
+	switch {
+	case column < 0 || column >= MaxColumns:
 		s.fail("row %d has a cell outside the %d columns of a sheet", s.row.Number, MaxColumns)
-	} else if len(s.texts) > start {
-		s.row.Set(column, s.cell(string(kind), s.texts[start:], style))
+	case hasFormula && !(hasValue && s.isResult(string(kind), text)):
+		s.row.Set(column, sheet.Cell{Kind: sheet.Uncomputed})
+	case len(text) > 0:
+		s.row.Set(column, s.cell(string(kind), text, style))
 	}
 	return column
+}
+
+// isResult tells a formula's result from what scripts store in its place: nothing, or 0 in a workbook
+// that asks to be computed. One real result shows that the writer did compute.
+func (s *rows) isResult(kind string, text []byte) bool {
+	switch {
+	case len(text) == 0:
+		return kind == "str"
+	case s.stale && string(text) == "0":
+		return false
+	default:
+		s.stale = false
+		return true
+	}
 }
 
 func (s *rows) cell(kind string, text []byte, style int) sheet.Cell {
@@ -106,7 +132,7 @@ func (s *rows) cell(kind string, text []byte, style int) sheet.Cell {
 		}
 		return cell
 	case "e":
-		return sheet.Cell{Kind: sheet.Error}
+		return sheet.Cell{Kind: sheet.Error, Text: text}
 	case "b":
 		if value, err := strconv.ParseBool(string(text)); err == nil {
 			return sheet.Cell{Kind: sheet.Bool, Value: float64(column.BoolInt(value))}
@@ -114,11 +140,22 @@ func (s *rows) cell(kind string, text []byte, style int) sheet.Cell {
 	case "d":
 		return isoCell(text)
 	case "", "n":
-		if x, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), 64); err == nil {
-			return s.book.styles.Cell(x, style)
+		number := bytes.TrimSpace(text)
+		if x, err := strconv.ParseFloat(string(number), 64); err == nil {
+			cell := s.book.styles.Cell(x, style)
+			if cell.Kind == sheet.Number && isLongID(x, number) {
+				cell.Text = number
+			}
+			return cell
 		}
 	}
 	return sheet.Cell{Kind: sheet.Text, Text: text}
+}
+
+// isLongID reports whether a number is written out in more digits than a float is sure to hold.
+func isLongID(x float64, text []byte) bool {
+	const exactInts = 1 << 53
+	return math.Abs(x) >= exactInts && len(bytes.Trim(text, "-0123456789")) == 0
 }
 
 // isoCell reads a date or a time of day as strict workbooks store it.

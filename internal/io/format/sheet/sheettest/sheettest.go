@@ -10,8 +10,8 @@ import (
 	"mrspec/internal/io/format/sheet"
 )
 
-// Dump shows each row of a sheet as its number and its cells, such as `3: "text"|1.5||#`.
-// Text is quoted, and # is an error cell.
+// Dump shows each row of a sheet as its number and its cells, such as `3: "text"|1.5||#N/A`.
+// Text is quoted, and = is a formula without a result.
 func Dump(book sheet.Book, index int) ([]string, error) {
 	rows, err := book.Rows(index)
 	var lines []string
@@ -22,11 +22,13 @@ func Dump(book sheet.Book, index int) ([]string, error) {
 		}
 		cells := make([]string, len(row.Cells))
 		for i, c := range row.Cells {
-			switch cells[i] = string(c.AppendText(nil)); c.Kind {
+			switch c.Kind {
 			case sheet.Text:
 				cells[i] = fmt.Sprintf("%q", c.Text)
-			case sheet.Error:
-				cells[i] = "#"
+			case sheet.Uncomputed:
+				cells[i] = "="
+			default:
+				cells[i] = string(c.AppendText(nil))
 			}
 		}
 		lines = append(lines, fmt.Sprintf("%d: %s", row.Number, strings.Join(cells, "|")))
