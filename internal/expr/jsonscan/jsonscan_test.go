@@ -93,7 +93,8 @@ func follow(tree any, path Path) any {
 	for _, step := range path {
 		object, _ := tree.(map[string]any)
 		array, _ := tree.([]any)
-		if tree = nil; !step.InArray {
+		tree = nil
+		if !step.InArray {
 			tree = object[step.Key]
 		} else if step.Index < len(array) {
 			tree = array[step.Index]

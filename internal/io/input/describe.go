@@ -55,7 +55,7 @@ func Describe(ctx context.Context, in *plan.Input) (*Description, error) {
 
 // surveyFirst surveys the first file that has columns.
 func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, needsFile bool) (*source.Survey, error) {
-	for _, file := range files {
+	for i, file := range files {
 		if !needsFile && (file.Stream || len(file.Partitions) > 0) {
 			break // a stream may keep us waiting, and a partition may be ruled out
 		}
@@ -64,7 +64,7 @@ func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, need
 			return nil, err
 		}
 		shape.Fields = shape.Stored
-		found, err := f.Reader.Survey(&source.File{Ctx: ctx, Input: in, Info: file, Shape: shape, SplitSize: defaultSplitSize, Peek: true})
+		found, err := f.Reader.Survey(&source.File{Ctx: ctx, Input: in, Info: file, Shape: shape, SplitSize: defaultSplitSize, Peek: true, Later: files[i+1:]})
 		if err != nil || len(found.Fields) > 0 || !needsFile {
 			return found, err
 		}

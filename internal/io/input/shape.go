@@ -1,11 +1,13 @@
 package input
 
 import (
+	"cmp"
 	"slices"
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/formats"
+	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
@@ -50,6 +52,27 @@ func newShape(in *plan.Input, file storage.File, want plan.Columns) (*format.For
 	var mistakes diag.List
 	checkFor(f, in, file, &mistakes)
 	return f, s, mistakes.Err()
+}
+
+// addShadowed has the format also read the columns that folders supply, so that the two can be compared.
+// A job that reads the file's column as another field knows of both.
+func addShadowed(in *plan.Input, s *source.Shape) {
+	if !s.Takes("optional") || s.Takes("header") && !header.HasHeader(in) {
+		return // the file does not name its columns
+	}
+	for _, outside := range s.Outside {
+		name := header.FoldName(outside.Column.Name)
+		isRead := slices.ContainsFunc(s.Stored, func(f plan.Field) bool {
+			return header.FoldName(cmp.Or(f.At, header.HeaderName(f))) == name
+		})
+		if outside.Meta || isRead {
+			continue
+		}
+		own := source.StringField(outside.Column.Name)
+		own.Optional = true
+		s.Fields, s.Stored = append(s.Fields, own), append(s.Stored, own)
+		s.Shadowed++
+	}
 }
 
 // checkFor checks the options, and the fields that a file must hold.

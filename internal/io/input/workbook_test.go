@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"os"
 	"testing"
@@ -148,6 +149,53 @@ func TestWorkbookFiles(t *testing.T) {
 		{file: "t.xls", content: []byte("<html><table>"), want: "an HTML page"},
 	} {
 		c.name, c.use = c.file, "b _line"
+		c.run(t)
+	}
+}
+
+// edited returns a workbook after changes, each of which returns an error.
+func edited(t *testing.T, content []byte, edit func(f *excelize.File) []error) []byte {
+	f, err := excelize.OpenReader(bytes.NewReader(content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	failure := errors.Join(edit(f)...)
+	changed, err := f.WriteToBuffer()
+	if failure != nil || err != nil {
+		t.Fatal(failure, err)
+	}
+	return changed.Bytes()
+}
+
+func TestHiddenSheetsAreReadOnlyByName(t *testing.T) {
+	content := edited(t, workbookOf(t, sheetRows{{"a"}, {1}}, sheetRows{{"a"}, {2}}, sheetRows{{"a"}, {3}}), func(f *excelize.File) []error {
+		f.SetActiveSheet(1)
+		return []error{f.SetSheetVisible("Sheet1", false)}
+	})
+	for _, c := range []binaryCase{
+		{name: "the default", want: "a\n2"},
+		{name: "all", in: plan.Input{Sheet: "*"}, want: "a\n2\n3"},
+		{name: "by name", in: plan.Input{Sheet: "Sheet1"}, want: "a\n1"},
+		{name: "by number", in: plan.Input{SheetNumber: 1}, want: `sheet 1 is "Sheet1" if hidden sheets count, and "Sheet2" if not`},
+	} {
+		c.file, c.content, c.fields = "t.xlsx", content, "a:int"
+		c.run(t)
+	}
+}
+
+func TestMergedCellsAndFormulas(t *testing.T) {
+	rows := sheetRows{{"region", "qty", "id", "sum"}, {"East", 5, 1}, {nil, nil, 2}, {nil, 7, 4111111111111111}}
+	content := edited(t, workbookOf(t, rows), func(f *excelize.File) []error {
+		return []error{f.MergeCell("Sheet1", "A2", "A3"), f.MergeCell("Sheet1", "B2", "B3"), f.SetCellFormula("Sheet1", "D2", "B2+1")}
+	})
+	for _, c := range []binaryCase{
+		{name: "declared", fields: "region:string qty:int id:int", want: "region,qty,id\n\"East\",5,1\n\"East\",null,2\nnull,7,4111111111111111"},
+		{name: "undeclared", use: "region qty", want: "region,qty\n\"East\",\"5\"\n\"East\",null\nnull,\"7\""},
+		{name: "a number as a label", fields: "qty:string", want: "qty\n\"5\"\n\"5\"\n\"7\""},
+		{name: "no result", fields: "sum:int", want: `t.xlsx:2: field "sum": the cell's formula has no stored result`},
+		{name: "optional", fields: "fee:int qty:int", field: func(f []plan.Field) { f[0].Optional = true }, want: "fee,qty\nnull,5\nnull,null\nnull,7"},
+	} {
+		c.file, c.content = "t.xlsx", content
 		c.run(t)
 	}
 }

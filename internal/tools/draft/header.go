@@ -57,7 +57,8 @@ func (r sampler) underTitles(in plan.Input) (*sample, error) {
 			break
 		}
 		in.Skip.Top = int(line - 1)
-		if s, err = r.read(in); err != nil || len(s.fields) < len(first.fields) {
+		s, err = r.read(in)
+		if err != nil || len(s.fields) < len(first.fields) {
 			return first, nil //nolint:nilerr // that was no header, but perhaps a short row
 		}
 	}
@@ -179,7 +180,8 @@ func holdsValues(cells []string) bool {
 		if text == "" || slices.Contains(nullSpellings, text) {
 			continue
 		}
-		if found = isValue(text); !found {
+		found = isValue(text)
+		if !found {
 			break
 		}
 	}

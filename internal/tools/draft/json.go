@@ -35,7 +35,8 @@ func (r sampler) json(in plan.Input, isDocument bool) (*sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.fields = nil; s.rows > 0 {
+	s.fields = nil
+	if s.rows > 0 {
 		s.fields = root.fields(nil)
 		nameFields(s.fields)
 	} else if s.bad > 0 {

@@ -103,13 +103,15 @@ func (r sampler) unknownText(in plan.Input) (*sample, error) {
 	if in.Delimiter != "" {
 		return as("csv")
 	}
-	if in.Format = "jsonl"; r.probe().holdsJSON(in) {
+	in.Format = "jsonl"
+	if r.probe().holdsJSON(in) {
 		return as("jsonl")
 	}
 	const tolerance = 20
 	in.Format = "csv"
 	if s := r.probe().bestDelimiter(in, "tsv"); s != nil && s.rows > 0 && s.isTable(tolerance) {
-		if in.Delimiter = s.in.Delimiter; in.Delimiter == "\t" {
+		in.Delimiter = s.in.Delimiter
+		if in.Delimiter == "\t" {
 			return as("tsv")
 		}
 		return as("csv")

@@ -103,7 +103,8 @@ func (r sampler) readFields(in plan.Input, fields []plan.Field) (*sample, error)
 	defer reader.Close()
 	size := 0
 	spend := func(bytes int) error {
-		if size += bytes; size > r.budget {
+		size += bytes
+		if size > r.budget {
 			return errEnough
 		}
 		return nil
@@ -120,7 +121,8 @@ func (r sampler) readFields(in plan.Input, fields []plan.Field) (*sample, error)
 	}
 	for decoder := reader.NewDecoder(); err == nil && !s.whole; {
 		var split *input.Split
-		if split, err = reader.Next(); split != nil {
+		split, err = reader.Next()
+		if split != nil {
 			err = decoder.Read(split, emit, reject)
 		}
 		s.whole = split == nil
@@ -135,7 +137,8 @@ func (r sampler) readFields(in plan.Input, fields []plan.Field) (*sample, error)
 const cellCost = 8
 
 func (s *sample) add(b *column.Batch) (bytes int) {
-	if s.rows += b.Len; b.File != s.lastFile {
+	s.rows += b.Len
+	if b.File != s.lastFile {
 		s.files, s.lastFile = s.files+1, b.File
 	}
 	s.lines = append(s.lines, b.Lines[:min(b.Len, titleRows-len(s.lines))]...)

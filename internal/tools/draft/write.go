@@ -179,7 +179,8 @@ func scalar(text string) string {
 
 // literalPath keeps ${ in a path from naming a param, by a glob that matches just that path.
 func literalPath(text string) string {
-	if text = filepath.ToSlash(text); !strings.Contains(text, "${") {
+	text = filepath.ToSlash(text)
+	if !strings.Contains(text, "${") {
 		return text
 	}
 	return strings.NewReplacer("{", "[{]", "}", "[}]", "[", "[[]", "*", "[*]", "?", "[?]", `\`, `\\`).Replace(text)

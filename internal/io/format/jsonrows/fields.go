@@ -3,14 +3,15 @@ package jsonrows
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/cell"
 	"mrspec/internal/expr/jsonscan"
-	"mrspec/internal/io/read/chunks"
 	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/plan"
 )
@@ -36,15 +37,21 @@ func recordKinds(src *source.File) jsonKinds {
 	return kinds
 }
 
-func newJSONCutter(src *source.File) chunks.LineCutter {
-	c := &jsonCutter{scanner: jsonscan.NewScanner(fieldPaths(src.Fields)), kinds: recordKinds(src)}
+func newJSONCutter(src *source.File) *jsonCutter {
+	// The scanner also knows the fields that are not read, so that their keys are not taken for other spellings.
+	paths, wanted := fieldPaths(src.Stored), make([]bool, len(src.Stored))
+	c := &jsonCutter{kinds: recordKinds(src)}
 	for _, f := range src.Fields {
-		c.fields = append(c.fields, jsonField{Field: f, nulls: src.Input.Nulls, typed: column.NewVector(f.Column.Type), reading: newJSONReading(src.Input, f)})
+		path := slices.IndexFunc(src.Stored, func(stored plan.Field) bool { return stored.Column == f.Column })
+		wanted[path] = true
+		c.fields = append(c.fields, jsonField{Field: f, path: path, steps: paths[path],
+			nulls: src.Input.Nulls, typed: column.NewVector(f.Column.Type), reading: newJSONReading(src.Input, f)})
 	}
-	return c.cut
+	c.scanner = jsonscan.NewLooseScanner(paths, wanted, header.FoldName)
+	return c
 }
 
-func (c *jsonCutter) cut(records *column.Vector, out *decode.Rows) {
+func (c *jsonCutter) cut(src *source.File, records *column.Vector, out *decode.Rows) {
 	for i := range c.fields {
 		c.fields[i].values = column.Sized(c.fields[i].values, records.Len())
 	}
@@ -57,12 +64,31 @@ func (c *jsonCutter) cut(records *column.Vector, out *decode.Rows) {
 			}
 			continue
 		}
-		for i := range c.fields {
-			c.fields[i].values[row] = c.scanner.Value(i)
+		if c.scanner.Respelled() {
+			c.findInAnySpelling(row, out)
+			continue
 		}
+		for i := range c.fields {
+			f := &c.fields[i]
+			f.values[row] = c.scanner.Value(f.path)
+		}
+	}
+	if !src.Info.Stream {
+		out.Failure = c.checkFields(src)
 	}
 	for i := range c.fields {
 		out.Cells[i] = c.fields[i].cells(out.Cells[i], records.Data, out)
+	}
+}
+
+func (c *jsonCutter) findInAnySpelling(row int, out *decode.Rows) {
+	for i := range c.fields {
+		f := &c.fields[i]
+		value, err := c.scanner.Find(f.path)
+		if err != nil {
+			out.Faults = append(out.Faults, decode.Fault{Row: row, Field: f.Column.Name, Reason: err.Error()})
+		}
+		f.values[row] = value
 	}
 }
 
@@ -85,6 +111,9 @@ func recordFault(data []byte, record column.Span, kind jsonscan.Kind, err error)
 // jsonField is one field's values in a batch.
 type jsonField struct {
 	plan.Field
+	path    int // among the scanner's
+	steps   jsonscan.Path
+	found   bool // some row of the input has it
 	nulls   []string
 	reading *jsonReading
 	values  []jsonscan.Value
@@ -141,7 +170,8 @@ func (f *jsonField) copyTexts(texts *column.Vector, data []byte, out *decode.Row
 		}
 		start := len(texts.Data)
 		var err error
-		if texts.Data, err = v.AppendText(texts.Data, data); err != nil {
+		texts.Data, err = v.AppendText(texts.Data, data)
+		if err != nil {
 			out.Faults = append(out.Faults, decode.CellFault(row, f.Field, data[v.Start:v.End], err))
 		}
 		texts.AppendSpan(start, len(texts.Data))
@@ -193,7 +223,8 @@ func (r *jsonReading) append(out *column.Vector, v jsonscan.Value, data []byte, 
 	}
 	text := data[v.Start:v.End]
 	if !v.Verbatim() {
-		if r.text, err = v.AppendText(r.text[:0], data); err != nil {
+		r.text, err = v.AppendText(r.text[:0], data)
+		if err != nil {
 			return err
 		}
 		text = r.text

@@ -10,8 +10,8 @@ import (
 var Lines = &format.Format{
 	Name: "jsonl", Extensions: []string{".jsonl", ".ndjson"},
 	Reader: &format.Reader{
-		Options: []string{"at", "skip", "encoding", "comment"}, KeepsEmpty: true, StoresNumbers: true,
-		Check: checkJSON, Survey: surveyJSON, Open: openJSONLines,
+		Options: []string{"at", "skip", "encoding", "comment", "optional"}, KeepsEmpty: true, StoresNumbers: true,
+		Check: checkJSON, Survey: surveyJSON, Open: watchingStreams(openJSONLines),
 	},
 	Writer: &format.Writer{
 		Encoder: func(l *format.Layout) format.Encoding { return format.Encoding{Append: NewLineEncoder(l.Names).Append} },
@@ -23,8 +23,8 @@ var Lines = &format.Format{
 var Array = &format.Format{
 	Name: "json", Extensions: []string{".json"},
 	Reader: &format.Reader{
-		Options: []string{"at", "skip", "encoding"}, KeepsEmpty: true, StoresNumbers: true, FreeForm: true,
-		Check: checkJSON, Survey: surveyJSON, Open: openJSON,
+		Options: []string{"at", "skip", "encoding", "optional"}, KeepsEmpty: true, StoresNumbers: true, FreeForm: true,
+		Check: checkJSON, Survey: surveyJSON, Open: watchingStreams(openJSON),
 	},
 	Writer: &format.Writer{
 		Encoder: func(l *format.Layout) format.Encoding {

@@ -13,6 +13,7 @@ import (
 	"mrspec/internal/expr/jsonscan"
 	"mrspec/internal/io/read/chunks"
 	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/textfile"
 	"mrspec/internal/plan"
@@ -47,7 +48,8 @@ func arrayPath(in *plan.Input) (jsonscan.Path, error) {
 func fieldPaths(fields []plan.Field) []jsonscan.Path {
 	paths := make([]jsonscan.Path, len(fields))
 	for i, f := range fields {
-		if paths[i] = (jsonscan.Path{{Key: f.Column.Name}}); f.At != "" {
+		paths[i] = jsonscan.Path{{Key: f.Column.Name}}
+		if f.At != "" {
 			paths[i], _ = jsonscan.ParsePath(f.At)
 		}
 	}
@@ -77,7 +79,7 @@ func openJSONLines(src *source.File) (decode.Splitter, error) {
 		return newJSONSplitter(t), nil
 	}
 	return chunks.Lines(t, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
-		decode.Kept(d, src, newJSONCutter)(lines, r)
+		decode.Kept(d, src, newJSONCutter).cut(src, lines, r)
 	}), nil
 }
 
@@ -125,7 +127,8 @@ func (s *jsonSplitter) cut(records *column.Vector, done chan<- struct{}) (lines 
 	src := s.text.Src
 	for !s.drained.Load() && int64(len(records.Data)+recordCost*len(lines)) < src.SplitSize {
 		var line int64
-		if line, err = s.stream.Next(records); err == nil && src.FormatName == "json" && s.stream.LoneObject() {
+		line, err = s.stream.Next(records)
+		if err == nil && src.FormatName == "json" && s.stream.LoneObject() {
 			err = checkLoneObject(src, records.Bytes(0))
 		}
 		if err == nil {
@@ -149,7 +152,7 @@ func (s *jsonSplitter) decode(d *decode.Decoder, all *column.Vector, lines []int
 		r := d.Begin(src)
 		r.Lines, r.Text = append(r.Lines, lines[from:from+records.Len()]...), text
 		s.text.CheckEncoding(records.Data[records.Spans[0].Start:records.Spans[records.Len()-1].End], r)
-		decode.Kept(d, src, newJSONCutter)(&records, r)
+		decode.Kept(d, src, newJSONCutter).cut(src, &records, r)
 		if err := d.Deliver(src, r); err != nil {
 			return err
 		}
@@ -171,7 +174,9 @@ func findRecords(value []byte, path jsonscan.Path, fields []jsonscan.Path) jsons
 	const deepest = 4
 	isRead := func(field jsonscan.Path) bool {
 		shared := min(len(field), len(path))
-		return slices.Equal(field[:shared], path[:shared])
+		return slices.EqualFunc(field[:shared], path[:shared], func(a, b jsonscan.Step) bool {
+			return a.InArray == b.InArray && header.FoldName(a.Key) == header.FoldName(b.Key)
+		})
 	}
 	if inside, isArray := bytes.CutPrefix(value, []byte{'['}); isArray && bytes.IndexAny(bytes.TrimSpace(inside), "{]") == 0 && !slices.ContainsFunc(fields, isRead) {
 		return path

@@ -89,7 +89,8 @@ func (s *Stream) enter() error {
 		if opener, _ := brackets(step); s.peek() == int(opener) {
 			s.pos++
 			var err error
-			if found, err = s.seek(step, true, &keys); err != nil {
+			found, err = s.seek(step, true, &keys)
+			if err != nil {
 				return err
 			}
 		}

@@ -72,7 +72,8 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 		for _, chunk := range group.Columns {
 			g.Bytes += chunk.MetaData.TotalCompressedSize
 			if f.widened == nil && isDelta32(chunk) {
-				if f.widened, err = widenedFooter(*file.Metadata()); err != nil {
+				f.widened, err = widenedFooter(*file.Metadata())
+				if err != nil {
 					return nil, err
 				}
 			}

@@ -12,7 +12,7 @@ var Format = &format.Format{
 	Name: "parquet", Extensions: []string{".parquet"},
 	Signature: source.Signature{Magic: "PAR1\x15", What: "a Parquet file; set format: parquet"},
 	Reader: &format.Reader{
-		Options: []string{"rest", "column"}, Binary: true, StoresNumbers: true, Typed: true, KeepsEmpty: true,
+		Options: []string{"rest", "column", "optional"}, Binary: true, StoresNumbers: true, Typed: true, KeepsEmpty: true,
 		Survey: surveyInput, Open: openInput,
 	},
 	Writer: &format.Writer{

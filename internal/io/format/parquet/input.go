@@ -39,7 +39,8 @@ func newInputFile(src *source.File) (*inputFile, error) {
 	for _, c := range p.file.Columns {
 		names = append(names, c.Name)
 	}
-	if p.table, err = header.MatchNames(src, names); err != nil {
+	p.table, err = header.MatchNames(src, names)
+	if err != nil {
 		return nil, cmp.Or(err, p.Close())
 	}
 	return p, nil
@@ -61,9 +62,17 @@ func surveyInput(src *source.File) (*source.Survey, error) {
 		if len(found.Fields) == before {
 			field := source.StringField(name)
 			if !src.Input.Declared {
-				field.Column.Type = p.file.Columns[place].Type
+				field.Column.Type = p.file.Columns[place].knownType()
 			}
 			found.Fields = append(found.Fields, field)
+		}
+	}
+	if !src.Input.Declared && len(found.Fields) > 0 {
+		widenTypes(src, found.Fields)
+	}
+	for i, field := range found.Fields {
+		if field.Column.Type == column.NullType {
+			found.Fields[i].Column.Type = column.StringType
 		}
 	}
 	return found, p.Close()
@@ -74,8 +83,15 @@ func openInput(src *source.File) (decode.Splitter, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, place := range p.table.Cells {
-		if c := p.file.Columns[place]; c.Unsupported != "" {
+	for i, place := range p.table.Cells {
+		if place < 0 {
+			continue
+		}
+		c := &p.file.Columns[place]
+		if err := checkDrift(src, c, src.Fields[i]); err != nil {
+			return nil, cmp.Or(err, p.Close())
+		}
+		if c.Unsupported != "" {
 			return nil, cmp.Or(p.Close(), src.Errorf("column %s is %s, which mrspec cannot read; leave it out with drop, or list the other columns under fields",
 				diag.Quote(c.Name), c.Unsupported))
 		}
@@ -103,6 +119,9 @@ func (p *inputFile) Next() *decode.Split {
 func (p *inputFile) read(d *decode.Decoder, group int, line int64) error {
 	columns := make([]inputColumn, len(p.table.Cells))
 	for i, place := range p.table.Cells {
+		if place < 0 {
+			continue
+		}
 		parser, err := decode.NewTypedParser(p.src.Input, p.src.Fields[i])
 		if err != nil {
 			return err
@@ -115,7 +134,9 @@ func (p *inputFile) read(d *decode.Decoder, group int, line int64) error {
 	text := func(row int) []byte {
 		var cells [][]byte
 		for i := range columns {
-			cells = append(cells, columns[i].appendText(nil, row))
+			if columns[i].reader != nil {
+				cells = append(cells, columns[i].appendText(nil, row))
+			}
 		}
 		return bytes.Join(cells, []byte("\t"))
 	}
@@ -123,10 +144,14 @@ func (p *inputFile) read(d *decode.Decoder, group int, line int64) error {
 		r, count := d.Begin(p.src), int(min(end-line, column.BatchRows))
 		err := p.src.Guard(func() (err error) {
 			for i := 0; i < len(columns) && err == nil; i++ {
-				count, err = columns[i].reader.Ready(count)
+				if columns[i].reader != nil {
+					count, err = columns[i].reader.Ready(count)
+				}
 			}
 			for i := 0; i < len(columns) && err == nil; i++ {
-				r.Cells[i], err = columns[i].read(r, count)
+				if columns[i].reader != nil {
+					r.Cells[i], err = columns[i].read(r, count)
+				}
 			}
 			return err
 		})
@@ -136,6 +161,11 @@ func (p *inputFile) read(d *decode.Decoder, group int, line int64) error {
 		r.Text, r.Lines = text, column.Sized(r.Lines, count)
 		for i := range r.Lines {
 			r.Lines[i] = line + int64(i) + 1
+		}
+		for i, place := range p.table.Cells {
+			if place < 0 {
+				r.SetMissing(i)
+			}
 		}
 		line += int64(count)
 		if err := d.Deliver(p.src, r); err != nil {

@@ -14,7 +14,7 @@ type inputColumn struct {
 	*Column
 	decode.TypedParser
 	nulls  []string
-	reader *Reader
+	reader *Reader // nil if the file lacks the field
 
 	stored *column.Vector // the batch, in the file's type
 	faults []Fault
@@ -24,12 +24,14 @@ type inputColumn struct {
 
 // read returns the next rows as a format's cells, and adds their faults to r.
 func (c *inputColumn) read(r *decode.Rows, count int) (_ *column.Vector, err error) {
-	if c.faults, err = c.reader.Read(c.stored, count); err != nil {
+	c.faults, err = c.reader.Read(c.stored, count)
+	if err != nil {
 		return nil, err
 	}
 	isText, inZone := c.Type.Kind == column.String, c.Zoneless && c.Field.Zone != ""
 	for row := 0; len(c.nulls) > 0 && !isText && c.Type.Kind != column.List && row < count; row++ {
-		if c.text = c.appendText(c.text[:0], row); decode.IsNull(c.text, c.nulls) {
+		c.text = c.appendText(c.text[:0], row)
+		if decode.IsNull(c.text, c.nulls) {
 			c.stored.SetNull(row)
 		}
 	}
@@ -52,15 +54,24 @@ func (c *inputColumn) read(r *decode.Rows, count int) (_ *column.Vector, err err
 func (c *inputColumn) convert(r *decode.Rows, inZone bool) {
 	c.values.Reset()
 	parser := c.From(c.Type)
+	mayRound := !c.Field.Declared && holdsFloats(c.values.Type)
 	for row := range c.stored.Len() {
 		if c.stored.IsNull(row) {
 			c.values.AppendNull()
 			continue
 		}
-		if c.text = c.appendText(c.text[:0], row); inZone {
+		c.text = c.appendText(c.text[:0], row)
+		if inZone {
 			c.text = bytes.ReplaceAll(c.text, []byte("Z"), nil)
 		}
-		if err := parser.Append(c.values, c.text); err != nil {
+		var err error
+		if mayRound {
+			err = checkFloats(c.stored, row)
+		}
+		if err == nil {
+			err = parser.Append(c.values, c.text)
+		}
+		if err != nil {
 			c.values.AppendNull()
 			r.Faults = append(r.Faults, decode.CellFault(row, c.Field, c.text, err))
 		}

@@ -89,7 +89,7 @@ type Cell struct {
 func (c Cell) AppendText(dst []byte) []byte {
 	switch c.Kind {
 	case Number:
-		if c.Text != nil {
+		if len(c.Text) > 0 {
 			return append(dst, c.Text...)
 		}
 		return column.AppendFloatText(dst, withoutNoise(c.Value))

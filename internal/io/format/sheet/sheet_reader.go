@@ -31,6 +31,7 @@ type sheetReader struct {
 	table   *header.Table
 	width   int // the most cells that a row may have
 	parsers []decode.TypedParser
+	labels  labels
 
 	text []byte
 }
@@ -46,7 +47,8 @@ func openSheet(src *source.File, book Book, index int) (*sheetReader, error) {
 		s.rows, err = book.Rows(index)
 		for err == nil && len(s.top) < header.HeaderRows+header.SampleRows {
 			var row Row
-			if row, err = s.read(); err == nil {
+			row, err = s.read()
+			if err == nil {
 				s.top = append(s.top, cloneRow(row))
 			}
 		}
@@ -124,7 +126,8 @@ func blankIndentedTitles(rows [][]string) {
 
 // start finds the header and drops the rows down to it.
 func (s *sheetReader) start() (err error) {
-	if s.table, err = header.Find(s.src, s.topRows()); err != nil || s.table == nil {
+	s.table, err = header.Find(s.src, s.topRows())
+	if err != nil || s.table == nil {
 		return err
 	}
 	s.top = s.top[s.table.Header+1:]
@@ -139,6 +142,7 @@ func (s *sheetReader) start() (err error) {
 	default: // cells cannot slip into another column, so a note beside the table does no harm
 		s.width = header.MaxColumns
 	}
+	s.labels = labels{rows: s.rows, latest: make([]label, len(s.src.Fields))}
 	s.parsers = make([]decode.TypedParser, len(s.src.Fields))
 	for i := 0; i < len(s.parsers) && err == nil; i++ {
 		s.parsers[i], err = decode.NewTypedParser(s.src.Input, s.src.Fields[i])
@@ -159,13 +163,20 @@ func (s *sheetReader) fill(r *decode.Rows) error {
 	return s.src.Guard(func() error {
 		for size := 0; len(r.Lines) < column.BatchRows && size < maxBatchText; {
 			row, err := s.next()
-			if s.ended = errors.Is(err, io.EOF); s.ended {
+			if errors.Is(err, io.EOF) {
+				s.ended = true
 				return nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 			faults := len(r.Faults)
-			if size += s.appendRow(r, row); len(r.Faults) > faults {
+			added, err := s.appendRow(r, row)
+			if err != nil {
+				return err
+			}
+			size += added
+			if len(r.Faults) > faults {
 				badRows[len(r.Lines)] = rowText(row)
 				if s.src.Input.Sheet == "*" {
 					r.Faults[faults].Reason += " (sheet " + diag.Quote(s.name) + ")"
@@ -190,26 +201,47 @@ func (s *sheetReader) next() (Row, error) {
 }
 
 // appendRow adds a row's cells and faults to r, and returns how much text that was.
-func (s *sheetReader) appendRow(r *decode.Rows, row Row) (size int) {
+func (s *sheetReader) appendRow(r *decode.Rows, row Row) (size int, err error) {
 	if len(row.Cells) > s.width {
 		r.Faults = append(r.Faults, decode.Fault{Row: len(r.Lines), Reason: fmt.Sprintf(
 			"expected %s, but column %d is filled; choose the ones to read with fields and column", english.Plural(s.width, "column", ""), len(row.Cells))})
 	}
 	for i, place := range s.table.Cells {
-		var c Cell
-		if place < len(row.Cells) {
-			c = row.Cells[place]
+		c, err := s.cellOf(row, i, place)
+		if err != nil {
+			return 0, err
 		}
 		if err := s.appendCell(r.Cells[i], c, s.parsers[i]); err != nil {
 			r.Cells[i].AppendNull()
-			r.Faults = append(r.Faults, decode.CellFault(len(r.Lines), s.src.Fields[i], s.text, err))
+			fault := decode.CellFault(len(r.Lines), s.src.Fields[i], s.text, err)
+			if c.Kind == Uncomputed { // there is no text to show
+				fault.Reason = err.Error()
+			}
+			r.Faults = append(r.Faults, fault)
 		}
 		size += len(c.Text)
 	}
-	return size
+	return size, nil
 }
 
-var errCellText = errors.New("the cell's text is not valid in the workbook's encoding")
+// cellOf returns a field's cell, which is in the column at place, or nowhere if that is negative.
+func (s *sheetReader) cellOf(row Row, field, place int) (Cell, error) {
+	switch {
+	case place < 0:
+		return Cell{}, nil
+	case place >= len(row.Cells) || row.Cells[place].Kind == Empty:
+		return s.labels.covering(field, place, row.Number)
+	case s.table.Header >= 0:
+		s.labels.note(field, row.Cells[place], row.Number, s.src.Fields[field])
+	}
+	return row.Cells[place], nil
+}
+
+var (
+	errCellText   = errors.New("the cell's text is not valid in the workbook's encoding")
+	errCellError  = errors.New("the cell holds an error")
+	errUncomputed = errors.New("the cell's formula has no stored result; open the workbook in a spreadsheet program, recalculate it and save it")
+)
 
 func (s *sheetReader) appendCell(out *column.Vector, c Cell, parser decode.TypedParser) error {
 	nulls, stored := s.src.Input.Nulls, column.StringType
@@ -218,14 +250,19 @@ func (s *sheetReader) appendCell(out *column.Vector, c Cell, parser decode.Typed
 		stored = column.FloatType
 	case Date:
 		stored = column.TimestampType
+	case Uncomputed:
+		return errUncomputed
 	}
 	exact := stored == column.FloatType && out.Type == column.FloatType
-	if s.text = s.text[:0]; !exact || len(nulls) > 0 {
+	s.text = s.text[:0]
+	if !exact || len(nulls) > 0 {
 		s.text = c.AppendText(s.text)
 	}
 	switch {
-	case len(s.text) == 0 && !exact, decode.IsNull(s.text, nulls):
+	case len(s.text) == 0 && !exact, decode.IsNull(s.text, nulls), c.Kind == Error && string(c.Text) == "#N/A":
 		out.AppendNull()
+	case c.Kind == Error && out.Type != column.StringType:
+		return errCellError
 	case exact:
 		out.AppendFloat(c.Value)
 	case !utf8.Valid(s.text):

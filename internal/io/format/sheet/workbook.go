@@ -23,7 +23,7 @@ type Opener func(file io.ReaderAt, size int64) (Book, error)
 // NewReader returns the reader of a format whose files are opened by open.
 func NewReader(open Opener) *format.Reader {
 	return &format.Reader{
-		Options: []string{"header", "skip", "comment", "sheet", "rest", "column"}, Binary: true, StoresNumbers: true, Costly: true,
+		Options: []string{"header", "skip", "comment", "sheet", "rest", "column", "optional"}, Binary: true, StoresNumbers: true, Costly: true,
 		Check:  header.Check,
 		Survey: func(src *source.File) (*source.Survey, error) { return surveyWorkbook(src, open) },
 		Open:   func(src *source.File) (decode.Splitter, error) { return newWorkbook(src, open), nil },
@@ -62,7 +62,8 @@ func (w *workbook) Next() *decode.Split {
 		return nil
 	}
 	split, before, turn := &decode.Split{}, w.turn, make(chan struct{})
-	if w.turn = turn; before == nil {
+	w.turn = turn
+	if before == nil {
 		split.Size = w.src.Info.Size
 	}
 	split.Read = func(d *decode.Decoder) error {
@@ -113,10 +114,12 @@ func (w *workbook) start() (err error) {
 	if err != nil || w.book == nil {
 		return err
 	}
-	if w.unread, err = chooseSheets(w.src.Input, w.book.Sheets()); err == nil {
+	w.unread, err = chooseSheets(w.src.Input, w.book)
+	if err == nil {
 		return nil
 	}
-	if err = w.src.Errorf("%w", err); w.src.Peek {
+	err = w.src.Errorf("%w", err)
+	if w.src.Peek {
 		return diag.Errorf(w.src.Input.Pos, "%v", err)
 	}
 	return err
@@ -129,8 +132,15 @@ func (w *workbook) Close() error {
 	return w.content.Close()
 }
 
-// chooseSheets returns the places among names of the sheets that an input asks for.
-func chooseSheets(in *plan.Input, names []string) ([]int, error) {
+// chooseSheets returns the places of the sheets that an input asks for.
+func chooseSheets(in *plan.Input, book Book) ([]int, error) {
+	names := book.Sheets()
+	var visible []int
+	for i := range names {
+		if !book.Hidden(i) {
+			visible = append(visible, i)
+		}
+	}
 	switch {
 	case in.SheetNumber > len(names):
 		hint := ""
@@ -139,15 +149,18 @@ func chooseSheets(in *plan.Input, names []string) ([]int, error) {
 		}
 		return nil, fmt.Errorf("there is no sheet number %d; the sheets are %s%s", in.SheetNumber, diag.Choices(names), hint)
 	case in.SheetNumber > 0:
-		return []int{in.SheetNumber - 1}, nil
-	case in.Sheet == "" || in.Sheet == "*":
-		var all []int
-		for i := range names {
-			if i == 0 || in.Sheet == "*" {
-				all = append(all, i)
-			}
+		n := in.SheetNumber - 1
+		if n < len(visible) && visible[n] != n {
+			return nil, fmt.Errorf("sheet %d is %s if hidden sheets count, and %s if not; give its name",
+				in.SheetNumber, diag.Quote(names[n]), diag.Quote(names[visible[n]]))
 		}
-		return all, nil
+		return []int{n}, nil
+	case (in.Sheet == "" || in.Sheet == "*") && len(visible) == 0 && len(names) > 0:
+		return nil, fmt.Errorf("every sheet with cells is hidden; to read one, set sheet to its name: %s", diag.Choices(names))
+	case in.Sheet == "":
+		return visible[:min(len(visible), 1)], nil
+	case in.Sheet == "*":
+		return visible, nil
 	}
 	index := slices.Index(names, in.Sheet)
 	if index < 0 {

@@ -158,7 +158,8 @@ func FuzzRecords(f *testing.F) {
 		rows, err := book.Rows(0)
 		for previous := 0; err == nil; {
 			var row sheet.Row
-			if row, err = rows.Next(); err != nil {
+			row, err = rows.Next()
+			if err != nil {
 				break
 			}
 			invalid := slices.ContainsFunc(row.Cells, func(c sheet.Cell) bool { return !utf8.Valid(c.AppendText(nil)) || math.IsNaN(c.Value) })

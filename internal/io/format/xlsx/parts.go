@@ -61,10 +61,12 @@ func (w *Writer) startSheet() (part io.Writer, err error) {
 		{"xl/styles.xml", styles()},
 		{"xl/worksheets/sheet1.xml", w.sheetHead()},
 	} {
-		if part, err = w.archive.Create(p[0]); err != nil {
+		part, err = w.archive.Create(p[0])
+		if err != nil {
 			return nil, err
 		}
-		if _, err = io.WriteString(part, xml.Header+p[1]); err != nil {
+		_, err = io.WriteString(part, xml.Header+p[1])
+		if err != nil {
 			return nil, err
 		}
 	}

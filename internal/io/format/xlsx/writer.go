@@ -148,7 +148,8 @@ func (w *Writer) asNumber(v *column.Vector, row int) (style int, exact bool) {
 
 func (w *Writer) flush() (err error) {
 	if w.part == nil {
-		if w.part, err = w.startSheet(); err != nil {
+		w.part, err = w.startSheet()
+		if err != nil {
 			return err
 		}
 	}

@@ -32,6 +32,7 @@ type Rows struct {
 	Cells      []*column.Vector
 	Faults     []Fault              // in any order; of several in one row, the first is reported
 	Text       func(row int) []byte // a row as the file has it; only asked of bad rows
+	Failure    error                // of the input as a whole, which no on_error can skip
 	Sheet      string
 	Semicolons bool // the file is delimited by ;
 }
@@ -123,7 +124,7 @@ func (d *Decoder) setUp(src *source.File) {
 
 // Deliver gives r's cells their types, adds the columns from outside the file, and hands on good and bad rows in order.
 func (d *Decoder) Deliver(src *source.File, r *Rows) error {
-	if err := src.Ctx.Err(); err != nil || len(r.Lines) == 0 {
+	if err := cmp.Or(src.Ctx.Err(), r.Failure); err != nil || len(r.Lines) == 0 {
 		return err
 	}
 	for i := range d.columns {
@@ -141,6 +142,9 @@ func (d *Decoder) Deliver(src *source.File, r *Rows) error {
 		if c.place >= 0 {
 			d.batch.Columns[c.place] = values
 		}
+	}
+	if err := d.checkFolders(src, r); err != nil {
+		return err
 	}
 	d.batch.Len, d.batch.File, d.batch.Lines = len(r.Lines), src.Info.Path, r.Lines
 	if row, failure := d.watch(src, r); failure != nil {

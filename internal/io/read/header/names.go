@@ -33,9 +33,9 @@ func ColumnNames(cells []string) []string {
 	return names
 }
 
-// foldName drops what a reader takes no notice of: letter case, the kind of space or line break
+// FoldName drops what a reader takes no notice of: letter case, the kind of space or line break
 // between words, and whether an accent is a character of its own.
-func foldName(name string) string {
+func FoldName(name string) string {
 	return norm.NFC.String(strings.ToLower(strings.Join(strings.Fields(name), " ")))
 }
 
@@ -48,7 +48,7 @@ type nameIndex struct {
 func indexNames(names []string) nameIndex {
 	index := nameIndex{names, make(map[string][]int, len(names))}
 	for i, name := range names {
-		key := foldName(name)
+		key := FoldName(name)
 		index.folded[key] = append(index.folded[key], i)
 	}
 	return index
@@ -57,7 +57,7 @@ func indexNames(names []string) nameIndex {
 // find returns the column of exactly this name, or else all that fold to the same.
 func (x nameIndex) find(name string) []int {
 	name = strings.TrimSpace(name)
-	matches := x.folded[foldName(name)]
+	matches := x.folded[FoldName(name)]
 	if i := slices.IndexFunc(matches, func(c int) bool { return x.names[c] == name }); i >= 0 {
 		return matches[i : i+1]
 	}

@@ -20,7 +20,8 @@ type File struct {
 	Info  storage.File
 	*Shape
 	SplitSize int64
-	Peek      bool // for a survey: a stream is not used up
+	Peek      bool           // for a survey: a stream is not used up
+	Later     []storage.File // for a survey: the input's files after this one
 }
 
 // Shape is what the files of one format and one set of folder columns have in common.
@@ -35,6 +36,8 @@ type Shape struct {
 	// stored are all that the file holds, wanted or not. Neither has meta or folder columns.
 	Fields, Stored []plan.Field
 	Outside        []plan.Field // the wanted meta and folder columns
+	// The last Shadowed of Fields and Stored are the file's own cells, if any, of columns that folders supply.
+	Shadowed int
 }
 
 // Errorf returns a failure of the file as a whole.

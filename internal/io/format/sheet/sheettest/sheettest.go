@@ -17,7 +17,8 @@ func Dump(book sheet.Book, index int) ([]string, error) {
 	var lines []string
 	for err == nil {
 		var row sheet.Row
-		if row, err = rows.Next(); err != nil {
+		row, err = rows.Next()
+		if err != nil {
 			break
 		}
 		cells := make([]string, len(row.Cells))

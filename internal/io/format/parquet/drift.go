@@ -1,0 +1,125 @@
+package parquet
+
+import (
+	"errors"
+	"math/big"
+	"strconv"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
+)
+
+// mostFooters bounds how many further files a survey opens, so that a job over thousands still starts at once.
+const mostFooters = 32
+
+// widenTypes gives undeclared fields types that fit the later files too. A field of untyped columns has NullType.
+// It opens no partition, since the job may rule that out, and leaves failures to the run.
+func widenTypes(src *source.File, fields []plan.Field) {
+	count := min(len(src.Later), mostFooters)
+	for i := range count {
+		file := src.Later[(i+1)*len(src.Later)/count-1] // evenly spread, up to the last
+		if file.Stream || len(file.Partitions) > 0 {
+			continue
+		}
+		widenTo(*src, file, fields)
+	}
+}
+
+func widenTo(src source.File, file storage.File, fields []plan.Field) {
+	shape := *src.Shape
+	shape.Fields, shape.Stored = nil, fields
+	src.Info, src.Shape = file, &shape
+	p, err := newInputFile(&src)
+	if err != nil {
+		return
+	}
+	defer p.Close()
+	for i, place := range p.table.Stored {
+		if place >= 0 {
+			fields[i].Column.Type = commonType(fields[i].Column.Type, p.file.Columns[place].knownType())
+		}
+	}
+}
+
+func (c *Column) knownType() column.Type {
+	if c.Untyped {
+		return column.NullType
+	}
+	return c.Type
+}
+
+func isTime(t column.Type) bool { return t.Kind == column.Date || t.Kind == column.Timestamp }
+
+// commonType returns a type for the values of both.
+func commonType(a, b column.Type) column.Type {
+	switch {
+	case a == b || b == column.NullType:
+		return a
+	case a == column.NullType:
+		return b
+	case a.Kind == column.List && b.Kind == column.List:
+		return column.ListOf(commonType(a.Elem(), b.Elem()))
+	case isTime(a) && isTime(b):
+		return column.TimestampType
+	case !a.IsNumber() || !b.IsNumber():
+		return column.StringType
+	case a == column.FloatType || b == column.FloatType:
+		return column.FloatType
+	case a == column.IntType || b.Scale > a.Scale:
+		return b
+	default:
+		return a
+	}
+}
+
+// checkDrift refuses a column whose values would change their meaning in the type that other files gave its field.
+func checkDrift(src *source.File, c *Column, f plan.Field) error {
+	stored, wanted := c.knownType(), f.Column.Type
+	for stored.Kind == column.List && wanted.Kind == column.List {
+		stored, wanted = stored.Elem(), wanted.Elem()
+	}
+	if f.Declared || wanted == column.StringType || commonType(stored, wanted) != column.StringType {
+		return nil
+	}
+	return src.Errorf("column %s is %s here, but %s in the input's first file; declare its type under fields, where a string keeps both as they are",
+		diag.Quote(c.Name), c.Type, f.Column.Type)
+}
+
+var errRounds = errors.New("another file has floats in this column, and a float would round this number; declare it a decimal or a string under fields")
+
+// checkFloats fails if a float would change an int or a decimal in a row of v, or in its lists.
+func checkFloats(v *column.Vector, row int) error {
+	const sureDigits = 15 // a float keeps any number of so many
+	switch {
+	case v.IsNull(row) || v.Type == column.FloatType:
+		return nil
+	case v.Type.Kind == column.List:
+		for i := v.Spans[row].Start; i < v.Spans[row].End; i++ {
+			if err := checkFloats(v.Elems, int(i)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	text := column.Text(v, row)
+	if len(text) <= sureDigits {
+		return nil
+	}
+	x, _ := strconv.ParseFloat(text, 64)
+	exact, isNumber := new(big.Rat).SetString(text)
+	printed, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'e', -1, 64))
+	if isNumber && exact.Cmp(printed) != 0 {
+		return errRounds
+	}
+	return nil
+}
+
+func holdsFloats(t column.Type) bool {
+	for t.Kind == column.List {
+		t = t.Elem()
+	}
+	return t == column.FloatType
+}

@@ -1,0 +1,56 @@
+package decode
+
+import (
+	"bytes"
+	"slices"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/plan"
+)
+
+// checkFolders fails if a column=value folder would hide another value in the file's own column.
+// The folder columns of d hold their values.
+func (d *Decoder) checkFolders(src *source.File, r *Rows) error {
+	for i := len(src.Fields) - src.Shadowed; i < len(src.Fields); i++ {
+		name := src.Fields[i].Column.Name
+		outside := slices.IndexFunc(src.Outside, func(f plan.Field) bool { return f.Column.Name == name })
+		c, cells := &d.columns[len(src.Fields)+outside], r.Cells[i]
+		var agreed []byte
+		for row := range r.Lines {
+			if cells.IsNull(row) || bytes.Equal(cells.Bytes(row), agreed) {
+				continue
+			}
+			if c.isConstant(cells.Bytes(row), r.Semicolons) {
+				agreed = cells.Bytes(row)
+				continue
+			}
+			if slices.ContainsFunc(r.Faults, func(f Fault) bool { return f.Row == row || f.Row < row && !src.Input.SkipBadRows }) {
+				continue // a bad row's cells may hold anything, and the first failure is the one to report
+			}
+			folder, _ := source.FolderValue(src.Info.Partitions, c.field)
+			key := "column"
+			if !src.Takes(key) {
+				key = "at"
+			}
+			return src.ErrorAt(r.Lines[row], "column %s is %s, but the folder says %s; to read the file's, give the field %s: %s; to read both, add a second field with that %s",
+				diag.Quote(name), diag.Quote(source.ValidText(string(cells.Bytes(row)))), diag.Quote(folder.Folder()), key, diag.Quote(name), key)
+		}
+	}
+	return nil
+}
+
+// isConstant reports whether a cell means the value that setConstant has set.
+func (c *Converter) isConstant(text []byte, semicolons bool) bool {
+	if c.values.IsNull(0) {
+		return len(bytes.TrimSpace(text)) == 0
+	}
+	constant := column.Text(c.values, 0)
+	if string(text) == constant || string(bytes.TrimSpace(text)) == constant {
+		return true
+	}
+	value := column.NewVector(c.values.Type)
+	parser, err := c.parser(semicolons)
+	return err == nil && parser.Append(value, text) == nil && (value.IsNull(0) || column.Text(value, 0) == constant)
+}
