@@ -44,6 +44,8 @@ type Reader struct {
 	// Survey says what the first file holds. The source's Fields are the declared ones that it must have.
 	// Options have been checked. A diag.List is reported even if the input declares all its fields.
 	Survey func(src *source.File) (*source.Survey, error)
+	// Columns, if set, names the columns of a format whose files do not.
+	Columns func(in *plan.Input) ([]string, error)
 	// Open starts on a file.
 	Open func(src *source.File) (decode.Splitter, error)
 }

@@ -85,7 +85,7 @@ func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []s
 			if err != nil {
 				return nil, err
 			}
-			addShadowed(in, shape)
+			addShadowed(in, f.Reader, shape)
 			first = formatted{&source.File{Shape: shape}, f.Reader}
 			alike[key] = first
 		}

@@ -56,16 +56,18 @@ func newShape(in *plan.Input, file storage.File, want plan.Columns) (*format.For
 
 // addShadowed has the format also read the columns that folders supply, so that the two can be compared.
 // A job that reads the file's column as another field knows of both.
-func addShadowed(in *plan.Input, s *source.Shape) {
-	if !s.Takes("optional") || s.Takes("header") && !header.HasHeader(in) {
-		return // the file does not name its columns
+func addShadowed(in *plan.Input, reader *format.Reader, s *source.Shape) {
+	var fixedNames []string
+	if reader.Columns != nil {
+		fixedNames, _ = reader.Columns(in) // the options have been checked
 	}
+	fileHasNames := reader.Columns == nil && s.Takes("optional") && (!s.Takes("header") || header.HasHeader(in))
 	for _, outside := range s.Outside {
 		name := header.FoldName(outside.Column.Name)
 		isRead := slices.ContainsFunc(s.Stored, func(f plan.Field) bool {
 			return header.FoldName(cmp.Or(f.At, header.HeaderName(f))) == name
 		})
-		if outside.Meta || isRead {
+		if outside.Meta || isRead || !fileHasNames && !slices.Contains(fixedNames, outside.Column.Name) {
 			continue
 		}
 		own := source.StringField(outside.Column.Name)

@@ -57,7 +57,7 @@ func samplePath(ctx context.Context, path string, in plan.Input, budget int) (*s
 	case slices.ContainsFunc(files, func(f storage.File) bool { return f.Stream }):
 		return nil, diag.Errorf(diag.Pos{}, "init reads its files more than once, and %s is a stream; save its first lines in a file, and name that", diag.Quote(path))
 	}
-	s, err := sampler{ctx, budget}.files(in, files)
+	s, err := sampler{ctx: ctx, budget: budget}.files(in, files)
 	if err != nil {
 		return nil, err
 	}

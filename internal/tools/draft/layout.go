@@ -47,7 +47,10 @@ func (s *sample) hasTypes() bool {
 	return slices.ContainsFunc(s.fields, func(f *field) bool { return holdsValues(f.cells) })
 }
 
-func (r sampler) probe() sampler { return sampler{r.ctx, probeBytes} }
+func (r sampler) probe() sampler {
+	r.budget = probeBytes
+	return r
+}
 
 func (r sampler) delimited(in plan.Input, format string) (*sample, error) {
 	if in.Delimiter == "" {
@@ -126,6 +129,7 @@ func (r sampler) unknownText(in plan.Input) (*sample, error) {
 
 // workbook samples the first sheet that has rows, unless the input names one.
 func (r sampler) workbook(in plan.Input) (*sample, error) {
+	r.undeclared = true
 	s, err := r.table(in)
 	if err != nil || in.Sheet != "" || in.SheetNumber > 0 {
 		return s, err

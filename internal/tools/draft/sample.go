@@ -39,6 +39,8 @@ type field struct {
 type sampler struct {
 	ctx    context.Context
 	budget int
+	// undeclared reads columns as a job without fields does, which shows a workbook's errors.
+	undeclared bool
 }
 
 func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
@@ -90,7 +92,7 @@ func (r sampler) readFields(in plan.Input, fields []plan.Field) (*sample, error)
 	in.Fields, in.Declared, in.SkipBadRows = nil, true, true
 	var layout plan.Columns
 	for i, f := range fields {
-		f.Column.ID, f.Declared = plan.ColumnID(i+1), true
+		f.Column.ID, f.Declared = plan.ColumnID(i+1), !r.undeclared
 		in.Fields, layout, s.fields = append(in.Fields, f), append(layout, f.Column), append(s.fields, &field{Field: f})
 	}
 	if len(fields) == 0 {
@@ -217,7 +219,7 @@ func (r sampler) parquet(in plan.Input) (*sample, error) {
 		if _, declarable := column.ParseType(f.Column.Type.String()); !declarable {
 			f.Column.Type = column.StringType
 		}
-		if _, err := (sampler{r.ctx, 1}).readFields(in, []plan.Field{f}); err != nil {
+		if _, err := (sampler{ctx: r.ctx, budget: 1}).readFields(in, []plan.Field{f}); err != nil {
 			notes = append(notes, "Left out: "+err.Error())
 		} else {
 			fields = append(fields, f)

@@ -86,7 +86,7 @@ func (w *writer) input(s *sample) {
 	}
 	if s.bad > 0 {
 		w.line(2, "# The sample has %s, the first at %s", english.Plural(s.bad, "bad row", ""), diag.Escape(s.firstBad.Error()))
-		w.line(2, "on_error: skip # a run says how many rows it drops; rejects: PATH keeps them")
+		w.line(2, "# A run stops there. Mend the file, or see on_error in the manual to drop such rows.")
 	}
 	for _, note := range s.notes {
 		w.line(2, "# %s", diag.Escape(note))

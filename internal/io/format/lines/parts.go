@@ -26,6 +26,7 @@ func (p Parts) Reader(options ...string) *format.Reader {
 		Options: append(options, "header", "skip", "comment", "encoding", "rest", "column"),
 		Check:   func(in *plan.Input, mistakes *diag.List) { p.place(in, in.Fields, mistakes) },
 		Survey:  p.survey,
+		Columns: p.Names,
 		Open:    func(src *source.File) (decode.Splitter, error) { return chunks.OpenLines(src, p.newCutter) },
 	}
 }

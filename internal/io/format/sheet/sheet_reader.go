@@ -263,6 +263,8 @@ func (s *sheetReader) appendCell(out *column.Vector, c Cell, parser decode.Typed
 		out.AppendNull()
 	case c.Kind == Error && out.Type != column.StringType:
 		return errCellError
+	case c.Kind == Error && parser.Field.Declared: // an undeclared column may yet be converted, so it keeps the error's text
+		out.AppendNull()
 	case exact:
 		out.AppendFloat(c.Value)
 	case !utf8.Valid(s.text):
