@@ -15,12 +15,14 @@ import (
 // Likeness is what a cell of no declared type looks like to a person.
 type Likeness uint8
 
-// The likenesses. Text order is wrong for the last two. An ISO date, for which it is right, is LikeText.
+// The likenesses. Text order is wrong for the last three.
 const (
 	LikeNothing Likeness = iota // blank, or a stand-in such as n/a
 	LikeText
-	LikeNumber // also with groups, a sign, brackets, a currency or a percent sign
-	LikeDate   // such as 03/05/2024 or 5 Mar 2024
+	LikePaddedTime // such as 2024-03-05 or 09:05, which are in order among their own kind
+	LikeNumber     // also with groups, a sign, brackets, a currency or a common unit
+	LikeDate       // such as 03/05/2024 or 5 Mar 2024
+	LikeClock      // such as 9:05 or 02:30 PM
 )
 
 var standIns = []string{"na", "n/a", "n.a.", "nan", "null", "nil", "none", `\n`, "inf", "-inf", "unknown", "missing", "tbd"}
@@ -33,8 +35,12 @@ func LikenessOf(text []byte) Likeness {
 		return LikeNothing
 	case !HasDigit(text):
 		return LikeText
-	case isUnorderedDate(text):
+	case timePatterns().padded.Match(text):
+		return LikePaddedTime
+	case timePatterns().date.Match(text):
 		return LikeDate
+	case timePatterns().clock.Match(text):
+		return LikeClock
 	case isNumberLike(text):
 		return LikeNumber
 	default:
@@ -62,14 +68,33 @@ func isDecoration(r rune) bool {
 	return unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) || strings.ContainsRune("%‰()+-−<>~", r)
 }
 
+// units leaves out most single letters, which also end codes such as the seat 12A.
+var units = strings.Fields("kg g mg lb lbs oz km m cm mm mi ft ml ms s sec min h hrs days kb mb gb tb kwh °c °f usd eur gbp chf kr")
+
+// withoutUnit drops one of the units from either end of text.
+func withoutUnit(text []byte) []byte {
+	isUnit := func(word []byte) bool { return slices.Contains(units, strings.ToLower(string(word))) }
+	inUnit := func(r rune) bool { return unicode.IsLetter(r) || r == '°' }
+	if number := bytes.TrimRightFunc(text, inUnit); isUnit(text[len(number):]) {
+		return number
+	}
+	// In front it takes a space, since M25 is a name.
+	if word, number, _ := bytes.Cut(text, []byte(" ")); isUnit(word) {
+		return number
+	}
+	return text
+}
+
 func isNumberLike(text []byte) bool {
-	bare := bytes.TrimFunc(text, isDecoration)
+	bare := bytes.TrimFunc(withoutUnit(text), isDecoration)
 	var buffer [48]byte
 	_, err := anyNumber.read(bare, buffer[:0])
 	return err == nil || errors.Is(err, ErrTwoReadings)
 }
 
-var datePatterns = sync.OnceValues(func() (date, ordered *regexp.Regexp) {
+type timeSpellings struct{ padded, date, clock *regexp.Regexp }
+
+var timePatterns = sync.OnceValue(func() timeSpellings {
 	const (
 		month = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?`
 		day   = `[0-3]?\d`
@@ -86,15 +111,12 @@ var datePatterns = sync.OnceValues(func() (date, ordered *regexp.Regexp) {
 		month + ` +` + day + `(?:st|nd|rd|th)?(?:,? ` + year + `)?`, // March 5, 2024
 	}
 	const weekday = `(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?`
-	return regexp.MustCompile(`(?i)^` + weekday + `(?:` + strings.Join(forms, "|") + `)` + clock + `$`),
-		regexp.MustCompile(`^\d{4}\D\d\d\D\d\d(?:日?$|日?[ T]\d\d:[^AaPp]*$)`)
+	return timeSpellings{
+		padded: regexp.MustCompile(`^\d{4}[-/.年]\d\d[-/.月]\d\d(?:日?$|日?[ T]\d\d:[^AaPp]*$)|^\d\d(?::[0-5]\d){1,2}(?:\.\d+)?$`),
+		date:   regexp.MustCompile(`(?i)^` + weekday + `(?:` + strings.Join(forms, "|") + `)` + clock + `$`),
+		clock:  regexp.MustCompile(`(?i)^\d+(?::[0-5]\d){1,2}(?:\.\d+)?(?: ?[ap]m)?$`),
+	}
 })
-
-// isUnorderedDate reports whether text is a date in a spelling whose text order is not that of time.
-func isUnorderedDate(text []byte) bool {
-	date, ordered := datePatterns()
-	return !ordered.Match(text) && date.Match(text)
-}
 
 var (
 	pointNumber = newNumberSyntax(column.FloatType, Options{DecimalMark: "."})

@@ -52,12 +52,14 @@ func NewParser(t column.Type, options Options) (*Parser, error) {
 	p := &Parser{typ: t, numbers: newNumberSyntax(t, options), zone: t.Zone()}
 	var err error
 	if options.Zone != "" {
-		if p.zone, err = Zone(options.Zone); err != nil {
+		p.zone, err = Zone(options.Zone)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if options.Format != "" {
-		if p.format, err = newTimeFormat(options.Format); err != nil {
+		p.format, err = newTimeFormat(options.Format)
+		if err != nil {
 			return nil, err
 		}
 	}

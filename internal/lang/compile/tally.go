@@ -23,6 +23,7 @@ type tally struct {
 	standIn string   // the first cell such as n/a
 
 	valueCells, wordCells int
+	paddedCells           int // those of the words that are times such as 2024-03-05 or 09:05
 }
 
 func newTally() *tally { return &tally{seen: map[string]cell.Likeness{}} }
@@ -51,8 +52,11 @@ func (t *tally) add(whole []byte) {
 		if t.standIn == "" {
 			t.standIn = text
 		}
-	case cell.LikeText:
+	case cell.LikeText, cell.LikePaddedTime:
 		t.wordCells++
+		if likeness == cell.LikePaddedTime {
+			t.paddedCells++
+		}
 		if !repeated {
 			t.words = append(t.words, text)
 		}
@@ -69,13 +73,18 @@ func (t *tally) add(whole []byte) {
 func (t *tally) likeness() cell.Likeness {
 	hasDigit := func(word string) bool { return cell.HasDigit([]byte(word)) }
 	switch {
-	case t.valueCells > t.wordCells || len(t.values) >= max(len(t.words), 2):
+	case t.valueCells > t.wordCells, len(t.values) >= max(len(t.words), 2), t.hasUnpaddedTime():
 		return t.seen[t.example()]
 	case t.isText || len(t.values) > 0 || len(t.words) > fewWords || slices.ContainsFunc(t.words, hasDigit):
 		return cell.LikeText
 	default:
 		return cell.LikeNothing
 	}
+}
+
+// hasUnpaddedTime reports whether a time such as 9:05 stands among those such as 10:30. One is enough to spoil their order.
+func (t *tally) hasUnpaddedTime() bool {
+	return 2*t.paddedCells > t.wordCells && len(t.values) > 0 && t.seen[t.example()] != cell.LikeNumber
 }
 
 func (t *tally) example() string { return t.values[0] }
@@ -100,6 +109,9 @@ func (t *tally) codeDigits() int {
 
 // suggestedType returns what to write under fields.
 func (t *tally) suggestedType() string {
+	if t.likeness() == cell.LikeClock {
+		return "{type: timestamp, format: …}"
+	}
 	if t.likeness() == cell.LikeDate {
 		name := "date"
 		if strings.Contains(t.example(), ":") {
@@ -122,9 +134,12 @@ func (t *tally) advice() string {
 	isDecorated := func(value string) bool {
 		return strings.Trim(value, "0123456789+-−.,eE'’ \u00a0\u2009\u202f") != ""
 	}
-	if t.likeness() == cell.LikeDate && !readsAs(column.TimestampType, t.example()) {
+	switch likeness := t.likeness(); {
+	case likeness == cell.LikeClock:
+		advice = `, with a format such as "%H:%M" or "%I:%M %p", or for a duration use parseSeconds(x)`
+	case likeness == cell.LikeDate && !readsAs(column.TimestampType, t.example()):
 		advice = `, with a format such as "%d/%m/%Y" or "%m/%d/%Y"`
-	} else if t.likeness() == cell.LikeNumber && slices.ContainsFunc(t.values, isDecorated) {
+	case likeness == cell.LikeNumber && slices.ContainsFunc(t.values, isDecorated):
 		advice = `, or for cells with a unit convert it, as in float(trim(x, "$%"))`
 	}
 	if t.standIn != "" {

@@ -62,6 +62,7 @@ func (c *compiler) checkTextOrder(ctx context.Context, l *lineage) {
 	for _, use := range uses {
 		k.checkOrder(use)
 	}
+	c.checkExtracts(l, uses)
 	for _, sum := range sums {
 		k.checkSum(sum)
 	}
@@ -168,8 +169,11 @@ func (k *textCheck) holdsValues(o *origin) bool {
 func (k *textCheck) refuse(o *origin, use textUse) {
 	t := k.tallies[o]
 	what, harm := "numbers", `"9" comes after "10"`
-	if t.likeness() == cell.LikeDate {
+	switch t.likeness() {
+	case cell.LikeDate:
 		what, harm = "dates", "they are not in the order of time"
+	case cell.LikeClock:
+		what, harm = "times", `"9:05" comes after "10:30"`
 	}
 	if use.value.Kind == plan.Call && use.value.Name == "+" {
 		harm = `"5" + "1" is "51"`

@@ -8,6 +8,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/cell"
+	"mrspec/internal/expr/scalar"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
@@ -48,7 +49,9 @@ func (c *compiler) checkZones(l *lineage) {
 			for _, arg := range call.Args {
 				refuse(arg, call.Pos, call.Name+" works", ", or give "+call.Name+` a zone, such as "UTC", as its last argument`, zoneMatters(call))
 			}
-		} else if mirrored[call.Name] != "" {
+		} else if printed := cutTimestamp(call); printed != nil {
+			refuse(printed, call.Pos, "string prints", ", or use formatTime with a zone", differsFromUTC)
+		} else if mirrored[call.Name] != "" || call.Name == "in" && len(call.Args) == 2 {
 			for i, arg := range call.Args {
 				other := call.Args[1-i]
 				refuse(arg, call.Pos, diag.Escape(diag.Shorten(other.Source))+" is taken", ", or compare with a time that has an offset",
@@ -63,6 +66,15 @@ func (c *compiler) checkZones(l *lineage) {
 			refuse(plan.Ref(sort.Order[0].Column), c.job.Steps[step].Name.Pos, "moving counts days", ", or count hours", changesClocks)
 		}
 	}
+}
+
+// cutTimestamp returns the t of a call that takes a part of string(t), as string(t)[0:10] takes the day, or nil.
+func cutTimestamp(call *plan.Expr) *plan.Expr {
+	cutters := []string{scalar.Slice, "split", "extract", "startsWith", "hasPrefix", "contains", "matches"}
+	if slices.Contains(cutters, call.Name) && call.Args[0].Kind == plan.Call && call.Args[0].Name == "string" {
+		return call.Args[0].Args[0]
+	}
+	return nil
 }
 
 // sameInstants is the rule for timestamps that are computed from others. A conversion that names a zone counts as a field.
@@ -103,17 +115,31 @@ func (c *compiler) isLocalTime(e *plan.Expr, zone *time.Location) bool {
 	if e.Kind == plan.Call {
 		return e.Name == "timestamp" && len(e.Args) == 1 && e.Args[0].Type == column.DateType && differsFromUTC(zone)
 	}
-	if e.Kind != plan.Literal || e.Type.Kind != column.Timestamp {
+	if e.Kind != plan.Literal || leafKind(e.Type) != column.Timestamp {
 		return false
 	}
 	// The constant has been read already, so only its source still tells how it is spelled.
-	spelled := strings.Trim(e.Source[strings.LastIndexByte(e.Source, '(')+1:], "\"'`)")
-	if param := c.params[strings.TrimPrefix(spelled, "params.")]; param != nil && param.Kind == plan.Literal {
-		spelled = column.Text(param.Value, 0)
+	sources := []string{e.Source}
+	if e.Type.Kind == column.List {
+		sources = strings.Split(e.Source, ",")
 	}
-	local := column.NewVector(column.TimestampType.In(zone))
-	parser, err := cell.NewParser(local.Type, cell.Options{})
-	return err == nil && parser.Append(local, []byte(spelled)) == nil && !local.IsNull(0) && local.Ints[0] != e.Value.Ints[0]
+	return slices.ContainsFunc(sources, func(source string) bool {
+		spelled := strings.Trim(source[strings.LastIndexByte(source, '(')+1:], "\"'`)[] ")
+		if param := c.params[strings.TrimPrefix(spelled, "params.")]; param != nil && param.Kind == plan.Literal {
+			spelled = column.Text(param.Value, 0)
+		}
+		return instantIn(zone, spelled) != instantIn(time.UTC, spelled)
+	})
+}
+
+// instantIn reads text as a timestamp in a zone. It returns 0 for any other text.
+func instantIn(zone *time.Location, text string) int64 {
+	read := column.NewVector(column.TimestampType.In(zone))
+	parser, err := cell.NewParser(read.Type, cell.Options{})
+	if err != nil || parser.Append(read, []byte(text)) != nil || read.IsNull(0) {
+		return 0
+	}
+	return read.Ints[0]
 }
 
 func differsFromUTC(zone *time.Location) bool {

@@ -43,6 +43,8 @@ func offence(w *plan.Watch, cells *column.Vector, row int) string {
 		return "a number"
 	case cell.LikeDate:
 		return "a date"
+	case cell.LikeClock:
+		return "a time"
 	default:
 		return ""
 	}
