@@ -40,6 +40,8 @@ func parseZone(name string) (*time.Location, error) {
 		return nil, fmt.Errorf(`zone %s differs from machine to machine; name one, such as "Europe/Oslo"`, diag.Quote(name))
 	}
 	in := scanner{[]byte(name)}
+	in.skip("UTC", "GMT")
+	in.skipSpaces()
 	if offset, ok := in.offset(); ok && len(in.rest) == 0 {
 		return time.FixedZone(name, offset), nil
 	}

@@ -123,7 +123,7 @@ func TestSpellings(t *testing.T) {
 		{"timestamp", Options{Zone: "Mars/Olympus"}, map[string]string{"": "!unknown zone"}},
 		{"date", Options{Format: "dd/MM/yyyy"}, map[string]string{"": "!strftime notation"}},
 		{"date", Options{Format: "%d%"}, map[string]string{"": "!directive"}},
-		{"date", Options{Format: "%G-%V"}, map[string]string{"": "!for reading"}},
+		{"date", Options{Format: "%Y-%U"}, map[string]string{"": "!for reading"}},
 		{"timestamp", Options{Format: "%F %I:%M"}, map[string]string{"": "!%p"}},
 		{"int", Options{Format: "%d"}, map[string]string{"": "!format applies"}},
 		{"int", Options{DecimalMark: ";"}, map[string]string{"": "!decimal_mark must"}},

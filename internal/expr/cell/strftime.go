@@ -1,15 +1,12 @@
 package cell
 
 import (
-	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/ncruces/go-strftime"
 
-	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 )
 
@@ -18,168 +15,119 @@ func AppendTime(dst []byte, t time.Time, format string) []byte {
 	return strftime.AppendFormat(dst, format, t)
 }
 
-// CheckFormat reports a directive that AppendTime does not know, and a format that has none.
+// CheckFormat reports a directive that AppendTime does not know, a format that has none, and one that nobody means.
 func CheckFormat(format string) error {
-	_, err := directives(format)
+	_, err := splitFormat(format)
 	return err
 }
 
-// directives returns the letter of each directive in format, and a space for each other byte.
-func directives(format string) (string, error) {
-	const known = "aAbBcCdDefFgGhHIjklLmMnNpPQrRsStTuUvVwWxXyYzZ+%"
-	var letters []byte
-	for rest := format; rest != ""; rest = rest[1:] {
-		if rest[0] != '%' {
-			letters = append(letters, ' ')
+// piece is a directive of a format, or the text between two.
+type piece struct {
+	letter   byte // 0 for text
+	unpadded bool // as in %-d
+	text     string
+}
+
+type pieces []piece
+
+var shorthands = strings.NewReplacer("%%", "%%", "%n", "\n", "%t", "\t", "%h", "%b", "%P", "%p", "%:z", "%z",
+	"%F", "%Y-%m-%d", "%D", "%m/%d/%y", "%x", "%m/%d/%y", "%v", "%e-%b-%Y", "%T", "%H:%M:%S", "%X", "%H:%M:%S", "%R", "%H:%M",
+	"%r", "%I:%M:%S %p", "%c", "%a %b %e %H:%M:%S %Y", "%+", "%a %b %e %H:%M:%S %Z %Y")
+
+// splitFormat checks a format, and returns its pieces with shorthands such as %F spelled out.
+func splitFormat(format string) (pieces, error) {
+	const known = "aAbBCdefgGHIjklLmMNpQsSuUVwWyYzZ"
+	if !strings.Contains(format, "%") {
+		return nil, fmt.Errorf(`format %s is not in strftime notation, such as "%%d/%%m/%%Y %%H:%%M"`, diag.Quote(format))
+	}
+	var all pieces
+	for rest := shorthands.Replace(format); rest != ""; {
+		text, directive, found := strings.Cut(rest, "%")
+		all = all.withText(text)
+		if !found {
+			break
+		}
+		if strings.HasPrefix(directive, "%") {
+			all, rest = all.withText("%"), directive[1:]
 			continue
 		}
-		if rest = rest[1:]; strings.HasPrefix(rest, "-") || strings.HasPrefix(rest, ":z") {
-			rest = rest[1:]
+		directive, unpadded := strings.CutPrefix(directive, "-")
+		if directive == "" || strings.IndexByte(known, directive[0]) < 0 {
+			return nil, fmt.Errorf("format %s has a %% that starts no strftime directive; the usual ones are %%Y %%m %%d %%H %%M %%S %%b %%z, and %%%% is a percent sign", diag.Quote(format))
 		}
-		if rest == "" || strings.IndexByte(known, rest[0]) < 0 {
-			return "", fmt.Errorf("format %s has a %% that starts no strftime directive; the usual ones are %%Y %%m %%d %%H %%M %%S %%b %%z, and %%%% is a percent sign", diag.Quote(format))
-		}
-		letters = append(letters, rest[0])
+		all, rest = append(all, piece{letter: directive[0], unpadded: unpadded}), directive[1:]
 	}
-	if !strings.Contains(format, "%") {
-		return "", fmt.Errorf(`format %s is not in strftime notation, such as "%%d/%%m/%%Y %%H:%%M"`, diag.Quote(format))
-	}
-	return string(letters), nil
-}
-
-// timeFormat reads dates and timestamps in one strftime format.
-type timeFormat struct {
-	layouts     []string // for package time, which refuses a day that does not exist
-	unixUnit    int64    // in microseconds, if the format is a count since 1970
-	hasYear     bool
-	hasClock    bool
-	hasOffset   bool
-	hasZoneName bool
-	truncates   bool // digits below a microsecond are dropped
-	errMismatch error
-}
-
-func newTimeFormat(format string) (*timeFormat, error) {
-	letters, err := directives(format)
-	if err != nil {
-		return nil, err
-	}
-	f := &timeFormat{
-		hasYear:     strings.ContainsAny(letters, "YyFDxcv+"),
-		hasClock:    strings.ContainsAny(letters, "HITXRrc+"),
-		hasOffset:   strings.Contains(letters, "z"),
-		hasZoneName: strings.ContainsAny(letters, "Z+"),
-		truncates:   strings.Contains(letters, "N"),
-		errMismatch: fmt.Errorf("expected a real date in the format %s", diag.Quote(format)),
-	}
-	switch format {
-	case "%s":
-		f.unixUnit = column.MicrosPerSecond
-		return f, nil
-	case "%Q":
-		f.unixUnit = column.MicrosPerSecond / 1000
-		return f, nil
-	}
-	if strings.Contains(letters, "I") && !strings.ContainsAny(letters, "pP") {
-		return nil, fmt.Errorf("format %s has a 12-hour %%I without %%p for AM or PM; add it, or use %%H", diag.Quote(format))
-	}
-	f.layouts, err = layouts(format, letters)
-	return f, err
-}
-
-// layouts translates a format, and widens it as strptime does: leading zeros are optional, a fraction
-// has any length, an offset may have a colon, and AM may be am.
-func layouts(format, letters string) ([]string, error) {
-	strict := strings.NewReplacer("%%", "%%", "%-H", "%H", "%k", "%H", "%l", "%-I", "%:z", "%z", "%P", "%p",
-		"%F", "%Y-%m-%d", "%D", "%m/%d/%y", "%x", "%m/%d/%y", "%T", "%H:%M:%S", "%X", "%H:%M:%S", "%r", "%I:%M:%S %p").Replace(format)
-	layout, err := strftime.Layout(strict)
-	if err != nil {
-		return nil, fmt.Errorf("format %s cannot be used for reading: %s", diag.Quote(format), diag.Escape(strings.TrimPrefix(err.Error(), "strftime: ")))
-	}
-	if !numbersTouch(letters) {
-		unpadded := strings.NewReplacer("%%", "%%", "%d", "%-d", "%m", "%-m", "%I", "%-I", "%M", "%-M", "%S", "%-S").Replace(strict)
-		if wider, err := strftime.Layout(unpadded); err == nil {
-			layout = wider
-		}
-	}
-	for _, zeros := range []string{"000000000", "000000", "000"} {
-		layout = strings.NewReplacer("."+zeros, ".9", ","+zeros, ",9").Replace(layout)
-	}
-	all := []string{strings.ReplaceAll(layout, "-0700", "Z0700")}
-	if strings.Contains(letters, "z") {
-		all = append(all, strings.ReplaceAll(layout, "-0700", "Z07:00"), strings.ReplaceAll(layout, "-0700", "Z07"))
-	}
-	if strings.Contains(layout, "PM") {
-		for _, upper := range all {
-			all = append(all, strings.ReplaceAll(upper, "PM", "pm"))
-		}
+	if slip := all.slip(); slip != "" {
+		return nil, fmt.Errorf("format %s has %s", diag.Quote(format), slip)
 	}
 	return all, nil
 }
 
-// numbersTouch reports whether only their widths keep two numbers apart, as in %Y%m%d.
-func numbersTouch(letters string) bool {
-	const numbers = "YymdjHIMS"
-	for i := 1; i < len(letters); i++ {
-		if strings.IndexByte(numbers, letters[i-1]) >= 0 && strings.IndexByte(numbers, letters[i]) >= 0 {
+func (p pieces) withText(text string) pieces {
+	switch {
+	case text == "":
+		return p
+	case len(p) > 0 && p[len(p)-1].letter == 0:
+		p[len(p)-1].text += text
+		return p
+	default:
+		return append(p, piece{text: text})
+	}
+}
+
+// The directives that give one part of a time.
+const (
+	yearLetters     = "Yy"
+	weekYearLetters = "Gg"
+	monthLetters    = "mbB"
+	dayLetters      = "de"
+	hourLetters     = "HkIl"
+	fractionLetters = "fLN"
+)
+
+func (p piece) is(letters string) bool { return strings.IndexByte(letters, p.letter) >= 0 }
+
+// has reports whether the format has one of the directives.
+func (p pieces) has(letters string) bool {
+	for _, piece := range p {
+		if piece.is(letters) {
 			return true
 		}
 	}
 	return false
 }
 
-var errZoneName = errors.New("the abbreviation is neither UTC nor one that the zone uses at that time; give the zone, such as America/Chicago")
-
-func (f *timeFormat) parse(text []byte, zone *time.Location) (moment, error) {
-	t, ok := f.time(string(text), zone)
-	if !ok {
-		return moment{}, f.errMismatch
-	}
-	if t.Nanosecond()%1000 != 0 && !f.truncates {
-		return moment{}, errTooFine
-	}
-	year, month, day := t.Date()
-	hour, minute, second := t.Clock()
-	name, offset := t.Zone()
-	if !f.hasYear && f.unixUnit == 0 {
-		year = 1900 // as strptime has it
-	}
-	m := moment{
-		clock:    int64(hour*3600+minute*60+second)*column.MicrosPerSecond + int64(t.Nanosecond()/1000),
-		hasClock: f.hasClock, offset: offset, hasOffset: f.hasOffset || f.unixUnit != 0,
-	}
-	if err := m.setDay(year, int(month), day); err != nil || !f.hasZoneName || f.hasOffset {
-		return m, err
-	}
-	if m.offset, m.hasOffset = namedOffset(name, m.wall(), zone); !m.hasOffset {
-		return m, errZoneName
-	}
-	return m, nil
-}
-
-func (f *timeFormat) time(text string, zone *time.Location) (time.Time, bool) {
-	if f.unixUnit != 0 {
-		count, err := strconv.ParseInt(text, 10, 64)
-		micros := count * f.unixUnit
-		return time.UnixMicro(micros).In(zone), err == nil && micros/f.unixUnit == count
-	}
-	for _, layout := range f.layouts {
-		if t, err := time.ParseInLocation(layout, text, time.UTC); err == nil {
-			return t, true
+// joins reports whether one of the first directives and one of the second have only one of the marks between them.
+func (p pieces) joins(first, marks, second string) bool {
+	for i := 2; i < len(p); i++ {
+		if mark := p[i-1].text; p[i-2].is(first) && len(mark) == 1 && strings.Contains(marks, mark) && p[i].is(second) {
+			return true
 		}
 	}
-	return time.Time{}, false
+	return false
 }
 
-// namedOffset returns the offset that an abbreviation such as CST, which many zones use, has in zone around wall.
-func namedOffset(name string, wall int64, zone *time.Location) (int, bool) {
-	if name == "UTC" || name == "GMT" {
-		return 0, true
+// namesDay reports whether the format gives the day within a calendar year.
+func (p pieces) namesDay() bool { return p.has(monthLetters) && p.has(dayLetters) || p.has("j") }
+
+// slip describes directives that go together only by mistake, and says what to write. Most formats have none.
+func (p pieces) slip() string {
+	switch {
+	case p.has("V") && p.has(yearLetters) && !p.has(weekYearLetters) && !p.namesDay():
+		return "the ISO week %V with the calendar's year, which is not that week's year around New Year; write %G for the year"
+	case p.has(weekYearLetters) && !p.has("V") && !p.has(yearLetters) && p.has(monthLetters+dayLetters+"jUW"):
+		return "the year of the ISO week, which is not the calendar's around New Year; write %Y for the year, or %V for the week"
+	case p.has("Il") && !p.has("p"):
+		return "a 12-hour %I or %l without %p for AM or PM; add it, or use %H"
+	case p.has("M") && !p.has(hourLetters+monthLetters+"S") && p.has(yearLetters+dayLetters):
+		return "the minute %M without an hour; the month is %m"
+	case p.joins(yearLetters, "-/.", "M") || p.joins("M", "-/.", yearLetters) && !p.has(monthLetters):
+		return "the minute %M beside the year; the month is %m"
+	case p.joins(hourLetters, ":", "m") && !p.has("M"):
+		return "the month %m after the hour; the minute is %M"
+	case p.joins("M", ":", "s"):
+		return "%s, the seconds since 1970, after the minute; the second is %S"
+	default:
+		return ""
 	}
-	for _, near := range [...]int64{wall - column.MicrosPerDay, wall + column.MicrosPerDay} {
-		if used, offset := time.UnixMicro(near).In(zone).Zone(); used == name {
-			return offset, true
-		}
-	}
-	return 0, false
 }

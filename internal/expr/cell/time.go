@@ -107,10 +107,12 @@ func (s *scanner) moment() (m moment, err error) {
 	}
 	m.hasClock = true
 	s.skipSpaces()
-	if m.hasOffset = s.skip("Z", "UTC", "GMT"); len(s.rest) > 0 {
-		if m.offset, m.hasOffset = s.offset(); !m.hasOffset || len(s.rest) > 0 {
-			return m, errSpelling
-		}
+	if len(s.rest) == 0 {
+		return m, nil
+	}
+	m.offset, m.hasOffset = s.zoneOffset()
+	if !m.hasOffset || len(s.rest) > 0 {
+		return m, errSpelling
 	}
 	return m, nil
 }
@@ -272,10 +274,26 @@ func (s *scanner) numberBefore(unit string) int {
 	return 0
 }
 
-// offset reads +08, +0800 or +08:00, as seconds.
+// zoneOffset reads Z, UTC or GMT, an offset, or a name and then an offset, as seconds east of UTC.
+func (s *scanner) zoneOffset() (int, bool) {
+	named := s.skip("Z", "UTC", "GMT")
+	ahead := *s
+	ahead.skipSpaces()
+	seconds, ok := ahead.offset()
+	if !ok {
+		return 0, named
+	}
+	*s = ahead
+	return seconds, true
+}
+
+// offset reads +8, +08, +800, +0800 or +08:00, as seconds.
 func (s *scanner) offset() (int, bool) {
-	sign := s.sign()
-	hours, hourDigits := s.digits(2)
+	sign, hourWidth := s.sign(), 2
+	if leadingDigits(s.rest) == 3 && s.rest[0] != '0' { // +030 may be a +0300 that was cut short
+		hourWidth = 1
+	}
+	hours, hourDigits := s.digits(hourWidth)
 	colon := s.skip(":")
 	minutes, minuteDigits := s.digits(2)
 	ok := sign != 0 && hourDigits > 0 && hours < 24 && minutes < 60 && (minuteDigits == 2 || minuteDigits == 0 && !colon)
