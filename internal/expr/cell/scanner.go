@@ -2,6 +2,7 @@ package cell
 
 import (
 	"bytes"
+	"strings"
 	"unicode"
 )
 
@@ -49,18 +50,43 @@ func (s *scanner) digits(limit int) (value, count int) {
 	return value, count
 }
 
-// name reads an English name, whole or cut to three letters or more, and returns its number from 1, or 0.
-func (s *scanner) name(names []string) int {
+// skipText moves past the text of a format. Its spaces stand for any number of them.
+func (s *scanner) skipText(text string) bool {
+	for text != "" {
+		word, rest, spaced := strings.Cut(text, " ")
+		if word != "" && !s.skip(word) || spaced && !s.skipSpaces() {
+			return false
+		}
+		text = strings.TrimLeft(rest, " ")
+	}
+	return true
+}
+
+func (s *scanner) leadingLetters() int {
 	n := 0
 	for n < len(s.rest) && 'a' <= lower(s.rest[n]) && lower(s.rest[n]) <= 'z' {
 		n++
 	}
+	return n
+}
+
+// wholeName reads an English name, whole or cut to three letters or more, and returns its number from 1, or 0.
+func (s *scanner) wholeName(names []string) int {
+	n := s.leadingLetters()
 	for i, name := range names {
 		if n >= 3 && n <= len(name) && equalFold(s.rest[:n], name[:n]) {
 			s.rest = s.rest[n:]
-			s.skip(".")
 			return i + 1
 		}
 	}
 	return 0
+}
+
+// name is wholeName, and also takes the point of an abbreviation.
+func (s *scanner) name(names []string) int {
+	number := s.wholeName(names)
+	if number > 0 {
+		s.skip(".")
+	}
+	return number
 }
