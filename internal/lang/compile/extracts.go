@@ -13,14 +13,15 @@ import (
 func (c *compiler) checkExtracts(l *lineage, uses []textUse) {
 	extracts := l.tracer(extractedNumbers)
 	for _, use := range uses {
-		if origins := extracts.trace(use.value).origins; len(origins) > 0 {
+		origins := extracts.trace(use.value).origins
+		if i := slices.IndexFunc(origins, func(o *origin) bool { return o.input == nil }); i >= 0 {
 			c.mistakes.Addf(use.pos, `%s gives the text of a number, which is %s, where "9" comes after "10"; put int(…) or float(…) around it, or string(…) if text is meant`,
-				diag.Escape(diag.Shorten(origins[0].name())), use.verb)
+				diag.Escape(diag.Shorten(origins[i].name())), use.verb)
 		}
 	}
 }
 
-// extractedNumbers is the rule in which a call that extracts numbers counts as a field.
+// extractedNumbers is the rule in which a call that extracts numbers counts as a field, of no input.
 func extractedNumbers(call *plan.Expr) ([]*plan.Expr, trail) {
 	switch call.Name {
 	case "string":
