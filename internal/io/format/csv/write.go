@@ -65,11 +65,8 @@ func (c *encoder) Append(dst []byte, b *column.Batch) []byte {
 				dst = append(dst, rest...)
 			}
 		}
-		if len(dst)-start == len(b.Columns)*len(c.delimiter) {
-			dst = slices.Insert(dst, start, '"', '"') // delimiters alone would be read as a blank line
-		}
-		if len(b.Columns) > 0 {
-			dst = dst[:len(dst)-len(c.delimiter)]
+		if dst = dst[:max(len(dst)-len(c.delimiter), start)]; len(dst) == start {
+			dst = append(dst, `""`...) // a blank line is no row
 		}
 		dst = append(dst, '\n')
 	}

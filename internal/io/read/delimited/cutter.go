@@ -197,8 +197,7 @@ func (c *Cutter) judge(row, at, cells int, width Width) bool {
 	if filled == 0 {
 		first := c.span(at)
 		isNull := first.Len() > 0 && (c.text[first.Start] == c.Quote || width.KeepSpaces)
-		// A row of nulls is written as "",, while a spreadsheet's blank row has quotes in every cell or in none.
-		if !isNull || cells > 1 && (c.text[first.Start] != c.Quote || c.span(at+1).Len() > 0) {
+		if cells > 1 || !isNull {
 			return false
 		}
 	}

@@ -168,19 +168,6 @@ func (l *local) prepare() (err error) {
 	return l.inherit(names)
 }
 
-// checkUnchanged fails if a folder whose partitions matter was replaced while prepare ran, since that run's
-// partitions would be lost. Only another user's run can do that: it does not share the lock.
-func (l *local) checkUnchanged() error {
-	if l.Kind != Partitions && l.Kind != GuardedFolder {
-		return nil
-	}
-	now, err := statIfExists(l.location)
-	if err != nil || now == nil && l.existing == nil || os.SameFile(now, l.existing) {
-		return err
-	}
-	return errors.New("another run has just replaced it; run this job again")
-}
-
 // carryOver links an old file into the staged folder, so that even a few partitions are replaced by one exchange.
 func (l *local) carryOver(name string) error {
 	if err := l.ctx.Err(); err != nil {

@@ -3,14 +3,11 @@ package commit
 import (
 	"errors"
 	"maps"
-	"os"
 	"strings"
-	"sync"
 	"testing"
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage"
-	"mrspec/internal/io/storage/disk"
 	"mrspec/internal/io/storage/disk/disktest"
 	"mrspec/internal/plan"
 )
@@ -72,25 +69,4 @@ func TestReplacing(t *testing.T) {
 		disktest.Write(t, dir, files)
 		return dir, func() tree { return disktest.Read(t, dir) }
 	})
-}
-
-func TestPartitionsOfARunWithoutOurLockSurvive(t *testing.T) {
-	theirs := tree{"k=1/part-00000": "old", "k=2/part-00000": "theirs"}
-	dir := disktest.New(t, tree{"days/k=1/part-00000": "old"})
-	tx, err := write(t.Context(), dir, Options{}, nil, output{"days/+", tree{"k=3/part-00000": "ours"}})
-	must(t, err)
-	var once sync.Once
-	defer disk.SetHook(func(operation, _ string) error {
-		if operation == "link" { // the old folder has been listed
-			once.Do(func() {
-				must(t, os.Rename(dir+"/days", dir+"/aside"))
-				disktest.Write(t, dir+"/days", theirs)
-			})
-		}
-		return nil
-	})()
-	if err := tx.Commit(); err == nil || !strings.Contains(err.Error(), "another run") {
-		t.Errorf("got %v", err)
-	}
-	expect(t, disktest.Read(t, dir+"/days"), theirs)
 }

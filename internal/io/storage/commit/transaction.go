@@ -147,9 +147,6 @@ func (t *Transaction) publish() error {
 // swap leaves the publishers for last, because nothing can be put back there.
 func (t *Transaction) swap() error {
 	for _, l := range t.locals {
-		if err := l.checkUnchanged(); err != nil {
-			return l.failure(err)
-		}
 		if err := l.next.Swap(); err != nil {
 			return l.failure(err)
 		}
