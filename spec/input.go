@@ -45,6 +45,8 @@ var fileKeys = []key[job.Input]{
 	field("comment", text, func(in *job.Input) *string { return &in.Comment }, "A prefix that marks lines to ignore."),
 	field("delimiter", separator, func(in *job.Input) *string { return &in.Delimiter }, "What separates cells. Default: found from the header."),
 	field("quote", optional(anyText), func(in *job.Input) **string { return &in.Quote }, `The character that quotes a cell; "" turns quoting off.`),
+	field("trim", optional(boolean), func(in *job.Input) **bool { return &in.Trim },
+		"Whether spaces around cells are dropped. Default: if the header has a space after every delimiter."),
 	setter("sheet", nameOrNumber, func(in *job.Input, s locator) { in.Sheet, in.SheetNumber = s.name, s.number },
 		`A workbook's sheet: a name, a number from 1, or "*" for all. Default: the first.`),
 	field("pattern", pattern, func(in *job.Input) *string { return &in.Pattern }, "For format regex: a regular expression whose named groups are the columns."),

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"mrspec/internal/plan"
 	"mrspec/internal/tools/draft"
@@ -28,6 +29,11 @@ The flags are for what it cannot find out, or gets wrong.`,
 			if command.Flags().Changed("header") {
 				known.Header = &header
 			}
+			command.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {
+				if flag.Changed {
+					known.Keys = append(known.Keys, flag.Name)
+				}
+			})
 			if number, err := strconv.Atoi(known.Sheet); err == nil && number > 0 {
 				known.Sheet, known.SheetNumber = "", number
 			}

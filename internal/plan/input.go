@@ -23,12 +23,17 @@ type Input struct {
 	Fields   []Field
 	Declared bool // the job has fields
 	Rest     bool
+	// CarriedWhole is set if a step or an output takes the rows with all their columns, named or not.
+	CarriedWhole bool
+	// GuessesHeader takes the likeliest row for the header where that is in doubt. It is for init, which writes its guess out.
+	GuessesHeader bool
 
 	Header      *bool
 	Skip        Skip
 	Comment     string
 	Delimiter   string
 	Quote       *string // empty turns quoting off
+	Trim        *bool   // nil leaves it to the header
 	Sheet       string  // a name, or "*"
 	SheetNumber int     // from 1
 	Pattern     string

@@ -102,7 +102,7 @@ func (r *Run[S]) WriteOutputs() error {
 	for _, in := range rejecting {
 		err = errors.Join(err, r.engine.CloseRejects(in))
 	}
-	if err := cmp.Or(errors.Join(err, r.closeInputs()), r.ctx.Err()); err != nil {
+	if err := cmp.Or(errors.Join(err, r.closeInputs()), r.ctx.Err(), r.checkRowsLeft()); err != nil {
 		return err
 	}
 	return outputs.Commit()
@@ -114,7 +114,7 @@ func (r *Run[S]) ReadOutput(drain func(*Stream[S]) error) error {
 	if err == nil {
 		err = r.drainOutput(0, drain)
 	}
-	return cmp.Or(err, r.closeInputs(), r.ctx.Err())
+	return cmp.Or(err, r.closeInputs(), r.ctx.Err(), r.checkRowsLeft())
 }
 
 func (r *Run[S]) runPipelines(outputs *output.Set) error {

@@ -87,6 +87,16 @@ func (r *Run[S]) closeInputs() (err error) {
 	return err
 }
 
+// checkRowsLeft fails if an input has skipped all its rows, as it does when the layout of its files has changed.
+func (r *Run[S]) checkRowsLeft() error {
+	for _, t := range r.plan.Logical.Inputs {
+		if in := r.inputs[t.Node]; in != nil && in.First != nil && r.rowsOf(t.Node) == 0 {
+			return errors.Join(*in.First, fmt.Errorf("every row of input %s is bad, so on_error: skip would leave none; check its fields against its files", diag.Escape(t.Name)))
+		}
+	}
+	return nil
+}
+
 // BadRows counts the rows that an input skips.
 type BadRows struct {
 	Input   *plan.Input

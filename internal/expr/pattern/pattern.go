@@ -6,9 +6,11 @@ package pattern
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -32,6 +34,9 @@ type Pattern struct {
 
 // Compile parses a pattern as regexp.Compile does. Each of its two automata grows to about memory bytes at most.
 func Compile(text string, memory int) (*Pattern, error) {
+	if strings.Contains(text, "\b") {
+		return nil, errors.New(`in quotes, \b is a backspace; for the edge of a word, put the pattern in backticks, where \x08 is a backspace`)
+	}
 	re, err := regexp.Compile(text)
 	if err != nil {
 		return nil, err

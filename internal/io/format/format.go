@@ -34,6 +34,8 @@ type Reader struct {
 	FreeForm   bool // it is text, but rows need not start on lines of their own
 	KeepsEmpty bool // an empty string is a value; otherwise it is null
 
+	NoHeader bool // its files have none, unless the job says so
+
 	FindsDelimiter bool // each file may have another
 	StoresNumbers  bool // it tells numbers from text, cell by cell or column by column
 	Typed          bool // a file declares the types of its columns
@@ -56,4 +58,14 @@ func (f *Format) Reads(name string) bool {
 		return f.Reader.Claims(name)
 	}
 	return slices.Contains(f.Extensions, path.Ext(name))
+}
+
+// WithDefaults returns the input as this format is to be given it.
+func (r *Reader) WithDefaults(in *plan.Input) *plan.Input {
+	if !r.NoHeader || in.Header != nil {
+		return in
+	}
+	completed := *in
+	completed.Header = new(bool)
+	return &completed
 }

@@ -15,9 +15,8 @@ import (
 
 // Description says what columns an input's rows have, besides _file, _path, _line and _sheet.
 type Description struct {
-	Fields  []plan.Field // in order, without IDs; with the meta columns added, they are the input's Fields
-	Empty   bool         // no file has a header or row to take columns from, so any name could be one
-	Warning string       // set if the header is a doubtful guess
+	Fields []plan.Field // in order, without IDs; with the meta columns added, they are the input's Fields
+	Empty  bool         // no file has a header or row to take columns from, so any name could be one
 }
 
 // Describe checks an input, whose Fields are the declared ones, and finds its columns.
@@ -43,11 +42,7 @@ func Describe(ctx context.Context, in *plan.Input) (*Description, error) {
 	case errors.As(err, &mistakes) || err != nil && needsFile:
 		return nil, err
 	case !needsFile: // other failures are left to the run, which may never open that file
-		d := &Description{Fields: slices.Clone(in.Fields)}
-		if found != nil {
-			d.Warning = found.Warning
-		}
-		return d, nil
+		return &Description{Fields: slices.Clone(in.Fields)}, nil
 	default:
 		return describe(in, found, files), nil
 	}
@@ -64,7 +59,7 @@ func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, need
 			return nil, err
 		}
 		shape.Fields = shape.Stored
-		found, err := f.Reader.Survey(&source.File{Ctx: ctx, Input: in, Info: file, Shape: shape, SplitSize: defaultSplitSize, Peek: true, Later: files[i+1:]})
+		found, err := f.Reader.Survey(&source.File{Ctx: ctx, Input: f.Reader.WithDefaults(in), Info: file, Shape: shape, SplitSize: defaultSplitSize, Peek: true, Later: files[i+1:]})
 		if err != nil || len(found.Fields) > 0 || !needsFile {
 			return found, err
 		}
@@ -74,7 +69,7 @@ func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, need
 
 // describe lists the file's columns, then the declared ones that it does not show, then the folders'.
 func describe(in *plan.Input, found *source.Survey, files []storage.File) *Description {
-	d := &Description{Empty: len(found.Fields) == 0, Warning: found.Warning}
+	d := &Description{Empty: len(found.Fields) == 0}
 	var folders []storage.Partition
 	for _, file := range files {
 		for _, p := range file.Partitions {

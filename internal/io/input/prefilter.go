@@ -7,6 +7,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/eval"
 	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -19,11 +20,30 @@ func list(ctx context.Context, in *plan.Input) ([]storage.File, error) {
 	if in.Prefilter == nil {
 		return storage.List(ctx, in.Paths)
 	}
-	ruledOut := newRule(in, in.Prefilter, map[*plan.Expr]bool{})
+	prefilter := newRule(in, in.Prefilter, map[*plan.Expr]bool{})
+	ruledOut := func(file storage.File) bool {
+		return prefilter(func(c *decode.Converter) *column.Vector { return c.OfFile(file) })
+	}
 	files, err := storage.ListWhere(ctx, in.Paths, func(folders []storage.Partition) bool {
 		return !ruledOut(storage.File{Partitions: folders})
 	})
 	return slices.DeleteFunc(files, ruledOut), err
+}
+
+// leavesOut reports whether a row with these cells is skipped as bad, or fails the prefilter.
+func leavesOut(src *source.File, cells []string) bool {
+	in, values := src.Input, map[plan.ColumnID]*column.Vector{}
+	for i, f := range src.Stored {
+		converter := decode.NewConverter(in, f, 0)
+		value := converter.OfCell(cells[i])
+		switch {
+		case value == nil && f.Declared && in.SkipBadRows:
+			return true
+		case value != nil && (value.IsNull(0) || !f.Column.Type.IsNumber()): // a number depends on the file's delimiter
+			values[f.Column.ID] = value
+		}
+	}
+	return in.Prefilter != nil && newRule(in, in.Prefilter, map[*plan.Expr]bool{})(func(c *decode.Converter) *column.Vector { return values[c.Column()] })
 }
 
 // term is one of the conditions that a prefilter joins by && and ||.
@@ -34,10 +54,13 @@ type term struct {
 	program   *eval.Program // made on first use, since most terms read a file's own columns
 }
 
-// rule reports whether a file or folder is sure to have no row for which a condition is true.
-type rule func(storage.File) bool
+// known returns the one value that a field has in some rows, or nil.
+type known func(*decode.Converter) *column.Vector
 
-func rulesOutNothing(storage.File) bool { return false }
+// rule reports whether a condition is sure to be true for none of those rows.
+type rule func(known) bool
+
+func rulesOutNothing(known) bool { return false }
 
 // newRule opens each && and || once, as lets that use each other can share one any number of times.
 func newRule(in *plan.Input, e *plan.Expr, opened map[*plan.Expr]bool) rule {
@@ -48,9 +71,9 @@ func newRule(in *plan.Input, e *plan.Expr, opened map[*plan.Expr]bool) rule {
 		opened[e] = true
 		left, right := newRule(in, e.Args[0], opened), newRule(in, e.Args[1], opened)
 		if e.Name == "&&" {
-			return func(file storage.File) bool { return left(file) || right(file) }
+			return func(rows known) bool { return left(rows) || right(rows) }
 		}
-		return func(file storage.File) bool { return left(file) && right(file) }
+		return func(rows known) bool { return left(rows) && right(rows) }
 	}
 	t := &term{condition: e}
 	for _, id := range plan.Reads(e) {
@@ -64,12 +87,12 @@ func newRule(in *plan.Input, e *plan.Expr, opened map[*plan.Expr]bool) rule {
 	return t.rulesOut
 }
 
-// rulesOut reports whether the term is false or null for every row of a file, or of a folder, which has no name.
+// rulesOut reports whether the term is false or null for all the rows.
 // A failure rules nothing out: reading the file reports it if it matters.
-func (t *term) rulesOut(file storage.File) bool {
+func (t *term) rulesOut(rows known) bool {
 	row := &column.Batch{Len: 1}
 	for i := range t.columns {
-		value := t.columns[i].OfFile(file)
+		value := rows(&t.columns[i])
 		if value == nil {
 			return false
 		}

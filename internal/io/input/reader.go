@@ -85,12 +85,13 @@ func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []s
 			if err != nil {
 				return nil, err
 			}
-			addShadowed(in, f.Reader, shape)
-			first = formatted{&source.File{Shape: shape}, f.Reader}
+			first = formatted{&source.File{Input: f.Reader.WithDefaults(in), Shape: shape}, f.Reader}
+			addShadowed(first.Input, f.Reader, shape)
 			alike[key] = first
 		}
 		file.Path, file.Name = source.ValidText(file.Path), source.ValidText(file.Name)
-		src := &source.File{Ctx: ctx, Input: in, Info: file, Shape: first.Shape, SplitSize: r.splitSize}
+		src := &source.File{Ctx: ctx, Input: first.Input, Info: file, Shape: first.Shape, SplitSize: r.splitSize}
+		src.LeavesOut = func(cells []string) bool { return leavesOut(src, cells) }
 		r.sources = append(r.sources, formatted{src, first.reader})
 	}
 	return r, nil

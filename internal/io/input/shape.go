@@ -82,7 +82,7 @@ func checkFor(f *format.Format, in *plan.Input, file storage.File, mistakes *dia
 	if f.Reader.Check == nil {
 		return
 	}
-	stored := *in
+	stored := *f.Reader.WithDefaults(in)
 	stored.Fields = slices.DeleteFunc(slices.Clone(in.Fields), func(field plan.Field) bool {
 		_, inFolder := source.FolderValue(file.Partitions, field)
 		return field.Meta || inFolder

@@ -24,21 +24,22 @@ func TestTitleOrOneColumn(t *testing.T) {
 	})
 }
 
-func TestDoubtfulTitleWarns(t *testing.T) {
+func TestADoubtfulHeaderIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"name\nAnn\nSmith, J\n":            `taken to be Smith, J, and the rows above it, from "name" on, are dropped`,
-		"name,\nAnn,\nBob,note\nCy,note\n": `from "name" on`,
-		"tags\na;b\nx;1\n":                 `from "tags" on`,
-		"Who,,Sales\nid,name,qty\n1,x,2\n": "two rows, and the second, with id, name, qty, is read as data",
-		",a\nx,y\nz,1\n":                   "",
-		"Sales\n\na,b\nx,y\n":              "",
-		"Sales,\na,b\nx,y\n":               "",
-		"Sales\nFriday\na,b\nx,1\n":        "",
-		"a,b\nx,y\n":                       "",
+		"name\nAnn\nSmith, J\n":               `may be "name", or that may be a title above the header Smith, J`,
+		"name,\nAnn,\nBob,note\nCy,note\n":    `may be "name"`,
+		"tags\na;b\nx;1\n":                    `may be "tags"`,
+		"Who,,Sales\nid,name,qty\n1,x,2\n":    "two rows, and the second has id, name, qty",
+		"Town,Sales,\n,2023,2024\nOslo,1,2\n": "two rows, and the second has 2023, 2024",
+		",a\nx,y\nz,1\n":                      "",
+		"Sales\n\na,b\nx,y\n":                 "",
+		"Sales,\na,b\nx,y\n":                  "",
+		"Sales\nFriday\na,b\nx,1\n":           "",
+		"a,b\nx,y\n":                          "",
 	} {
-		d, err := input.Describe(t.Context(), inputOver(t, plain, csvFile(text)))
-		if err != nil || !strings.Contains(d.Warning, want) || want == "" && d.Warning != "" {
-			t.Errorf("%q gives %+v, %v; want the warning %q", text, d, err, want)
+		_, err := input.Describe(t.Context(), inputOver(t, plain, csvFile(text)))
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v; want %q", text, err, want)
 		}
 	}
 }

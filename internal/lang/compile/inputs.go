@@ -86,9 +86,6 @@ func (c *compiler) compileInput(ctx context.Context, spec *job.Input) *table {
 func (c *compiler) fileTable(ctx context.Context, in *plan.Input) *table {
 	description, err := input.Describe(ctx, in)
 	if err == nil {
-		if description.Warning != "" {
-			c.warnings.Addf(in.Pos, "%s", description.Warning)
-		}
 		return c.scanTable(in, description)
 	}
 	if errors.As(err, new(diag.List)) {
@@ -116,6 +113,16 @@ func (c *compiler) scanTable(in *plan.Input, description *input.Description) *ta
 	t := c.sourceTable(&plan.Scan{Input: in}, in.Fields)
 	t.open = description.Empty
 	return t
+}
+
+// carryWhole notes that a reader of the table would miss a column that only a later file has.
+func (t *table) carryWhole() {
+	if t.result == nil {
+		return
+	}
+	if scan, isInput := t.result.Node.Op.(*plan.Scan); isInput {
+		scan.Input.CarriedWhole = true
+	}
 }
 
 // newField gives a field its column in the plan, and the job's zone unless it has its own.

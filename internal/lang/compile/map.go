@@ -68,6 +68,9 @@ func (c *compiler) compileMap(m *job.Map, from *table, tag job.Name, distinct bo
 	}
 	key := c.withoutRepeats(c.columnList(m.Key, in, visible(in.row())), m.Pos, "give one another name")
 	value := in.value(key, distinct)
+	if m.Value == nil || hasStar(m.Value) || hasStar(m.Key) {
+		from.carryWhole()
+	}
 	c.checkLateWhere(m, whereUses, "key", m.Key, key)
 	c.checkLateWhere(m, whereUses, "value", m.Value, value)
 	return side{rows: in.rows, tag: tag, key: key, value: value}
@@ -95,6 +98,10 @@ func (m *mapper) isLet(name string) bool {
 	return found
 }
 
+func hasStar(entries []job.Column) bool {
+	return slices.ContainsFunc(entries, func(entry job.Column) bool { return entry.Star })
+}
+
 // value returns the columns that the map carries besides its key. The default ones bring all the hidden ones along.
 func (m *mapper) value(key []field, distinct bool) []field {
 	spec, keyNames := m.spec, namesOf(key)
@@ -107,7 +114,7 @@ func (m *mapper) value(key []field, distinct bool) []field {
 		})
 		value = m.c.withoutRepeats(slices.Concat(key, value), spec.Pos, "give one another name")[len(key):]
 	}
-	whole := spec.Value == nil || slices.ContainsFunc(spec.Value, func(entry job.Column) bool { return entry.Star })
+	whole := spec.Value == nil || hasStar(spec.Value)
 	for _, f := range carried {
 		// Rows that distinct takes for equal can differ in a let, unless they hold all that it is made of.
 		always := f.name == tagColumn || !f.qualified && m.isLet(f.name) && !distinct
@@ -223,6 +230,7 @@ func (m *mapper) lookUp(l job.Lookup) bool {
 	if from.result == nil {
 		return false
 	}
+	from.carryWhole()
 	if name == m.tag || name == "params" {
 		c.mistakes.Addf(l.Name.Pos, "%s already stands for this map's rows or the params; give the lookup another name", diag.Quote(name))
 		m.joined[name] = false

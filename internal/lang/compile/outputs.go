@@ -43,7 +43,9 @@ func (c *compiler) compileOutputs() {
 		if moved || o.Path.Text == storage.Standard {
 			o.Format, formatted = cmp.Or(c.options.Format, o.Format), true
 		}
-		o.Table = c.table(c.outputSource(spec)).result
+		from := c.table(c.outputSource(spec))
+		from.carryWhole()
+		o.Table = from.result
 		if ok && o.Table != nil {
 			c.checkOutput(&o, spec)
 			c.plan.Outputs = append(c.plan.Outputs, &o)

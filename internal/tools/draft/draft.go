@@ -5,6 +5,7 @@ package draft
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,6 +15,8 @@ import (
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/input"
+	"mrspec/internal/io/read/header"
+	"mrspec/internal/io/read/total"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -57,7 +60,7 @@ func samplePath(ctx context.Context, path string, in plan.Input, budget int) (*s
 	case slices.ContainsFunc(files, func(f storage.File) bool { return f.Stream }):
 		return nil, diag.Errorf(diag.Pos{}, "init reads its files more than once, and %s is a stream; save its first lines in a file, and name that", diag.Quote(path))
 	}
-	s, err := sampler{ctx: ctx, budget: budget}.files(in, files)
+	s, err := sampler{ctx: ctx, budget: budget}.settled(in, files)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +71,32 @@ func samplePath(ctx context.Context, path string, in plan.Input, budget int) (*s
 	in.Format, in.Declared = s.format, true
 	_, err = input.Describe(ctx, &in)
 	return s, err
+}
+
+// settled samples files, with the skip that a total or a header of two rows calls for.
+func (r sampler) settled(in plan.Input, files []storage.File) (*sample, error) {
+	in.GuessesHeader = true
+	s, err := r.files(in, files)
+	var hasTotal total.Error
+	if errors.As(err, &hasTotal) {
+		// Other files or sheets may end in data. Without a bottom, the job's run says what to do.
+		in.Skip.HasBottom = true
+		if len(files) == 1 && in.Sheet != "*" {
+			in.Skip.Bottom = hasTotal.Bottom
+		}
+		s, err = r.files(in, files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	strict := s.in
+	strict.GuessesHeader = false
+	var doubt header.Doubt
+	if _, err := input.Describe(r.ctx, &strict); errors.As(err, &doubt) && doubt.TwoRows {
+		in.Skip.UnderHeader = 1
+		return r.files(in, files)
+	}
+	return s, nil
 }
 
 // withFlagHint adds to a message that asks for an option of the input, since there is no job yet to put that in.

@@ -3,6 +3,7 @@ package draft
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"mrspec/internal/plan"
 )
@@ -18,19 +19,25 @@ var (
 	rareDelimiters  = []string{"\x01", "^", "~", ":"}
 )
 
-func (s *sample) hasHeader() bool { return s.in.Header == nil || *s.in.Header }
-
-// skip returns the lines that the job must skip. Declared columns find their header under any title.
-func (s *sample) skip() int {
-	if s.hasHeader() {
-		return 0
+func (s *sample) hasHeader() bool {
+	if s.in.Header == nil {
+		return s.format != "text"
 	}
-	return s.in.Skip.Top
+	return *s.in.Header
+}
+
+// skip returns the rows that the job must skip. Declared columns find their header under any title.
+func (s *sample) skip() plan.Skip {
+	skip := s.in.Skip
+	if s.hasHeader() {
+		skip.Top = 0
+	}
+	return skip
 }
 
 // delimiter returns the delimiter, if the job must state it.
 func (s *sample) delimiter() string {
-	own := map[string]string{"csv": ",", "tsv": "\t"}[s.format]
+	own := map[string]string{"csv": ",", "tsv": "\t", "text": "\t"}[s.format]
 	if found := s.hasHeader() && len(s.fields) > 1 && slices.Contains(usualDelimiters, s.in.Delimiter); found || s.in.Delimiter == own {
 		return ""
 	}
@@ -59,6 +66,16 @@ func (r sampler) delimited(in plan.Input, format string) (*sample, error) {
 		}
 	}
 	return r.table(in)
+}
+
+// text samples the files of Hadoop, which puts tabs between cells, or of Hive, which puts the character 1.
+func (r sampler) text(in plan.Input) (*sample, error) {
+	s, err := r.read(in)
+	if err == nil && in.Delimiter == "" && s.rows > 0 && strings.Contains(s.fields[0].cells[0], "\x01") {
+		in.Delimiter = "\x01"
+		return r.read(in)
+	}
+	return s, err
 }
 
 // bestDelimiter returns the sample with the most cells in good rows, or nil if no delimiter cuts the file.

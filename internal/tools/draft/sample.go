@@ -57,6 +57,8 @@ func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
 		s, err = r.json(in, format == "json")
 	case "csv", "tsv":
 		s, err = r.delimited(in, format)
+	case "text":
+		s, err = r.text(in)
 	case "xls", "xlsx":
 		s, err = r.workbook(in)
 	case "whitespace":

@@ -14,6 +14,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/plan"
 )
 
 // longestKey is well below the 1,024 characters that YAML allows a key without a question mark.
@@ -70,9 +71,7 @@ func (w *writer) input(s *sample) {
 		w.line(2, "sheet: %d", in.SheetNumber)
 	}
 	w.option("at", in.At)
-	if s.skip() > 0 {
-		w.line(2, "skip: %d # taken for a title; check that no data is among these lines", s.skip())
-	}
+	w.skip(s.skip())
 	if !s.hasHeader() {
 		w.line(2, "header: false # the fields go by their order, so rename them as you like")
 	}
@@ -206,4 +205,24 @@ func claim(name string, taken map[string]bool) string {
 	}
 	taken[free] = true
 	return free
+}
+
+func (w *writer) skip(s plan.Skip) {
+	const title = "taken for a title; check that no data is among these lines"
+	if s.UnderHeader == 0 && s.Bottom == 0 {
+		if s.Top > 0 {
+			w.line(2, "skip: %d # %s", s.Top, title)
+		}
+		return
+	}
+	w.line(2, "skip:")
+	if s.Top > 0 {
+		w.line(3, "top: %d # %s", s.Top, title)
+	}
+	if s.UnderHeader > 0 {
+		w.line(3, "under_header: %d # the header's second row", s.UnderHeader)
+	}
+	if s.Bottom > 0 {
+		w.line(3, "bottom: %d # from the row that adds up the others", s.Bottom)
+	}
 }

@@ -19,17 +19,32 @@ var (
 func newFormat(name, delimiter string) *format.Format {
 	return &format.Format{
 		Name: name, Extensions: []string{"." + name},
-		Reader: &format.Reader{
-			Options: []string{"header", "skip", "comment", "delimiter", "quote", "encoding", "rest", "column", "optional"},
-			Check:   check, FindsDelimiter: true,
-			Survey: func(src *source.File) (*source.Survey, error) {
-				return texttable.Survey(src, (&file{usual: delimiter}).newTop)
-			},
-			Open: func(src *source.File) (decode.Splitter, error) { return (&file{usual: delimiter}).open(src) },
-		},
+		Reader: newReader(file{usual: delimiter}, "quote"),
 		Writer: &format.Writer{
 			Delimiter: delimiter, Header: format.HeaderByDefault, ForExcel: name == "csv",
 			Encoder: encode, Open: create,
+		},
+	}
+}
+
+// UnquotedReader returns the reader of files that have no quotes, no header and no blank rows, as programs write them.
+func UnquotedReader(delimiter string) *format.Reader {
+	reader := newReader(file{usual: delimiter, unquoted: true})
+	reader.NoHeader, reader.FindsDelimiter = true, false
+	return reader
+}
+
+func newReader(model file, options ...string) *format.Reader {
+	return &format.Reader{
+		Options: append(options, "header", "skip", "comment", "delimiter", "trim", "encoding", "rest", "column", "optional"),
+		Check:   model.check, FindsDelimiter: true,
+		Survey: func(src *source.File) (*source.Survey, error) {
+			f := model
+			return texttable.Survey(src, f.newTop)
+		},
+		Open: func(src *source.File) (decode.Splitter, error) {
+			f := model
+			return f.open(src)
 		},
 	}
 }

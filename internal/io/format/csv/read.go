@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -21,11 +22,11 @@ import (
 	"mrspec/internal/plan"
 )
 
-func check(in *plan.Input, mistakes *diag.List) {
+func (f *file) check(in *plan.Input, mistakes *diag.List) {
 	header.Check(in, mistakes)
 	if q := in.Quote; q != nil && (len(*q) > 1 || strings.ContainsAny(*q, " \t\r\n\x00")) {
 		mistakes.Addf(in.Pos, `quote must be one ASCII character other than a space, or "" for none, not %s`, diag.Quote(*q))
-	} else if quote := quoteOf(in); quote != 0 && strings.IndexByte(in.Delimiter, quote) >= 0 {
+	} else if quote := f.quoteOf(in); quote != 0 && strings.IndexByte(in.Delimiter, quote) >= 0 {
 		mistakes.Addf(in.Pos, `delimiter %s holds the quote; set another quote, or quote: ""`, diag.Quote(in.Delimiter))
 	}
 	if in.Delimiter == `\t` {
@@ -33,8 +34,10 @@ func check(in *plan.Input, mistakes *diag.List) {
 	}
 }
 
-func quoteOf(in *plan.Input) byte {
+func (f *file) quoteOf(in *plan.Input) byte {
 	switch {
+	case f.unquoted:
+		return 0
 	case in.Quote == nil:
 		return '"'
 	case *in.Quote == "":
@@ -47,19 +50,23 @@ func quoteOf(in *plan.Input) byte {
 // file is a csv or tsv file.
 type file struct {
 	usual      string   // the format's own delimiter
+	unquoted   bool     // see UnquotedReader
 	delimiters []string // one for each reading of a top row
 	text       *textfile.Text
 	top        delimited.Cutter
 
 	dialect delimited.Dialect
 	width   delimited.Width
-	cells   []int
 	advice  string // for a row of another width
 }
 
 func (f *file) newTop(t *textfile.Text) (*texttable.Top, error) {
 	in := t.Src.Input
-	f.text, f.top.Quote = t, quoteOf(in)
+	f.text, f.top.Quote = t, f.quoteOf(in)
+	if f.unquoted {
+		f.delimiters = []string{cmp.Or(in.Delimiter, f.usual)}
+		return &texttable.Top{Text: t, Cut: f.cutTop}, nil
+	}
 	start := strings.ToLower(string(bytes.TrimSpace(t.Head[:min(len(t.Head), 64)])))
 	if strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html") || strings.HasPrefix(start, "<?xml") {
 		return nil, t.Src.Errorf("this is not %s text, but a web page or XML; download or export the data again", t.Src.FormatName)
@@ -99,7 +106,7 @@ func (f *file) cutTop(start, end int) ([][]string, int, error) {
 		return make([][]string, len(f.delimiters)), end, nil // no cell, unlike a line of ""
 	}
 	readings := f.readings(f.text.Head[start:end])
-	f.top.Delimiter = f.delimiters[header.Widest(readings)]
+	f.cutAs(f.text.Head[start:end], f.delimiters[header.Widest(readings)])
 	if !f.top.Summarize(f.text.Head[start:end], false).Quoted {
 		return readings, end, nil
 	}
@@ -123,15 +130,29 @@ func (f *file) readings(record []byte) [][]string {
 	var uncut []string // is the same for all delimiters that the record does not have
 	for i, delimiter := range f.delimiters {
 		absent := !bytes.Contains(record, []byte(delimiter))
-		if readings[i] = uncut; !absent || uncut == nil {
-			f.top.Delimiter = delimiter
-			readings[i] = f.top.Cells(record, header.MaxColumns+1)
+		readings[i] = uncut
+		if !absent || uncut == nil {
+			readings[i] = f.cutAs(record, delimiter)
 		}
 		if absent {
 			uncut = readings[i]
 		}
 	}
 	return readings
+}
+
+// cutAs cuts a row as it would be cut if it were the header, and leaves f.top in that dialect.
+func (f *file) cutAs(record []byte, delimiter string) []string {
+	in := f.text.Src.Input
+	f.top.Delimiter, f.top.Trim = delimiter, in.Trim != nil && *in.Trim
+	if in.Trim == nil && header.HasHeader(in) && !strings.Contains(delimiter, " ") && bytes.Contains(record, []byte(delimiter+" ")) {
+		f.top.Trim = true
+		if cells := f.top.Cells(record, header.MaxColumns+1); f.top.IsSpaced() {
+			return cells
+		}
+		f.top.Trim = false
+	}
+	return f.top.Cells(record, header.MaxColumns+1)
 }
 
 func (f *file) open(src *source.File) (decode.Splitter, error) {
@@ -142,10 +163,24 @@ func (f *file) open(src *source.File) (decode.Splitter, error) {
 	if t.Found == nil {
 		return t.NoRows(), nil
 	}
+	f.width, f.advice = widthOf(t), t.HeaderAdvice()
+	f.width.KeepNulls = f.unquoted
 	f.dialect = delimited.Dialect{Delimiter: f.delimiters[t.Found.Reading], Quote: f.top.Quote, Comment: src.Input.Comment}
-	f.width, f.cells, f.advice = widthOf(t), t.Found.Cells, t.HeaderAdvice()
+	f.dialect.Trim = src.Input.Trim != nil && *src.Input.Trim
+	if record := t.HeaderRecord(t.Found); record != nil {
+		f.cutAs(record, f.dialect.Delimiter)
+		f.dialect.Trim = f.top.Trim
+	}
 	t.ConsumeHeader(t.Found)
-	return chunks.Records(t.Text, f.dialect, f.decode), nil
+	f.dialect.Header = t.Text.Header
+	return chunks.Table{
+		Text: t.Text, Dialect: f.dialect, Width: f.width.Min, Cells: t.Found.Cells, Stored: t.Found.Stored,
+		Decode: func(src *source.File, cells []int) chunks.DecodeRecords {
+			return func(d *decode.Decoder, records []byte, line int64) error {
+				return f.decode(d, src, cells, records, line)
+			}
+		},
+	}.Open()
 }
 
 // widthOf allows for padding: unnamed columns at the end of the header may be missing from a row, and
@@ -169,8 +204,7 @@ func widthOf(t texttable.Table) delimited.Width {
 	return w
 }
 
-func (f *file) decode(d *decode.Decoder, records []byte, line int64) error {
-	src := f.text.Src
+func (f *file) decode(d *decode.Decoder, src *source.File, cells []int, records []byte, line int64) error {
 	cutter := decode.Kept(d, src, func(*source.File) *delimited.Cutter { return &delimited.Cutter{} })
 	cutter.Dialect = f.dialect
 	text := cutter.Record
@@ -186,7 +220,7 @@ func (f *file) decode(d *decode.Decoder, records []byte, line int64) error {
 			r.Faults = append(r.Faults, f.fault(bad))
 		}
 		f.text.CheckEncoding(records[:used], r)
-		for i, cell := range f.cells {
+		for i, cell := range cells {
 			if cell < 0 {
 				r.SetMissing(i)
 			} else {
@@ -210,7 +244,11 @@ func (f *file) fault(bad delimited.Fault) decode.Fault {
 	if bad.Cells < f.width.Min {
 		expected = f.width.Min
 	}
-	result := texttable.WrongWidth(bad.Row, bad.Cells, expected, more, " (a cell that holds the delimiter needs quotes)")
+	advice := " (a cell that holds the delimiter needs quotes)"
+	if f.unquoted {
+		advice = " (for cells in quotes, set format: csv or tsv)"
+	}
+	result := texttable.WrongWidth(bad.Row, bad.Cells, expected, more, advice)
 	if bad.Cells == 1 && len(f.delimiters) == 1 {
 		result.Reason += " (is the delimiter " + diag.Quote(f.dialect.Delimiter) + "?)"
 	}

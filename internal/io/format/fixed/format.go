@@ -27,7 +27,7 @@ var Format = &format.Format{
 		Options: []string{"header", "skip", "comment", "encoding", "chars", "bytes"},
 		Check:   check,
 		Survey:  func(src *source.File) (*source.Survey, error) { return &source.Survey{Fields: src.Stored}, nil },
-		Open:    func(src *source.File) (decode.Splitter, error) { return chunks.OpenLines(src, newCutter) },
+		Open:    open,
 	},
 }
 
@@ -47,16 +47,36 @@ func offsets(r plan.Range) (from, to uint32) {
 	return uint32(min(r.First-1, textfile.MaxRecord)), uint32(min(r.Last, textfile.MaxRecord))
 }
 
-func newCutter(src *source.File) chunks.LineCutter {
+// open takes the stored fields for the cells of a row.
+func open(src *source.File) (decode.Splitter, error) {
+	t, err := textfile.OpenLines(src)
+	if err != nil {
+		return nil, err
+	}
+	t.DropHeader()
+	table := chunks.Table{Text: t, Width: len(src.Stored)}
+	for i, f := range src.Stored {
+		table.Stored = append(table.Stored, i)
+		if len(table.Cells) < len(src.Fields) && src.Fields[len(table.Cells)].Column == f.Column {
+			table.Cells = append(table.Cells, i)
+		}
+	}
+	table.Decode = func(src *source.File, cells []int) chunks.DecodeRecords {
+		cut := newCutter(src, cells)
+		return chunks.Lines(t, src, func(_ *decode.Decoder, lines *column.Vector, r *decode.Rows) { cut(lines, r) })
+	}
+	return table.Open()
+}
+
+func newCutter(src *source.File, places []int) chunks.LineCutter {
 	stored, _ := textfile.EncodingOf(src.Input) // it has been checked
 	if strings.HasPrefix(strings.ToLower(src.Input.Encoding), "utf") {
 		stored = nil
 	}
-	fields := src.Fields
 	return func(lines *column.Vector, out *decode.Rows) {
 		ascii := scan.IsASCII(lines.Data)
-		for i, f := range fields {
-			cells := out.Cells[i]
+		for i, place := range places {
+			f, cells := &src.Stored[place], out.Cells[i]
 			from, to := offsets(plan.Range{First: f.Chars.First + f.Bytes.First, Last: f.Chars.Last + f.Bytes.Last})
 			switch {
 			case ascii:

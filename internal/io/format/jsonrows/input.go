@@ -2,6 +2,7 @@ package jsonrows
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"mrspec/internal/expr/jsonscan"
 	"mrspec/internal/io/read/chunks"
 	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/delimited"
 	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/textfile"
@@ -61,7 +63,7 @@ func openJSON(src *source.File) (decode.Splitter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newJSONSplitter(t), nil
+	return newJSONSplitter(t)
 }
 
 // openJSONLines also reads a file that plainly has no record a line, but an array or indented objects.
@@ -76,11 +78,11 @@ func openJSONLines(src *source.File) (decode.Splitter, error) {
 	inside, isArray := bytes.CutPrefix(top, []byte{'['})
 	isArray = isArray && bytes.IndexAny(bytes.TrimLeft(inside, space), "{]") == 0 && !recordKinds(src)[jsonscan.Array]
 	if isArray || string(bytes.TrimRight(firstLine, space)) == "{" || src.Input.At != "" {
-		return newJSONSplitter(t), nil
+		return newJSONSplitter(t)
 	}
-	return chunks.Lines(t, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
+	return chunks.Records(t, delimited.Dialect{}, chunks.Lines(t, src, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
 		decode.Kept(d, src, newJSONCutter).cut(src, lines, r)
-	}), nil
+	}))
 }
 
 // jsonSplitter is for records that are not a line each. Its splits take turns to cut some off the file, and decode them in parallel.
@@ -92,11 +94,14 @@ type jsonSplitter struct {
 	counted int64
 }
 
-func newJSONSplitter(t *textfile.Text) *jsonSplitter {
+func newJSONSplitter(t *textfile.Text) (decode.Splitter, error) {
+	if skip := t.Src.Input.Skip; skip.UnderHeader > 0 || skip.Bottom > 0 {
+		return nil, cmp.Or(t.Close(), t.Src.Errorf("its records are not a line each, so skip can only drop lines at the top; leave out records with where"))
+	}
 	at, _ := arrayPath(t.Src.Input) // it has been checked
 	s := &jsonSplitter{text: t, stream: NewStream(t, t.Line, at, t.Limit), turn: make(chan struct{})}
 	close(s.turn)
-	return s
+	return s, nil
 }
 
 func (s *jsonSplitter) Close() error { return s.text.Close() }

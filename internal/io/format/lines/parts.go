@@ -70,23 +70,17 @@ func (p Parts) survey(src *source.File) (*source.Survey, error) {
 		return nil, err
 	}
 	places, result := p.place(src.Input, src.Stored, new(diag.List)), &source.Survey{}
-	var parts []int
 	for part, name := range names {
 		before := len(result.Fields)
 		for _, f := range src.Stored {
 			if places[f.Column.Name] == part {
 				f.Number = part + 1
-				result.Fields, parts = append(result.Fields, f), append(parts, part)
+				result.Fields = append(result.Fields, f)
 			}
 		}
 		if len(result.Fields) == before {
-			result.Fields, parts = append(result.Fields, source.StringField(name)), append(parts, part)
+			result.Fields = append(result.Fields, source.StringField(name))
 		}
 	}
-	// The columns are known without a stream, which may keep us waiting.
-	if src.Info.Stream {
-		return result, nil
-	}
-	result.Sample, err = chunks.SampleLines(src, len(parts), p.Cutter(src.Input, parts))
-	return result, err
+	return result, nil
 }

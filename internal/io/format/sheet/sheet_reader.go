@@ -24,7 +24,7 @@ type sheetReader struct {
 	src   *source.File // its path names the sheet too, if the workbook has several
 	name  string
 	rows  Rows
-	top   []Row // copies of the first rows, until they are handed on
+	top   []Row // copies of the first rows
 	ended bool
 
 	// Set once the header is found.
@@ -32,6 +32,7 @@ type sheetReader struct {
 	width   int // the most cells that a row may have
 	parsers []decode.TypedParser
 	labels  labels
+	body    *body
 
 	text []byte
 }
@@ -86,9 +87,7 @@ func (s *sheetReader) topRows() header.TopRows {
 	texts := make([][]string, len(s.top))
 	wide := 0
 	for i, row := range s.top {
-		for _, c := range row.Cells {
-			texts[i] = append(texts[i], string(c.AppendText(nil)))
-		}
+		texts[i] = cellTexts(row)
 		wide += min(len(row.Cells)-1, 1)
 	}
 	// A row's last cells are missing if they are empty, so it is as wide as any below it.
@@ -130,7 +129,7 @@ func (s *sheetReader) start() (err error) {
 	if err != nil || s.table == nil {
 		return err
 	}
-	s.top = s.top[s.table.Header+1:]
+	s.body = newBody(s.src, s.table, s.top, s.read)
 	switch in := s.src.Input; {
 	case !in.Declared || in.Rest:
 		s.width = len(s.table.Names)
@@ -160,9 +159,9 @@ func (s *sheetReader) fill(r *decode.Rows) error {
 	}
 	badRows := map[int][]byte{}
 	r.Sheet, r.Text = source.ValidText(s.name), func(row int) []byte { return badRows[row] }
-	return s.src.Guard(func() error {
+	err := s.src.Guard(func() error {
 		for size := 0; len(r.Lines) < column.BatchRows && size < maxBatchText; {
-			row, err := s.next()
+			row, err := s.body.next()
 			if errors.Is(err, io.EOF) {
 				s.ended = true
 				return nil
@@ -186,19 +185,14 @@ func (s *sheetReader) fill(r *decode.Rows) error {
 		}
 		return nil
 	})
+	if err == nil && s.ended {
+		return s.body.refuseTotal()
+	}
+	return err
 }
 
 // maxBatchText ends a batch early, since a small file can repeat a long shared string in every cell.
 const maxBatchText = 1 << 20
-
-func (s *sheetReader) next() (Row, error) {
-	if len(s.top) == 0 {
-		return s.read()
-	}
-	row := s.top[0]
-	s.top = s.top[1:]
-	return row, nil
-}
 
 // appendRow adds a row's cells and faults to r, and returns how much text that was.
 func (s *sheetReader) appendRow(r *decode.Rows, row Row) (size int, err error) {
@@ -257,6 +251,9 @@ func (s *sheetReader) appendCell(out *column.Vector, c Cell, parser decode.Typed
 	s.text = s.text[:0]
 	if !exact || len(nulls) > 0 {
 		s.text = c.AppendText(s.text)
+	}
+	if trim := s.src.Input.Trim; trim != nil && *trim {
+		s.text = bytes.Trim(s.text, " ")
 	}
 	switch {
 	case len(s.text) == 0 && !exact, decode.IsNull(s.text, nulls), c.Kind == Error && string(c.Text) == "#N/A":

@@ -23,7 +23,7 @@ type Opener func(file io.ReaderAt, size int64) (Book, error)
 // NewReader returns the reader of a format whose files are opened by open.
 func NewReader(open Opener) *format.Reader {
 	return &format.Reader{
-		Options: []string{"header", "skip", "comment", "sheet", "rest", "column", "optional"}, Binary: true, StoresNumbers: true, Costly: true,
+		Options: []string{"header", "skip", "comment", "sheet", "trim", "rest", "column", "optional"}, Binary: true, StoresNumbers: true, Costly: true,
 		Check:  header.Check,
 		Survey: func(src *source.File) (*source.Survey, error) { return surveyWorkbook(src, open) },
 		Open:   func(src *source.File) (decode.Splitter, error) { return newWorkbook(src, open), nil },

@@ -3,17 +3,30 @@ package text
 
 import (
 	"io"
+	"path"
+	"regexp"
 
 	"mrspec/internal/io/format"
+	"mrspec/internal/io/format/csv"
 )
 
 // Format is the format's entry.
 var Format = &format.Format{
 	Name: "text", Extensions: []string{".txt"},
+	Reader: newReader(),
 	Writer: &format.Writer{
 		Delimiter: "\t", LongDelimiter: true, Header: format.HeaderOnRequest, BareParts: true,
 		Encoder: encode, Open: create,
 	},
+}
+
+// partName is what Hadoop, Spark and Hive call the files of an output folder.
+var partName = regexp.MustCompile(`^(part-[^.]*|\d{6}_\d+(_copy_\d+)?)$`)
+
+func newReader() *format.Reader {
+	reader := csv.UnquotedReader("\t")
+	reader.Claims = func(name string) bool { return partName.MatchString(path.Base(name)) }
+	return reader
 }
 
 func encode(l *format.Layout) format.Encoding {

@@ -64,14 +64,23 @@ func open(src *source.File) (decode.Splitter, error) {
 	if t.Found == nil {
 		return t.NoRows(), nil
 	}
-	layout, cells := line.Layout{Greedy: -1}, t.Found.Cells
+	layout := line.Layout{Greedy: -1}
 	layout.Cells, layout.More = t.Width()
 	if i := slices.IndexFunc(src.Stored, isGreedy); i >= 0 {
 		layout.Greedy = t.Found.Stored[i]
 	}
 	advice := t.HeaderAdvice()
 	t.ConsumeHeader(t.Found)
-	return chunks.Lines(t.Text, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
+	return chunks.Table{
+		Text: t.Text, Width: layout.Cells, Cells: t.Found.Cells, Stored: t.Found.Stored,
+		Decode: func(src *source.File, cells []int) chunks.DecodeRecords {
+			return decodeWords(t.Text, src, layout, cells, advice)
+		},
+	}.Open()
+}
+
+func decodeWords(t *textfile.Text, src *source.File, layout line.Layout, cells []int, advice string) chunks.DecodeRecords {
+	return chunks.Lines(t, src, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
 		cutter := decode.Kept(d, src, func(*source.File) *line.Words { return &line.Words{} })
 		cutter.Cut(lines, layout, func(row, words int) {
 			bad := texttable.WrongWidth(row, words, layout.Cells, layout.More || layout.Greedy >= 0, " (a field that holds spaces needs greedy: true)")
@@ -85,5 +94,5 @@ func open(src *source.File) (decode.Splitter, error) {
 				cutter.Column(r.Cells[i], cell)
 			}
 		}
-	}), nil
+	})
 }

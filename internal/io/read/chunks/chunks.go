@@ -25,7 +25,8 @@ import (
 type chunker struct {
 	text    *textfile.Text
 	dialect delimited.Dialect
-	deliver decodeRecords
+	deliver DecodeRecords
+	close   func() error
 
 	baton chan baton // where the next split will find it
 
@@ -34,13 +35,15 @@ type chunker struct {
 	offset, size int64
 
 	// The splits of a stream take turns to read.
+	stream  io.Reader
 	turn    chan struct{} // closed when the next split may
 	drained atomic.Bool
 	counted int64
+	counts  bool // how much of the stored file each split takes
 }
 
-// decodeRecords delivers whole records, the first of which is on the given line.
-type decodeRecords func(d *decode.Decoder, records []byte, line int64) error
+// DecodeRecords delivers whole records, the first of which is on the given line.
+type DecodeRecords func(d *decode.Decoder, records []byte, line int64) error
 
 // baton is the unfinished record at the end of a chunk. Whoever holds it owns tail.
 type baton struct {
@@ -67,23 +70,61 @@ type piece struct {
 
 var errAbandoned = errors.New("an earlier part of the input could not be read")
 
-// Records returns a splitter for what has not been consumed.
-func Records(t *textfile.Text, dialect delimited.Dialect, deliver decodeRecords) decode.Splitter {
-	c := &chunker{text: t, dialect: dialect, deliver: deliver, baton: make(chan baton, 1)}
-	c.baton <- baton{line: t.Line}
-	switch {
-	case t.Ended():
-		c.at, c.size = bytes.NewReader(t.Head), int64(len(t.Head))
-	case t.At != nil && t.Err == nil:
-		c.at, c.offset, c.size = t.At, t.Offset, t.Src.Info.Size
-	default:
-		c.turn = make(chan struct{})
-		close(c.turn)
+// Records returns a splitter for what has not been consumed, less the rows that skip drops.
+// It closes the text if it fails.
+func Records(t *textfile.Text, dialect delimited.Dialect, deliver DecodeRecords) (decode.Splitter, error) {
+	return open(&ends{text: t, scanner: delimited.Scanner{Dialect: dialect}}, deliver)
+}
+
+func open(e *ends, deliver DecodeRecords) (decode.Splitter, error) {
+	if err := e.dropUnderHeader(); err != nil {
+		return nil, cmp.Or(e.text.Close(), err)
 	}
+	c, err := start(e)
+	if err != nil {
+		return nil, err
+	}
+	c.deliver, c.counts = deliver, true
+	return c, nil
+}
+
+func newChunker(t *textfile.Text, dialect delimited.Dialect) *chunker {
+	c := &chunker{text: t, dialect: dialect, close: t.Close, baton: make(chan baton, 1)}
+	c.baton <- baton{line: t.Line}
 	return c
 }
 
-func (c *chunker) Close() error { return c.text.Close() }
+// start returns the chunks of a text that stands at its first row. It closes the text if it fails.
+func start(e *ends) (*chunker, error) {
+	t := e.text
+	c := newChunker(t, e.scanner.Dialect)
+	var err error
+	switch {
+	case t.Ended():
+		kept := len(t.Head)
+		if e.looksAtTail() {
+			kept, err = e.settle(t.Head, true)
+		}
+		c.at, c.size = bytes.NewReader(t.Head), int64(kept)
+	case t.At != nil && t.Err == nil:
+		c.at, c.offset, c.size = t.At, t.Offset, t.Src.Info.Size
+		if e.looksAtTail() {
+			c.size, err = e.settleAt()
+		}
+	default:
+		c.stream, c.turn = t, make(chan struct{})
+		close(c.turn)
+		if e.looksAtTail() {
+			c.stream = &holdBack{ends: e}
+		}
+	}
+	if err != nil {
+		return nil, cmp.Or(t.Close(), err)
+	}
+	return c, nil
+}
+
+func (c *chunker) Close() error { return c.close() }
 
 func (c *chunker) Next() *decode.Split {
 	if c.drained.Load() || c.at != nil && c.offset >= c.size {
@@ -98,7 +139,7 @@ func (c *chunker) Next() *decode.Split {
 	} else {
 		load = c.loadInTurn()
 	}
-	if c.text.At == nil {
+	if c.text.At == nil && c.counts {
 		taken := c.text.Taken()
 		split.Size, c.counted = taken-c.counted, taken
 	}
@@ -144,7 +185,7 @@ func (c *chunker) loadInTurn() loadChunk {
 			return nil, nil
 		}
 		w.chunk = column.Sized(w.chunk, int(c.text.Src.SplitSize))
-		n, err := textfile.ReadFull(c.text, w.chunk)
+		n, err := textfile.ReadFull(c.stream, w.chunk)
 		c.drained.Store(err != nil)
 		return w.chunk[:n], err
 	}

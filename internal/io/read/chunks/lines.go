@@ -4,7 +4,6 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/read/delimited"
-	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/line"
 	"mrspec/internal/io/read/scan"
 	"mrspec/internal/io/read/source"
@@ -23,9 +22,9 @@ func OpenLines(src *source.File, newCutter func(*source.File) LineCutter) (decod
 		return nil, err
 	}
 	t.DropHeader()
-	return Lines(t, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
+	return Records(t, delimited.Dialect{}, Lines(t, src, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
 		decode.Kept(d, src, newCutter)(lines, r)
-	}), nil
+	}))
 }
 
 // lineBuffers belong to one worker.
@@ -38,29 +37,30 @@ func newLineBuffers(*source.File) *lineBuffers {
 	return &lineBuffers{lines: column.NewVector(column.StringType)}
 }
 
-// Lines returns a splitter that has cut fill the rows from their lines.
-func Lines(t *textfile.Text, cut func(d *decode.Decoder, lines *column.Vector, r *decode.Rows)) decode.Splitter {
-	return Records(t, delimited.Dialect{}, func(d *decode.Decoder, records []byte, line int64) error {
-		w := decode.Kept(d, t.Src, newLineBuffers)
+// Lines returns what has cut fill the fields of src from lines of t.
+func Lines(t *textfile.Text, src *source.File, cut func(d *decode.Decoder, lines *column.Vector, r *decode.Rows)) DecodeRecords {
+	return func(d *decode.Decoder, records []byte, line int64) error {
+		w := decode.Kept(d, src, newLineBuffers)
 		text := w.lines.Bytes
 		for window := FirstWindow; len(records) > 0; {
-			r := d.Begin(t.Src)
-			used := w.finder.Find(w.lines, scan.Lines(records, window), BatchLimit(t.Src))
+			r := d.Begin(src)
+			used := w.finder.Find(w.lines, scan.Lines(records, window), BatchLimit(src))
 			count := w.lines.Len()
-			r.Lines, r.Text = keepRows(t.Src, w.lines, r.Lines, line), text
+			r.Lines, r.Text = keepRows(t, w.lines, r.Lines, line), text
 			t.CheckEncoding(records[:used], r)
 			cut(d, w.lines, r)
-			if err := d.Deliver(t.Src, r); err != nil {
+			if err := d.Deliver(src, r); err != nil {
 				return err
 			}
 			records, line, window = records[used:], line+int64(count), NextWindow(used, count)
 		}
 		return nil
-	})
+	}
 }
 
 // keepRows drops the lines that are no rows, and returns the numbers of the rest in the storage of numbers.
-func keepRows(src *source.File, lines *column.Vector, numbers []int64, first int64) []int64 {
+func keepRows(t *textfile.Text, lines *column.Vector, numbers []int64, first int64) []int64 {
+	src := t.Src
 	var doubtful [256]bool // what a line that is dropped can start with
 	for _, c := range []byte(" \t\r\n") {
 		doubtful[c] = !src.KeepsBlank
@@ -68,11 +68,13 @@ func keepRows(src *source.File, lines *column.Vector, numbers []int64, first int
 	if src.Input.Comment != "" {
 		doubtful[src.Input.Comment[0]] = true
 	}
+	t.Header.MarkStarts(&doubtful)
 	spans, text, kept := lines.Spans, lines.Data, 0
 	numbers = column.Sized(numbers, len(spans))
 	for i, span := range spans {
 		if doubtful[text[span.Start]] {
-			if line := text[span.Start:span.End]; textfile.IsComment(line, src.Input.Comment) || !src.KeepsBlank && textfile.IsBlank(line) {
+			line := text[span.Start:span.End]
+			if textfile.IsComment(line, src.Input.Comment) || !src.KeepsBlank && textfile.IsBlank(line) || t.Header.IsRepeatedBy(line) {
 				continue
 			}
 		}
@@ -81,27 +83,4 @@ func keepRows(src *source.File, lines *column.Vector, numbers []int64, first int
 	}
 	lines.Spans = spans[:kept]
 	return numbers[:kept]
-}
-
-// SampleLines cuts the lines that the first read of a file brings.
-func SampleLines(src *source.File, width int, cut LineCutter) ([][]string, error) {
-	t, err := textfile.OpenLines(src)
-	if err != nil {
-		return nil, err
-	}
-	t.DropHeader()
-	lines, r := column.NewVector(column.StringType), &decode.Rows{}
-	new(line.Finder).Find(lines, t.Head, header.SampleRows)
-	r.Lines = keepRows(src, lines, nil, t.Line)
-	for range width {
-		r.Cells = append(r.Cells, column.NewVector(column.StringType))
-	}
-	cut(lines, r)
-	sample := make([][]string, lines.Len())
-	for row := range sample {
-		for _, cells := range r.Cells {
-			sample[row] = append(sample[row], string(cells.Bytes(row)))
-		}
-	}
-	return sample, t.Close()
 }

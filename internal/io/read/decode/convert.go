@@ -172,3 +172,19 @@ func (c *Converter) OfFile(file storage.File) *column.Vector {
 	}
 	return c.values
 }
+
+// OfCell returns the value of one cell, or nil if it cannot be read, whatever the file's delimiter.
+func (c *Converter) OfCell(text string) *column.Vector {
+	for _, semicolons := range []bool{false, true} {
+		r := Rows{Semicolons: semicolons}
+		c.texts.Reset()
+		c.texts.AppendString(text)
+		if value, err := c.convert(c.texts, &r, false); err == nil && len(r.Faults) == 0 {
+			return value
+		}
+	}
+	return nil
+}
+
+// Column returns the field's column.
+func (c *Converter) Column() plan.ColumnID { return c.field.Column.ID }

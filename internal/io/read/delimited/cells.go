@@ -72,6 +72,11 @@ func (c *Cutter) spans(spans []column.Span, row, cell int) {
 
 // finish gives cells their bytes, without quotes if they are well formed.
 func (c *Cutter) finish(cells *column.Vector, wellFormed bool) {
+	if c.Trim {
+		for i, s := range cells.Spans {
+			cells.Spans[i] = scan.TrimSpaces(c.text, s.Start, s.End)
+		}
+	}
 	if wellFormed && len(c.opening) > 0 && c.unquote(cells.Spans) {
 		c.unescape(cells)
 	} else {
@@ -135,4 +140,19 @@ func (c *Cutter) Cells(lines []byte, most int) []string {
 		texts[i] = string(cells.Bytes(i))
 	}
 	return texts
+}
+
+// IsSpaced reports whether the record of the last Cells has delimiters, and a space after each that a cell follows.
+func (c *Cutter) IsSpaced() bool {
+	spaces := 0
+	for _, at := range c.separators[1:] {
+		if c.text[at] == '\n' || c.text[at+1] == '\r' || c.text[at+1] == '\n' {
+			break
+		}
+		if c.text[at+1] != ' ' {
+			return false
+		}
+		spaces++
+	}
+	return spaces > 0
 }

@@ -13,6 +13,7 @@ import (
 type Width struct {
 	Min, Filled, Max int
 	KeepSpaces       bool // a line of spaces is a row of one cell, and not blank
+	KeepNulls        bool // a record of the right width is a row even if all its cells are empty
 }
 
 // Fault is a row that has no cells to give.
@@ -164,7 +165,7 @@ func (c *Cutter) endsCell(text []byte) bool {
 	return true
 }
 
-// doubtfulStarts marks the bytes that a blank record or a comment can start with.
+// doubtfulStarts marks the bytes that a blank record, a comment or the header can start with.
 func (c *Cutter) doubtfulStarts() (doubtful [256]bool) {
 	for _, b := range []byte{' ', '\t', '\r', '\n', c.Quote, c.Delimiter[0]} {
 		doubtful[b] = true
@@ -172,12 +173,19 @@ func (c *Cutter) doubtfulStarts() (doubtful [256]bool) {
 	if c.Comment != "" {
 		doubtful[c.Comment[0]] = true
 	}
+	c.Header.MarkStarts(&doubtful)
 	return doubtful
 }
 
-// startsFilled keeps files with every cell in quotes on the fast path.
+// startsFilled keeps a row on the fast path although it starts with a doubtful byte, as one in quotes does.
 func (c *Cutter) startsFilled(record []byte) bool {
-	return record[0] == c.Quote && record[1] != c.Quote && !c.isComment(record)
+	switch first := record[0]; {
+	case first == ' ', first == '\t', first == '\r', first == '\n', first == c.Delimiter[0], first == c.Quote && record[1] == c.Quote:
+		return false
+	default:
+		_, likeHeader := c.Header.cutFrom(record)
+		return !likeHeader && !c.isComment(record)
+	}
 }
 
 // judge reports whether a record is a row, and records its fault if it has one.
@@ -187,14 +195,14 @@ func (c *Cutter) judge(row, at, cells int, width Width) bool {
 	for len(c.strays) > 0 && c.strays[0] < end {
 		stray, c.strays = true, c.strays[1:]
 	}
-	if c.isComment(c.text[start:]) {
+	if c.isComment(c.text[start:]) || c.Header.IsRepeatedBy(c.text[start:end]) {
 		return false
 	}
 	filled := cells
 	for filled > 0 && c.isEmpty(c.span(at+filled-1)) {
 		filled--
 	}
-	if filled == 0 {
+	if filled == 0 && (!width.KeepNulls || cells < width.Min) {
 		first := c.span(at)
 		isNull := first.Len() > 0 && (c.text[first.Start] == c.Quote || width.KeepSpaces)
 		if cells > 1 || !isNull {

@@ -7,6 +7,7 @@ package delimited
 import (
 	"bytes"
 	"math/bits"
+	"strings"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/io/read/scan"
@@ -17,6 +18,8 @@ type Dialect struct {
 	Delimiter string // holds no quote and no line end
 	Quote     byte   // 0 if nothing is quoted
 	Comment   string // starts a line that is no record
+	Trim      bool   // spaces around a cell are no part of it, so a quote may open after them
+	Header    Header // is no row
 }
 
 // Scanner holds the buffers for one worker. Its Dialect may be changed between calls.
@@ -128,14 +131,17 @@ func (s *Scanner) dropTextQuotes(lines []byte, i int, inside, mayOpen uint64) ui
 	if len(s.comments) > 0 {
 		comments = s.comments[i]
 	}
+	var afterSpaces uint64 // the quotes that open although they are not next to a separator
 	for {
 		quotes := s.opening[i]
 		within := prefixXOR(quotes) ^ inside
-		doubts := quotes&within&^((separators|quotes)<<1|mayOpen) | comments&^(within^quotes)
+		doubts := quotes&within&^((separators|quotes)<<1|mayOpen|afterSpaces) | comments&^(within^quotes)
 		first := doubts & -doubts
 		switch {
 		case first == 0:
 			return quotes
+		case first&comments == 0 && s.Trim && s.startsCell(lines[:i*scan.Block+bits.TrailingZeros64(first)]):
+			afterSpaces |= first
 		case first&comments == 0:
 			s.opening[i] &^= first
 		default:
@@ -147,6 +153,12 @@ func (s *Scanner) dropTextQuotes(lines []byte, i int, inside, mayOpen uint64) ui
 			}
 		}
 	}
+}
+
+// startsCell reports whether only spaces follow the last separator of text.
+func (s *Scanner) startsCell(text []byte) bool {
+	text = bytes.TrimRight(text, " ")
+	return len(text) == 0 || text[len(text)-1] == '\n' || bytes.HasSuffix(text, []byte(strings.TrimRight(s.Delimiter, " ")))
 }
 
 func (s *Scanner) isComment(line []byte) bool { return s.Comment != "" && hasPrefix(line, s.Comment) }

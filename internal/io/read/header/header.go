@@ -4,8 +4,10 @@ package header
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/plan"
@@ -13,7 +15,7 @@ import (
 
 const (
 	HeaderRows = 100     // the header is among this many rows at the top
-	SampleRows = 20      // how many rows show whether a column looks like numbers
+	SampleRows = 20      // how many rows under it show whether it is one
 	MaxColumns = 100_000 // in a header, or in the first row if there is none
 )
 
@@ -30,7 +32,6 @@ type Table struct {
 	Cells   []int    // for each of the source's fields, its cell in a row, from 0; -1 if it is optional and the file lacks it
 	Stored  []int    // the same for the source's stored fields; -1 if the file lacks one that is not needed
 	Guessed bool     // no declared column vouches for the header
-	doubt   string   // a warning, if another row may be the header
 }
 
 func HasHeader(in *plan.Input) bool { return in.Header == nil || *in.Header }
@@ -45,8 +46,11 @@ func Find(src *source.File, top TopRows) (*Table, error) {
 	if HasHeader(src.Input) {
 		declared := declaredNames(src)
 		t.Header, t.Reading = findHeader(top, first, declared)
-		if t.Guessed = len(declared) == 0; t.Guessed {
-			t.doubt = titled{top, first, t.Header, t.Reading}.doubt()
+		t.Guessed = len(declared) == 0
+		if t.Guessed && !src.Input.GuessesHeader {
+			if err := (titled{top, first, t.Header, t.Reading}).refuseDoubt(src); err != nil {
+				return nil, err
+			}
 		}
 		first = t.Header
 	}
@@ -59,6 +63,11 @@ func Find(src *source.File, top TopRows) (*Table, error) {
 	}
 	t.Names, t.Named = ColumnNames(cells), FilledWidth(cells)
 	return t, PlaceFields(src, t)
+}
+
+// MayHoldItsName reports whether a row that equals the header can be data, as in a list of words.
+func (t *Table) MayHoldItsName(src *source.File) bool {
+	return len(t.Names) == 1 && !slices.ContainsFunc(src.Stored, func(f plan.Field) bool { return f.Column.Type != column.StringType })
 }
 
 // NextFilled returns the first row from row on with a filled cell, or -1. It stops at limit, unless that is negative.
@@ -151,7 +160,8 @@ func PlaceFields(src *source.File, t *Table) error {
 			t.Cells = append(t.Cells, place)
 		}
 	}
-	if takesAll := !src.Input.Declared || src.Input.Rest; takesAll && !src.Peek && len(src.Fields) == len(src.Stored) {
+	in := src.Input
+	if (!in.Declared || in.Rest) && in.CarriedWhole && !src.Peek && len(src.Fields) == len(src.Stored) {
 		return refuseNewColumns(src, t)
 	}
 	return nil
@@ -223,16 +233,16 @@ func refuseNewColumns(src *source.File, t *Table) error {
 	return nil
 }
 
-// Survey lists the columns of a file or sheet, with its first rows.
+// Survey lists the columns of a file or sheet.
 func Survey(src *source.File, top TopRows) (*source.Survey, error) {
 	t, err := Find(src, top)
 	if err != nil {
 		return nil, err
 	}
-	return ListColumns(src, t, top), nil
+	return ListColumns(src, t), nil
 }
 
-func ListColumns(src *source.File, t *Table, top TopRows) *source.Survey {
+func ListColumns(src *source.File, t *Table) *source.Survey {
 	if t == nil {
 		return &source.Survey{}
 	}
@@ -243,10 +253,6 @@ func ListColumns(src *source.File, t *Table, top TopRows) *source.Survey {
 		width = max(width, min(t.Stored[i]+1, MaxColumns))
 	}
 	result := &source.Survey{}
-	if t.doubt != "" {
-		result.Warning = diag.Escape(src.Info.Path) + ": " + t.doubt
-	}
-	var places []int
 	for place := range width {
 		fields := declared[place]
 		if fields == nil && place < len(t.Names) {
@@ -256,17 +262,8 @@ func ListColumns(src *source.File, t *Table, top TopRows) *source.Survey {
 			if t.Header < 0 {
 				f.Number = place + 1
 			}
-			result.Fields, places = append(result.Fields, f), append(places, place)
+			result.Fields = append(result.Fields, f)
 		}
-	}
-	for row := t.Header + 1; row <= t.Header+SampleRows && top(row) != nil; row++ {
-		cells, sample := top(row)[t.Reading], make([]string, len(places))
-		for i, place := range places {
-			if place < len(cells) {
-				sample[i] = cells[place]
-			}
-		}
-		result.Sample = append(result.Sample, sample)
 	}
 	return result
 }

@@ -1,11 +1,11 @@
 package header
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/read/source"
 )
 
 // Without declared columns, only the shape of the first rows tells a title from the top of a narrow table.
@@ -79,30 +79,48 @@ func startsAsNumber(text string) bool {
 	return text != "" && '0' <= text[0] && text[0] <= '9'
 }
 
-// isUpperHalf reports whether the header has gaps, as merged cells leave, above a row that names every column.
+// isUpperHalf reports whether the header has gaps, as merged cells leave, that the row below it fills.
 func (t titled) isUpperHalf() bool {
-	lower := t
-	if lower.header++; t.top(lower.header) == nil {
+	lower := titled{t.top, t.first, t.header + 1, t.reading}
+	if t.top(lower.header) == nil {
 		return false
 	}
+	above, below := t.cells(t.header), lower.cells(lower.header)
 	// A first column often has no name: it is an index.
-	return slices.Contains(t.cells(t.header)[1:], "") && !slices.Contains(t.cells(lower.header), "") && lower.headsNumbers()
+	if len(above) != len(below) || !slices.Contains(above[1:], "") {
+		return false
+	}
+	for i := range above {
+		if above[i] == "" && below[i] == "" {
+			return false
+		}
+	}
+	next := NextFilled(t.top, lower.header+1, -1)
+	firstMergedDown := below[0] == "" && next >= 0 && t.cells(next)[0] != ""
+	return firstMergedDown || lower.headsNumbers()
 }
 
-// doubt returns a warning if another row may as well be the header, and else "".
-func (t titled) doubt() string {
-	switch {
-	case t.isUpperHalf():
-		return fmt.Sprintf("the header seems to have two rows, and the second, with %s, is read as data; set skip or declare fields",
-			diag.Choices(t.cells(t.header+1)))
-	case t.header <= t.first, t.isSetApart(), t.isPadded() && t.header == t.first+1:
-		return ""
-	case t.headsNumbers() && (t.reading == 0 || t.isPadded()):
-		return ""
-	}
-	return fmt.Sprintf("the header is taken to be %s, and the rows above it, from %s on, are dropped as a title; declare fields by name to say which row is the header",
-		diag.Choices(ColumnNames(t.cells(t.header))), diag.Quote(t.cells(t.first)[0]))
+// Doubt refuses a file in which another row may as well be the header.
+type Doubt struct {
+	error
+	TwoRows bool // the header goes on in the next row
 }
+
+func (t titled) refuseDoubt(src *source.File) error {
+	switch {
+	case src.Input.Skip.UnderHeader == 0 && t.isUpperHalf():
+		return Doubt{src.Errorf("the header seems to have two rows, and the second has %s; drop that one with skip: {under_header: 1}, "+
+			"or declare fields by the names of the row that is the header", diag.Choices(slices.DeleteFunc(slices.Clone(t.cells(t.header+1)), isEmpty))), true}
+	case t.header <= t.first, t.isSetApart(), t.isPadded() && t.header == t.first+1:
+		return nil
+	case t.headsNumbers() && (t.reading == 0 || t.isPadded()):
+		return nil
+	}
+	return Doubt{error: src.Errorf("the header may be %s, or that may be a title above the header %s; drop a title with skip, or declare fields by the names in the header",
+		diag.Quote(t.cells(t.first)[0]), diag.Choices(ColumnNames(t.cells(t.header))))}
+}
+
+func isEmpty(text string) bool { return text == "" }
 
 // LooksLikeNumber is false for codes with a leading zero, which are meant as text.
 func LooksLikeNumber(text string) bool {

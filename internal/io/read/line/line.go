@@ -61,7 +61,7 @@ func Half(out, lines *column.Vector, delimiter []byte, after bool) {
 func Bytes(out, lines *column.Vector, from, to uint32) {
 	spans, text := cellsOf(out, lines), lines.Data
 	for i, s := range lines.Spans {
-		spans[i] = trim(text, min(s.Start+from, s.End), min(s.Start+to, s.End))
+		spans[i] = scan.TrimSpaces(text, min(s.Start+from, s.End), min(s.Start+to, s.End))
 	}
 }
 
@@ -70,7 +70,7 @@ func Chars(out, lines *column.Vector, from, to uint32) {
 	spans, text := cellsOf(out, lines), lines.Data
 	for i, s := range lines.Spans {
 		start := skipChars(text[:s.End], s.Start, from)
-		spans[i] = trim(text, start, skipChars(text[:s.End], start, to-from))
+		spans[i] = scan.TrimSpaces(text, start, skipChars(text[:s.End], start, to-from))
 	}
 }
 
@@ -81,16 +81,6 @@ func skipChars(text []byte, at, count uint32) uint32 {
 		}
 	}
 	return at
-}
-
-func trim(text []byte, start, end uint32) column.Span {
-	for start < end && text[start] == ' ' {
-		start++
-	}
-	for start < end && text[end-1] == ' ' {
-		end--
-	}
-	return column.Span{Start: start, End: end}
 }
 
 // Match sets out[i] to the first of the pattern's groups[i] that takes part in each line's match.

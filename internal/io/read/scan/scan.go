@@ -109,3 +109,14 @@ func TrimCR(text []byte, start, end uint32) uint32 {
 	}
 	return end
 }
+
+// TrimSpaces returns text[start:end] without the spaces around it.
+func TrimSpaces(text []byte, start, end uint32) column.Span {
+	for start < end && text[start] == ' ' {
+		start++
+	}
+	for start < end && text[end-1] == ' ' {
+		end--
+	}
+	return column.Span{Start: start, End: end}
+}

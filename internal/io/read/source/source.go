@@ -22,6 +22,9 @@ type File struct {
 	SplitSize int64
 	Peek      bool           // for a survey: a stream is not used up
 	Later     []storage.File // for a survey: the input's files after this one
+
+	// LeavesOut reports whether the job is sure to drop a row that has these cells for the stored fields.
+	LeavesOut func(cells []string) bool
 }
 
 // Shape is what the files of one format and one set of folder columns have in common.
@@ -85,9 +88,6 @@ func FolderValue(partitions []storage.Partition, f plan.Field) (storage.Partitio
 // Survey is what the start of a file shows.
 type Survey struct {
 	Fields []plan.Field // every column in file order, a declared one as in src.fields
-	Sample [][]string   // a few rows, with a cell for each of fields; may be short or missing
-
-	Warning string
 }
 
 // Signature is how the files of a format start.

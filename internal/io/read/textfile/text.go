@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"mrspec/internal/base/memory"
+	"mrspec/internal/io/read/delimited"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/unpack"
 )
@@ -38,6 +39,8 @@ type Text struct {
 	Offset int64  // of head, if the content can be read in any order
 	Line   int64  // of head
 	Err    error  // what follows head: io.EOF, a failure, or nil for more
+
+	Header delimited.Header // once it has been consumed
 }
 
 // Open opens a file in a text format.
@@ -246,6 +249,9 @@ func (t *Text) DropHeader() {
 			return // reading on meets it again
 		}
 		above = IsComment(t.Head, in.Comment) || IsBlank(t.Head[:end-1])
+		if !above {
+			t.Header = delimited.NewHeader(t.Head[:end])
+		}
 		t.Consume(end)
 	}
 }

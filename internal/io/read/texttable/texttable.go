@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/delimited"
 	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/textfile"
@@ -89,11 +90,25 @@ func (t *Top) findTable() (*header.Table, error) {
 	return found, err
 }
 
+// HeaderRecord returns the header as the file has it, or nothing if there is none.
+func (t *Top) HeaderRecord(found *header.Table) []byte {
+	if found.Header < 0 {
+		return nil
+	}
+	row := t.rows[found.Header]
+	return t.Text.Head[row.start:row.end]
+}
+
 // ConsumeHeader moves the text to the first row of data. The top cannot be read after that.
 func (t *Top) ConsumeHeader(found *header.Table) {
-	if found.Header >= 0 {
-		t.Text.Consume(t.rows[found.Header].end)
+	if found.Header < 0 {
+		return
 	}
+	t.Text.Header = delimited.NewHeader(t.HeaderRecord(found))
+	if found.MayHoldItsName(t.Text.Src) {
+		t.Text.Header = t.Text.Header.AfterMark()
+	}
+	t.Text.Consume(t.rows[found.Header].end)
 }
 
 // Table is an open text file in a format that has a header.
@@ -123,7 +138,7 @@ func Survey(src *source.File, newTop func(*textfile.Text) (*Top, error)) (*sourc
 	if err != nil {
 		return nil, err
 	}
-	return header.ListColumns(src, t.Found, t.Row), t.Text.Close()
+	return header.ListColumns(src, t.Found), t.Text.Close()
 }
 
 // NoRows returns the splitter of a file that has none.

@@ -1,0 +1,174 @@
+package chunks
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"mrspec/internal/io/read/delimited"
+	"mrspec/internal/io/read/textfile"
+	"mrspec/internal/io/read/total"
+)
+
+// tailSize is how much text at the end of a file may hold the rows that skip drops there.
+const tailSize = 256 << 10
+
+// ends finds the rows at both ends of a text that are no data.
+type ends struct {
+	text    *textfile.Text
+	scanner delimited.Scanner
+	// checkLast, if set, is given the last rows that stay, and all the rows if they are at hand.
+	checkLast func(last, all []byte) error
+}
+
+// counts reports whether a line starts a row that skip counts.
+func (e *ends) counts(line []byte) bool {
+	blank := " \t\r\n" + e.scanner.Delimiter
+	if e.scanner.Quote != 0 {
+		blank += string(rune(e.scanner.Quote))
+	}
+	return len(bytes.TrimLeft(line, blank)) > 0 && !textfile.IsComment(line, e.text.Src.Input.Comment)
+}
+
+// dropUnderHeader consumes the rows that skip names.
+func (e *ends) dropUnderHeader() error {
+	t := e.text
+	for left := t.Src.Input.Skip.UnderHeader; left > 0; {
+		end := 0
+		for quoted := false; quoted || end == 0; {
+			next, err := t.LineEnd(end)
+			if err != nil && quoted && errors.Is(err, io.EOF) {
+				return t.UnclosedQuote(t.Line)
+			}
+			if err != nil {
+				return textfile.IgnoreEOF(err)
+			}
+			quoted, end = e.scanner.Summarize(t.Head[end:next], quoted).Quoted, next
+		}
+		if e.counts(t.Head[:end]) {
+			left--
+		}
+		t.Consume(end)
+	}
+	return nil
+}
+
+func (e *ends) looksAtTail() bool { return e.checkLast != nil || e.text.Src.Input.Skip.Bottom > 0 }
+
+// settle returns how much of the end of the data stays. If tail is not all of it, it may start anywhere in a line.
+func (e *ends) settle(tail []byte, isAll bool) (int, error) {
+	bottom, from := e.text.Src.Input.Skip.Bottom, 0
+	if !isAll {
+		from = bytes.IndexByte(tail, '\n') + 1
+	}
+	if bottom == 0 {
+		from = e.lastLines(tail, from)
+	}
+	starts := append(e.rowStarts(tail, from), len(tail))
+	if bottom >= len(starts) && !isAll {
+		return 0, e.text.Src.Errorf("the rows that skip drops at the bottom are longer than the limit of %d KiB", tailSize>>10)
+	}
+	staying := max(len(starts)-1-bottom, 0)
+	end := starts[staying]
+	if e.checkLast == nil {
+		return end, nil
+	}
+	var all []byte
+	if isAll {
+		all = tail[:end]
+	}
+	return end, e.checkLast(tail[starts[max(staying-total.LastRows, 0)]:end], all)
+}
+
+// lastLines returns where the lines start that could be a total and its notes.
+func (e *ends) lastLines(tail []byte, from int) int {
+	start := len(tail)
+	for left := total.LastRows; left > 0 && start > from; {
+		end := start
+		start = bytes.LastIndexByte(tail[:end-1], '\n') + 1
+		if e.counts(tail[start:end]) {
+			left--
+		}
+	}
+	return start
+}
+
+// rowStarts returns where the rows that count begin. If from is inside quotes, the first of them are wrong.
+func (e *ends) rowStarts(tail []byte, from int) (starts []int) {
+	quoted := false
+	for line := range bytes.Lines(tail[from:]) {
+		if !quoted && e.counts(line) {
+			starts = append(starts, from)
+		}
+		if line[len(line)-1] == '\n' {
+			quoted = e.scanner.Summarize(line, quoted).Quoted
+		}
+		from += len(line)
+	}
+	return starts
+}
+
+// settleAt returns where the data ends in a file that can be read in any order.
+func (e *ends) settleAt() (int64, error) {
+	t, size := e.text, e.text.Src.Info.Size
+	window := int64(textfile.HeadSize) // spares a folder of small files from being read twice
+	if t.Src.Input.Skip.Bottom > 0 {
+		window = tailSize
+	}
+	for ; ; window = tailSize {
+		from := max(size-window, t.Offset)
+		tail := make([]byte, size-from)
+		if n, err := t.At.ReadAt(tail, from); n < len(tail) {
+			return 0, cmp.Or(textfile.IgnoreEOF(err), t.Src.Errorf("the file changed while it was being read"))
+		}
+		if from == t.Offset || window == tailSize || e.lastLines(tail, 0) > 0 {
+			kept, err := e.settle(tail, from == t.Offset)
+			return from + int64(kept), err
+		}
+	}
+}
+
+// holdBack reads a text that can only be read in order, and keeps its tail back until it has seen the end.
+type holdBack struct {
+	ends   *ends
+	buffer []byte
+	given  int   // how much of buffer has been read
+	begun  bool  // buffer no longer starts with the first row
+	err    error // what follows buffer
+}
+
+// heldSize is how long a text may be for holdBack to have all of it at once.
+const heldSize = 4 * tailSize
+
+func (h *holdBack) Read(p []byte) (int, error) {
+	for h.err == nil && len(h.buffer)-h.given <= tailSize || h.err == nil && !h.begun && len(h.buffer) < heldSize {
+		h.fill()
+	}
+	ready := h.buffer[h.given:]
+	if h.err == nil {
+		ready = ready[:len(ready)-tailSize]
+	} else if len(ready) == 0 {
+		return 0, h.err
+	}
+	n := copy(p, ready)
+	h.given, h.begun = h.given+n, true
+	return n, nil
+}
+
+func (h *holdBack) fill() {
+	held := copy(h.buffer, h.buffer[h.given:])
+	size := min(max(4*held, 2*textfile.HeadSize), heldSize)
+	h.buffer, h.given = slices.Grow(h.buffer[:held], size-held), 0
+	n, err := textfile.ReadFull(h.ends.text, h.buffer[held:size])
+	h.buffer, h.err = h.buffer[:held+n], err
+	if !errors.Is(err, io.EOF) {
+		return
+	}
+	kept, err := h.ends.settle(h.buffer, !h.begun)
+	if err != nil {
+		kept, h.err = bytes.LastIndexByte(h.buffer, '\n')+1, err
+	}
+	h.buffer = h.buffer[:kept]
+}

@@ -1,0 +1,82 @@
+package total
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// amount is a number, and the place of its last digit as a power of ten, such as 0.01.
+type amount struct{ value, unit float64 }
+
+// marks are the decimal marks. A column is added up under both, as a job need not say which it has.
+const marks = ".,"
+
+// amountsOf reads a cell under each of marks. It lets pass what stands around numbers in reports: $1,200 and (7.25) and 12 kg.
+func amountsOf(c Cell) (amounts [len(marks)]amount, ok bool) {
+	if c.IsNumber {
+		exact := amount{c.Number, 0}
+		return [...]amount{exact, exact}, true
+	}
+	const longestUnit = 5
+	first := bytes.IndexFunc(c.Text, isDigit)
+	if first < 0 {
+		return amounts, false
+	}
+	last := bytes.LastIndexFunc(c.Text, isDigit)
+	if first > 0 && strings.IndexByte(marks, c.Text[first-1]) >= 0 {
+		first--
+	}
+	before, digits, after := bytes.TrimSpace(c.Text[:first]), c.Text[first:last+1], bytes.TrimSpace(c.Text[last+1:])
+	if len(before) > longestUnit || len(after) > longestUnit || bytes.ContainsFunc(digits, breaksNumber) {
+		return amounts, false
+	}
+	negative := bytes.ContainsAny(before, "-−(") || bytes.HasSuffix(after, []byte("-"))
+	for i := range marks {
+		amounts[i] = parseDigits(digits, marks[i], negative)
+	}
+	return amounts, true
+}
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+func breaksNumber(r rune) bool {
+	return !isDigit(r) && !unicode.IsSpace(r) && !strings.ContainsRune(marks+"'’", r)
+}
+
+// parseDigits takes all but digits and the last mark for grouping.
+func parseDigits(text []byte, mark byte, negative bool) amount {
+	var storage [32]byte
+	digits, places, point := storage[:0], 0, bytes.LastIndexByte(text, mark)
+	for i, c := range text {
+		if isDigit(rune(c)) {
+			digits = append(digits, c)
+			if 0 <= point && point < i {
+				places++
+			}
+		}
+	}
+	value, _ := strconv.ParseFloat(string(digits), 64) // too many digits give an infinity, which equals no sum
+	if negative {
+		value = -value
+	}
+	unit := math.Pow10(-places)
+	return amount{value * unit, unit}
+}
+
+// sum is what some rows of a column add up to.
+type sum struct {
+	value float64
+	count int64
+}
+
+func (s *sum) add(value float64) { s.value, s.count = s.value+value, s.count+1 }
+
+// equals allows for the rounding of the total, and for that of the rows while it is small beside the total.
+func (s sum) equals(total amount) bool {
+	size := math.Abs(total.value)
+	slack := total.unit/2 + min(float64(s.count)*total.unit/2, size/1000) + size/1e9
+	return s.count > 0 && size > 0 && math.Abs(s.value-total.value) <= slack
+}
