@@ -74,4 +74,8 @@ steps: {total: {reduce: {aggregate: {qty: sum(qty)}}}}
 	//
 	// output total, from total
 	//   path          standard output
+	//
+	// pipelines
+	//   #1            rows of sales
+	//   #2            total.aggregate of #1 (combined) → output total
 }

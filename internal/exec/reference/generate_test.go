@@ -3,6 +3,7 @@ package reference
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 )
 
@@ -227,7 +228,7 @@ func (g *generator) reduce(s *step, columns []column) []column {
 		s.distinct = slices.Clone(columns)
 	}
 	if g.chance(45) {
-		s.order = g.order(columns)
+		s.order = g.orderWithin(s.key, columns)
 	}
 	if g.chance(15) {
 		s.keep = pick(g, 1, 1, 2, 3, 100)
@@ -248,7 +249,7 @@ func (g *generator) reduce(s *step, columns []column) []column {
 		for _, c := range columns {
 			s.selected.add(assignment{g.fresh("c"), ref(c)})
 		}
-	case g.chance(30):
+	case g.chance(30) && (s.distinct == nil || s.aggregates != nil): // or it would drop what distinct compares
 		s.selected = new(g.projection(visible(columns), columns, false))
 	default:
 		return visible(columns)
@@ -256,10 +257,16 @@ func (g *generator) reduce(s *step, columns []column) []column {
 	return s.selected.columns()
 }
 
+// seesOrder matches the aggregates that give a reduce's order a use.
+var seesOrder = regexp.MustCompile(`^(first|last|collect|collectDistinct|minBy|maxBy)\(`)
+
 func (g *generator) addAggregates(s *step, columns []column) []column {
 	result := slices.Clone(s.key)
-	for range 1 + g.IntN(4) {
+	for i := range 1 + g.IntN(4) {
 		call := g.aggregate(without(columns, s.key))
+		for i == 0 && len(s.order) > 0 && s.keep == 0 && !seesOrder.MatchString(call.text) {
+			call = g.aggregate(without(columns, s.key))
+		}
 		entry := grouped[aggregate]{g.around(column{name: call.text, typ: call.typ}, nil), call}
 		s.aggregates, result = append(s.aggregates, entry), append(result, column{name: entry.name, typ: entry.typ})
 	}
@@ -285,6 +292,15 @@ func (g *generator) around(call column, columns []column) assignment {
 	default:
 		return assignment{name, coalesce(ref(call), g.expr(call.typ, columns))}
 	}
+}
+
+// orderWithin gives an order for the rows of a key, which has to name some other column.
+func (g *generator) orderWithin(key, columns []column) []ordering {
+	others := scalars(without(columns, key))
+	if len(others) == 0 {
+		return nil
+	}
+	return slices.Concat(g.order(others)[:1], g.order(columns)[1:])
 }
 
 func (g *generator) order(columns []column) []ordering {

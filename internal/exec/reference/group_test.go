@@ -32,10 +32,14 @@ func ofValues(format string, t dataType, least int, f func([]value) value, arg e
 
 func (g *generator) aggregate(columns []column) aggregate {
 	x, number := g.anyExpr(columns), g.expr(pick(g, numberTypes...), columns)
+	counted := x
+	if x.typ == boolType { // a condition is for countIf
+		counted = number
+	}
 	fraction := pick(g, 0, 0.25, 0.9, 1)
 	return pick(g,
 		aggregate{"count()", intType, func(rows []row) value { return ofInt(len(rows)) }},
-		ofValues("count(%s)", intType, 0, func(vs []value) value { return ofInt(len(vs)) }, x),
+		ofValues("count(%s)", intType, 0, func(vs []value) value { return ofInt(len(vs)) }, counted),
 		ofValues("countIf(%s)", intType, 0, func(vs []value) value { return ofInt(len(slices.DeleteFunc(vs, isFalse))) }, g.expr(boolType, columns)),
 		ofValues("countDistinct(%s)", intType, 0, func(vs []value) value { return ofInt(len(firstOfEach(vs, compare))) }, x),
 		ofValues("sum(%s)", number.typ, 1, func(vs []value) value { return fit(number.typ, sum(vs)) }, number),

@@ -35,7 +35,7 @@ type Pattern struct {
 // Compile parses a pattern as regexp.Compile does. Each of its two automata grows to about memory bytes at most.
 func Compile(text string, memory int) (*Pattern, error) {
 	if strings.Contains(text, "\b") {
-		return nil, errors.New(`in quotes, \b is a backspace; for the edge of a word, put the pattern in backticks, where \x08 is a backspace`)
+		return nil, errors.New(`in quotes, \b is a backspace; for the edge of a word, put the pattern in backticks, as in ` + "`\\bword\\b`" + `, and there write \x08 for a backspace`)
 	}
 	re, err := regexp.Compile(text)
 	if err != nil {

@@ -31,7 +31,7 @@ func inputOver(t testing.TB, in plan.Input, content files) *plan.Input {
 			t.Fatal(err)
 		}
 	}
-	in.Name = "t"
+	in.Name, in.CarriedWhole = "t", true
 	if in.Paths == nil {
 		in.Paths = []plan.Path{{Text: "**/*", Dir: dir}}
 	}

@@ -34,7 +34,7 @@ func TestParquet(t *testing.T) {
 		{name: "the file's types", use: "N Text List _line", want: "N,Text,List,_line\n20240301,\"7\",[1,2],1\n-999,\"\",[],2\n3,\"1,5\",[],3"},
 		{name: "no column", use: "_line", want: "_line\n1\n2\n3"},
 		{name: "an unsupported column", want: `t.parquet: column "Nested" is a struct`},
-		{name: "a missing column", fields: "m:int", want: `Nested (give the field a column)`},
+		{name: "a missing column", fields: "m:int", want: `Nested (give the field a column, or optional`},
 		{name: "NaN", use: "X", want: `t.parquet:2: field "X": cannot read "NaN"`},
 		{name: "NaN skipped", in: skip, use: "N X", want: "N,X\n20240301,1.5\nbad 2 -999\tNaN\n3,1.234"},
 		{name: "nulls", in: plan.Input{Nulls: []string{"NaN", "-999"}}, use: "N X", want: "N,X\n20240301,1.5\nnull,null\n3,1.234"},

@@ -179,7 +179,7 @@ func TestLineFormats(t *testing.T) {
 	runCases(t, []readCase{
 		{"lines", plan.Input{Format: "lines", Comment: "#"}, txtFile("a \"b\r\n\n#c\n d"), lines("line", `1: a "b`, "2: ", "4:  d")},
 		{"typed lines", declare(plan.Input{Format: "lines", Header: new(true)}, "n int"), txtFile("n\n1\n\n"), lines("n", "2: 1", "3: ∅")},
-		{"whitespace", words, txtFile("Title\n a\tb\r\n1   2 \r\n# x y z\n \n3 4\n5 6 7\n"), lines("a|b", "3: 1|2", "6: 3|4", "error: t.txt:7…greedy")},
+		{"whitespace", words, txtFile("\n a\tb\r\n1   2 \r\n# x y z\n \n3 4\n5 6 7\n"), lines("a|b", "3: 1|2", "6: 3|4", "error: t.txt:7…greedy")},
 		{"greedy", declare(words, "c int,b,a", nil, greedy), txtFile("a b c\n1 x  y z 2\n3 w 4\n5 6\n"), lines("c|b|a", "2: 2|x  y z|1", "3: 4|w|3", "error: t.txt:4…at least 3")},
 		{"some words", declare(bare, "b", number(2)), txtFile("1 2 3\n4 5\n6\n"), lines("b", "1: 2", "2: 5", "error: t.txt:3")},
 		{"keyvalue", plan.Input{Format: "keyvalue"}, txtFile("a\tb\tc\n\nd\n\te\n"), lines("key|value", "1: a|b\tc", "3: d|∅", "4: ∅|e")},

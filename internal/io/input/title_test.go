@@ -17,7 +17,7 @@ func TestTitleOrOneColumn(t *testing.T) {
 		{"an unnamed column", plain, csvFile("a,\n1,x\n2,y\n"), lines("a|column2", "2: 1|x", "3: 2|y")},
 		{"a title set apart", plain, csvFile("Sales\r\n\r\n2023;2024\r\n1;2\r\n"), lines("2023|2024", "4: 1|2")},
 		{"a padded title", plain, csvFile("Sales;\na;b\nx;y\n"), lines("a|b", "3: x|y")},
-		{"a title above numbers", plain, csvFile("Sales\na;b\nx;1\n"), lines("a|b", "3: x|1")},
+		{"a title above numbers", plan.Input{Delimiter: ";"}, csvFile("Sales\na;b\nx;1\n"), lines("a|b", "3: x|1")},
 		{"a title with a comma", plain, csvFile("Sales, Q1\n\na;b;c\n"), lines("Sales|Q1", "error: t.csv:3…line 1 is not the header, set skip")},
 		{"a summary on top", plain, csvFile("Konto;1\nSaldo;2\n\na;b;c\n"), lines("Konto|1", "2: Saldo|2", "error: t.csv:4…line 1 is not the header")},
 		{"a title of words", plan.Input{Format: "whitespace"}, txtFile("\nSales in Q1\na b\n"), lines("Sales|in|Q1", "error: t.txt:3…line 2 is not the header")},

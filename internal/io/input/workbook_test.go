@@ -48,7 +48,7 @@ func TestWorkbookTables(t *testing.T) {
 	for _, c := range []binaryCase{
 		{name: "a title", content: titled, want: "Qty,name,column3\n\"1\",null,null\n\"2\",\"b\",\"note\""},
 		{name: "declared", content: titled, fields: "name:string qty:int", use: "name qty _line", want: "name,qty,_line\nnull,1,4\n\"b\",2,6"},
-		{name: "a missing column", content: titled, fields: "price:int", want: `there is no column "price"; the columns found are Qty, name, column3 (give the field a column, or choose another sheet`},
+		{name: "a missing column", content: titled, fields: "price:int", want: `there is no column "price"; the columns found are Qty, name, column3 (give the field a column, or optional: true if only some files have it, or choose another sheet`},
 		{name: "an indented table", content: workbookOf(t, sheetRows{{nil, "Sales"}, {nil, "a", "b"}, {nil, 1, 2}}), want: "column1,a,b\nnull,\"1\",\"2\""},
 		{name: "skip and comment", content: workbookOf(t, sheetRows{{"x", "y"}, {"a"}, {"# no"}, {1}}), in: plan.Input{Skip: plan.Skip{Top: 1}, Comment: "#"}, want: "a\n\"1\""},
 		{name: "no header", content: workbookOf(t, sheetRows{{1}, {2, 3}}), in: headerless, want: "column1,column2\n\"1\",null\n\"2\",\"3\""},

@@ -86,7 +86,6 @@ func (c *compiler) arguments(args []typecheck.Argument, scope *typecheck.Scope) 
 	ok := true
 	exprs := collect(args, func(arg typecheck.Argument) *plan.Expr {
 		e := arg.Check(scope)
-		c.warnOfTraps(e)
 		ok = ok && e.Kind != plan.Invalid
 		return e
 	})

@@ -41,7 +41,6 @@ type compiler struct {
 	ordered       []textUse              // the values that order, sort and aggregates put in order
 	invalid       map[plan.ColumnID]bool // the columns whose expression holds a mistake
 	uses          []use                  // the undeclared columns that the current expression names
-	inspected     map[*plan.Expr]bool    // searched for traps already
 	step          string                 // the input or step being compiled
 }
 
@@ -58,7 +57,7 @@ func Compile(ctx context.Context, j *job.Job, options Options) (p *plan.Plan, wa
 	c := &compiler{
 		job: j, options: options, functions: env.Standard(), plan: &plan.Plan{JobFiles: j.Files()}, mistakes: slices.Clone(j.Mistakes),
 		params: map[string]*plan.Expr{}, tables: map[string]*table{},
-		origins: map[plan.ColumnID]*origin{}, invalid: map[plan.ColumnID]bool{}, inspected: map[*plan.Expr]bool{},
+		origins: map[plan.ColumnID]*origin{}, invalid: map[plan.ColumnID]bool{},
 	}
 	c.bindParams()
 	c.compileInputs(ctx)

@@ -89,26 +89,3 @@ func culprit(pos diag.Pos, uses []use) (nearest use, found bool) {
 	}
 	return nearest, found
 }
-
-// warnOfTraps looks in e for what is valid, and yet seldom what its author means.
-func (c *compiler) warnOfTraps(e *plan.Expr) {
-	if c.inspected[e] {
-		return
-	}
-	c.inspected[e] = true
-	c.warnOfPastedParams(e)
-	for _, arg := range e.Args {
-		c.warnOfTraps(arg)
-	}
-}
-
-func (c *compiler) warnOfPastedParams(e *plan.Expr) {
-	if e.Kind != plan.Literal || e.Type != column.StringType {
-		return
-	}
-	for _, name := range c.paramNames() {
-		if strings.Contains(e.Source, "${"+name+"}") {
-			c.warnings.Addf(e.Pos, "${%[1]s} is filled in only in paths, so here it stays as written; write params.%[1]s, outside the quotes", diag.Escape(name))
-		}
-	}
-}

@@ -1,6 +1,9 @@
 package compile
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestCountOfACondition(t *testing.T) {
 	for argument, condition := range map[string]string{
@@ -11,14 +14,15 @@ func TestCountOfACondition(t *testing.T) {
 			wantMistakes(t, stepJob(byKey(key+`: {n: 'count(`+argument+`)'}`)), Options{}, `count|write countIf(`+condition+`)`)
 		}
 	}
-	for _, argument := range []string{`x`, `1`, `x > 3 ? 1 : nil`, `try(bool(k))`, `x > 3 ? k : "none"`} {
+	for _, argument := range []string{`x`, `1`, `x > 3 ? 1 : nil`, `try(int(k))`, `x > 3 ? k : "none"`} {
 		mustCompile(t, stepJob(byKey(`aggregate: {n: 'count(`+argument+`)'}`)), Options{})
 	}
 }
 
 func TestNullThatNothingEquals(t *testing.T) {
 	where := func(condition string) string {
-		return "params: {some: [1, null], none: {type: int, default: null}}\n" + stepJob(`{map: {from: a, where: '`+condition+`'}}`)
+		job := stepJob(`{map: {from: a, where: '` + condition + `'}}`)
+		return strings.Replace(job, "params: {", "params: {some: [1, null], none: {type: int, default: null}, ", 1)
 	}
 	for condition, want := range map[string]string{
 		`x in [1, nil]`:        `[1|holds a null`,

@@ -164,7 +164,6 @@ func (c *compiler) expression(text *job.Expr, scope *typecheck.Scope) *plan.Expr
 	e := c.typed(typecheck.Text{Source: text.Text, Pos: text.At}, scope)
 	c.addHints(text, c.mistakes[mistakes:], c.uses[uses:])
 	c.uses = c.uses[:uses]
-	c.warnOfTraps(e)
 	return e
 }
 

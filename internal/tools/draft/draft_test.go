@@ -71,8 +71,10 @@ func TestJobReadsItsFile(t *testing.T) {
 		{"mixed.csv", "1,2\nx,y\n", "header: false", "column1,column2\n1,2\nx,y\n"},
 		{"times.csv", "12:30\n13:30\n", "column1: string", "column1\n12:30\n13:30\n"},
 		{"footer.csv", "n\n1\n2\ntotal\n", `"total" is none`, "n\n1\n2\ntotal\n"},
-		{"short rows.csv", "a,b,c\n1,2\n3,4\n5,6\n7,8,9\n", "3 bad rows", "a,b,c\n7,8,9\n"},
-		{"bad.csv", "a,b\n1,2\n3\n4,5\n", "on_error: skip", "a,b\n1,2\n4,5\n"},
+		{"total.csv", "day,n\n2024-01-01,1\n2024-01-02,2\nTotal,3\n\nPrinted today\n", "bottom: 2", "day,n\n2024-01-01,1\n2024-01-02,2\n"},
+		{"two rows.csv", "town,sales,\n,2023,2024\nOslo,1,2\n", "under_header: 1", "town,sales,column3\nOslo,1,2\n"},
+		{"part-00000", "\"a\t1\nb\t2\n", "column2: int", "column1,column2\n\"\"\"a\",1\nb,2\n"},
+		{"000000_0", "a\x011\nb\x012\n", `delimiter: "\x01"`, "column1,column2\na,1\nb,2\n"},
 		{"codes.tsv", "a\tb\tc\td\n1234567890123456\t+4912345678\t192.168.100.200\t0.12345678901234567890123\n", "too many digits",
 			"a,b,c,d\n1234567890123456,+4912345678,192.168.100.200,0.12345678901234567890123\n"},
 		{"types.csv", "b,f,t,e\nyes,1e3,2024-01-01 00:00:00,\n", "t: timestamp", "b,f,t,e\ntrue,1000,2024-01-01T00:00:00Z,\n"},
@@ -94,6 +96,15 @@ func TestJobReadsItsFile(t *testing.T) {
 				t.Errorf("expected %q in the job, and the result %q; got %q from\n%s", c.inJob, c.result, result, text)
 			}
 		})
+	}
+}
+
+func TestBadRowsAreNamedAndNotSkipped(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "t.csv", "a,b,c\n1,2\n3,4\n5,6\n7,8,9\n")
+	text, err := Job(t.Context(), []string{"t.csv"}, plan.Input{})
+	if err != nil || !strings.Contains(text, "3 bad rows, the first at t.csv:2") || strings.Contains(text, "on_error:") {
+		t.Errorf("got %v and\n%s", err, text)
 	}
 }
 

@@ -91,11 +91,11 @@ func (a *account) add(amounts [len(marks)]amount) {
 	}
 }
 
+// countsUpTo reports whether the column numbers its rows, as 1, 2 and 3 do.
+func (a *account) countsUpTo(value float64) bool { return !a.uneven && value == a.previous+1 }
+
 // summands returns how many rows a number is the sum of, or 0.
 func (a *account) summands(amounts [len(marks)]amount) (most int64) {
-	if !a.uneven && amounts[0].value == a.previous+1 { // 1, 2, 3
-		return 0
-	}
 	for mark, amount := range amounts {
 		for _, s := range []sum{a.plain[mark], a.sinceLabel[mark]} {
 			if s.equals(amount) {
@@ -115,6 +115,9 @@ func (l *Ledger) judge(line int64, cells []Cell, label int) *Row {
 		amounts, ok := amountsOf(c)
 		if ok && i != label {
 			summands := l.columns[i].summands(amounts)
+			if i < label && l.columns[i].countsUpTo(amounts[0].value) {
+				summands = 0
+			}
 			row.IsSum, repeatsOneRow = row.IsSum || summands > 1, repeatsOneRow && summands > 0
 			row.amounts = append(row.amounts, i)
 			l.columns[i].sinceLabel = [len(marks)]sum{}

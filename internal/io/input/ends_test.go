@@ -1,0 +1,116 @@
+package input_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"strings"
+	"testing"
+
+	"mrspec/internal/io/input"
+	"mrspec/internal/plan"
+)
+
+func TestRowsAroundTheTable(t *testing.T) {
+	skip := func(under, bottom int) plan.Input {
+		return plan.Input{Comment: "#", Skip: plan.Skip{UnderHeader: under, Bottom: bottom, HasBottom: true}}
+	}
+	asLines := skip(1, 1)
+	asLines.Format = "lines"
+	runCases(t, []readCase{
+		{"both ends", skip(1, 2), csvFile("a,b\n\n,kg\nx,1\nSum,1\n,\n# c\nPrinted\n\n"), lines("a|b", "4: x|1")},
+		{"rows in quotes", skip(1, 1), csvFile("a,b\n\"u\nv\",w\nx,1\n\"note\n\nmore\",\"\""), lines("a|b", "4: x|1")},
+		{"more than there are", skip(2, 5), csvFile("a,b\n1,2\n3,4\n5,6\n"), lines("a|b")},
+		{"lines", asLines, txtFile("a\nb\n\nc\nd\n\n"), lines("line", "2: b", "3: ", "4: c")},
+		{"a JSON array", declare(plan.Input{Skip: plan.Skip{Bottom: 1}}, "a int"), files{"t.json": `[{"a":1}]`}, lines("a", "error: t.json…only drop lines at the top")},
+
+		{"a repeated header", plain, csvFile("a,b\r\n1,2\r\n\ufeffa,b\r\na,bc\na,b"), lines("a|b", "2: 1|2", "4: a|bc")},
+		{"a repeated header of words", plan.Input{Format: "whitespace"}, txtFile("a b\n1 2\na b\n3 4\n"), lines("a|b", "2: 1|2", "4: 3|4")},
+		{"a repeated header of numbers", declare(plain, "n int"), csvFile("n\n1\nn\n2\n"), lines("n", "2: 1", "4: 2")},
+		{"a word in a list of words", plain, csvFile("word\na\nword\n\ufeffword\n"), lines("word", "2: a", "3: word")},
+
+		{"spaces after every delimiter", plain, csvFile("a, \"b c\", d\n1 , \"x, \"\"y\" , \n"), lines("a|b c|d", `2: 1|x, "y|∅`)},
+		{"spaces after some", plain, csvFile("a, b,c\n1, 2, 3\n"), lines("a|b|c", "2: 1| 2| 3")},
+		{"spaces in a quoted name", plain, csvFile("\"a, b\",c\n1, 2\n"), lines("a, b|c", "2: 1| 2")},
+		{"trim", plan.Input{Trim: new(true)}, csvFile("a,b\n \" x\n\" ,  y \n"), lines("a|b", "2:  x\n|y")},
+		{"no trim", plan.Input{Trim: new(false)}, csvFile("a, b\n1, 2\n"), lines("a|b", "2: 1| 2")},
+
+		{"text", plain, files{"part-r-00000": "\"a\t1\n\t\n\nb\"\t2\n"}, lines("column1|column2", `1: "a|1`, "2: ∅|∅", `4: b"|2`)},
+		{"text of one column", plain, files{"000000_0": "sep=;\n\na,b\n"}, lines("column1", "1: sep=;", "2: ∅", "3: a,b")},
+		{"text with a header", plan.Input{Format: "text", Header: new(true), Delimiter: "::"}, txtFile("a::b\n1::2\n"), lines("a|b", "2: 1|2")},
+	})
+}
+
+// lastOf reads an input, and returns its last row or its failure.
+func lastOf(t *testing.T, in plan.Input, content files) string {
+	t.Helper()
+	completed, columns, err := complete(t, inputOver(t, in, content))
+	if err != nil {
+		return err.Error()
+	}
+	got := transcript(t, completed, columns, input.Options{SplitSize: 100_000})
+	return got[len(got)-1]
+}
+
+func TestATotalIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,n\nx,1.5\ny,20\nTotal,21.5\n":                         `t.csv:4: this row, "Total", is the sum of the rows above it, which would count twice; drop it with skip: {bottom: 1}`,
+		"a;n\nx;1.000,5\ny;2,25\nGESAMT:;1.002,75\n;\n":          "bottom: 1",
+		"a,b,n\nx,p,$3\ny,q,(1)\n,合 计,$2\nPrinted today,,\nEnd":  "bottom: 3",
+		"a,n\nx,33.3\ny,33.3\nz,33.3\nИтого,100.0\n":             "bottom: 1",
+		"a,n\nx,5\nGrand total,5\n":                              "bottom: 1",
+		"a,n\nx,1\ny,4\nx total,5\nz,7\nz total,7\nTotal,12\n":   "there are 2 more rows labelled as a total",
+		"a,n\nShell,1.5\nTotal,20\n":                             "3: Total|20",
+		"id,a\n1,Shell\n2,BP\n3,Total\n":                         "4: 3|Total",
+		"year,a,n\n2024,Shell,1\n2024,Total,9\n":                 "3: 2024|Total|9",
+		"a,n\nx,0\ny,0\nTotal,0\n":                               "4: Total|0",
+		"a,n\nx,1\ny,4\nTotal,5\nz,2\n":                          "5: z|2",
+		"a,n\nx,1\ny,4\nTotally,5\n":                             "4: Totally|5",
+		"a,n\nx,1\ny,4\nthe sum of all our fears in a novel,5\n": "novel|5",
+	} {
+		if got := lastOf(t, plain, csvFile(text)); !strings.Contains(got, want) {
+			t.Errorf("%q gives %q; want %q", text, got, want)
+		}
+	}
+}
+
+func TestATotalInEveryKindOfTable(t *testing.T) {
+	const table = "a,n\nx,1\ny,4\nTotal,5\n"
+	fixed := declare(plan.Input{Format: "fixed"}, "a,n int",
+		func(f *plan.Field) { f.Chars = plan.Range{First: 1, Last: 5} }, func(f *plan.Field) { f.Chars = plan.Range{First: 6, Last: 7} })
+	for name, c := range map[string]struct {
+		in    plan.Input
+		files files
+		want  string
+	}{
+		"an unread label": {declare(plain, "n int"), csvFile(table), "t.csv:4: this row"},
+		"words":           {plan.Input{Format: "whitespace"}, txtFile(strings.ReplaceAll(table, ",", " ")), "t.txt:4: this row"},
+		"fixed":           {fixed, txtFile("x     1\ny     4\nTotal 5\n"), "t.txt:3: this row"},
+		"kept":            {plan.Input{Skip: plan.Skip{HasBottom: true}}, csvFile(table), "4: Total|5"},
+		"above a note":    {plan.Input{Skip: plan.Skip{Bottom: 1, HasBottom: true}}, csvFile(table + "note\n"), "bottom: 2"},
+		"skipped as bad":  {declare(plan.Input{SkipBadRows: true}, "id int,n int"), csvFile("id,n\n7,1\n9,4\nTotal,5\n"), `4: rejected "Total,5"`},
+	} {
+		if got := lastOf(t, c.in, c.files); !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %q; want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestTheEndOfALongFile(t *testing.T) {
+	const rows = 150_000
+	text := "item,n\n" + strings.Repeat("\"a bolt\",2\n", rows) + fmt.Sprintf("Total,%d\n", 2*rows) + strings.Repeat(",\n", 9000)
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte(text)) // a buffer takes everything
+	_ = w.Close()
+	for name, content := range map[string]string{"t.csv": text, "t.csv.gz": packed.String()} {
+		for bottom, want := range map[int]string{
+			0: fmt.Sprintf("%s:%d: this row", name, rows+2), 2: fmt.Sprintf("%d: a bolt|2", rows), 100_000: "longer than the limit of 256 KiB",
+		} {
+			in := plan.Input{Skip: plan.Skip{Bottom: bottom, HasBottom: bottom > 0}}
+			if got := lastOf(t, in, files{name: content}); !strings.Contains(got, want) {
+				t.Errorf("%s, bottom %d: got %q; want %q", name, bottom, got, want)
+			}
+		}
+	}
+}
