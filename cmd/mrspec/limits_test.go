@@ -55,7 +55,10 @@ func TestLimits(t *testing.T) {
 				if p.stderr.Len() > 1000 {
 					t.Errorf("the message has %d bytes", p.stderr.Len())
 				}
-			} else if p.expect(t, 0, ""); !strings.Contains(p.stdout.String(), test.want) {
+				return
+			}
+			p.expect(t, 0, "")
+			if !strings.Contains(p.stdout.String(), test.want) {
 				t.Errorf("got %.500s", &p.stdout)
 			}
 		})

@@ -63,7 +63,8 @@ func decodeStrings(out *column.Vector, data []byte, offsets []uint32, order Orde
 		}
 		first, second := le.Uint64(words[:]), le.Uint64(words[8:])
 		size := bytesBefore(first, end)
-		if size += bytesBefore(second, end) & -(size >> 3); size < 16 && cap(text)-start >= 16 {
+		size += bytesBefore(second, end) & -(size >> 3)
+		if size < 16 && cap(text)-start >= 16 {
 			to := (*[16]byte)(text[start : start+16])
 			le.PutUint64(to[:], (first-offset)^mask)
 			le.PutUint64(to[8:], (second-offset)^mask)

@@ -137,7 +137,8 @@ func (r *Rows) appendStrings(v *column.Vector, order Order) {
 			continue
 		}
 		text, out := (*[16]byte)(texts[start:start+16]), (*[17]byte)(data[at:at+17])
-		if ends[i] += size + 1; order == Unordered {
+		ends[i] += size + 1
+		if order == Unordered {
 			out[0] = byte(size)
 			*(*[16]byte)(out[1:]) = *text
 			continue

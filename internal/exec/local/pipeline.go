@@ -100,7 +100,8 @@ func (w *worker) claim() (reader, error) {
 			w.readers[w.segment] = w.newReader(w.stream.Segments[w.segment])
 		}
 		found, err := w.readers[w.segment].claim()
-		if err = cmp.Or(w.engine.ctx.Err(), err); err != nil {
+		err = cmp.Or(w.engine.ctx.Err(), err)
+		if err != nil {
 			w.fail(w.task, err) // now, before another worker claims past it
 			return nil, err
 		}
@@ -143,7 +144,8 @@ func (w *worker) orderedSink(encode func([]byte, *column.Batch) ([]byte, error),
 	}
 	return sink{
 		add: func(b *column.Batch) (err error) {
-			if chunk, err = encode(chunk, b); err != nil || len(chunk) < chunkSize {
+			chunk, err = encode(chunk, b)
+			if err != nil || len(chunk) < chunkSize {
 				return err
 			}
 			return flush()

@@ -82,7 +82,8 @@ func (s *skippedRows) take(packed []byte) (err error) {
 		if s.encoder == nil {
 			s.encoder = s.in.Rejects.NewEncoder()
 		}
-		if s.encoded, err = s.encoder.Append(s.encoded, s.row); err != nil {
+		s.encoded, err = s.encoder.Append(s.encoded, s.row)
+		if err != nil {
 			return err
 		}
 	}

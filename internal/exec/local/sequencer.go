@@ -89,7 +89,8 @@ func (s *sequencer) send(task int, data []byte, deliver func([]byte) error) ([]b
 	q := s.queueOf(task)
 	q.chunks = append(q.chunks, chunk{data, deliver})
 	s.queued += cap(data)
-	if s.advance(); task < s.head {
+	s.advance()
+	if task < s.head {
 		return nil, errOvertaken
 	}
 	if last := len(s.spare) - 1; last >= 0 {

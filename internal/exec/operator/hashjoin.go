@@ -56,7 +56,8 @@ func (x *Index) Columns() plan.Columns { return x.columns }
 func (x *Index) Add(b *column.Batch) {
 	x.rows.AppendRows(b, 0, b.Len)
 	x.rowIDs = memory.Grow(x.rowIDs, b.Len)[:x.rows.Len]
-	if x.keyCount = 1; x.table != nil {
+	x.keyCount = 1
+	if x.table != nil {
 		x.table.Insert(pick(nil, b.Columns, x.places), x.rowIDs[x.rows.Len-b.Len:])
 		x.keyCount = x.table.Len()
 	}
@@ -143,7 +144,8 @@ func (p *prober) lookUp(op *plan.Lookup, emit column.Emit) column.Emit {
 	return func(b *column.Batch) error {
 		rows = column.Sized(rows, b.Len)
 		for row, id := range p.find(b) {
-			if rows[row] = int32(id); id == hashtable.Missing || p.firsts == nil {
+			rows[row] = int32(id)
+			if id == hashtable.Missing || p.firsts == nil {
 				continue
 			}
 			rows[row] = p.byKey[p.firsts[id]]

@@ -127,7 +127,8 @@ func filter(node *plan.Node, op *plan.Filter, emit column.Emit) column.Emit {
 	emitAll, g := Select(input, node.Columns, emit), newGatherer(input, node.Columns)
 	var rows []int32
 	return evaluating(node, []*plan.Expr{op.Condition}, func(b *column.Batch, results []*column.Vector) error {
-		if rows = trueRows(rows, results[0]); len(rows) == b.Len {
+		rows = trueRows(rows, results[0])
+		if len(rows) == b.Len {
 			return emitAll(b)
 		}
 		return emitFirst(emit, g.gather(b, rows), len(rows))
@@ -152,7 +153,8 @@ func explode(node *plan.Node, op *plan.Explode, emit column.Emit) column.Emit {
 			}
 			for element := span.Start; element < span.End; element++ {
 				rows[count], elements[count] = int32(row), int32(element)
-				if count++; count == len(rows) {
+				count++
+				if count == len(rows) {
 					if err := flush(b, list, count); err != nil {
 						return err
 					}

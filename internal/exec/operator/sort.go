@@ -71,7 +71,8 @@ func (r *sortReducer) Start(rowsBefore int64) {
 }
 
 func (r *sortReducer) Push(chunk *shuffle.Chunk) error {
-	if r.rows.Len = len(chunk.Starts); r.rows.Len == 0 {
+	r.rows.Len = len(chunk.Starts)
+	if r.rows.Len == 0 {
 		return nil
 	}
 	chunk.DecodeGroup(r.exchange.out, chunk.Starts, r.rows.Columns)

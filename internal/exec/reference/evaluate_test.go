@@ -99,7 +99,8 @@ func (p *projection) apply(r row, prefix string) row {
 func (s *step) reduce(rows []row) []row {
 	if s.join != "" {
 		// A key that the join leaves no row of is gone; the one group of a step without a key is not.
-		if rows = s.joined(rows); len(rows) == 0 && len(s.key) > 0 {
+		rows = s.joined(rows)
+		if len(rows) == 0 && len(s.key) > 0 {
 			return nil
 		}
 	}

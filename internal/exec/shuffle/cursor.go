@@ -50,7 +50,8 @@ func (c *cursor) seek(store *spill.Store, r *run, bounds Range) (int64, error) {
 
 // refill codes the next records, which follow the key previous. At the end of the range it leaves none.
 func (c *cursor) refill(previous []byte) error {
-	if c.data = c.data[c.starts[c.count]:]; len(c.data) == 0 {
+	c.data = c.data[c.starts[c.count]:]
+	if len(c.data) == 0 {
 		if err := c.load(); err != nil {
 			return err
 		}
@@ -79,7 +80,8 @@ func (c *cursor) load() (err error) {
 		return nil
 	}
 	c.data, err = c.store.Get(c.run.blocks[c.next], &c.buffers[c.next&1])
-	if c.next++; c.next == c.end && c.below != nil {
+	c.next++
+	if c.next == c.end && c.below != nil {
 		size, _ := recordsBelow(c.data, c.below)
 		c.data = c.data[:size]
 	}

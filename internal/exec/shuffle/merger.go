@@ -84,7 +84,8 @@ func (m *Merger) trim(first int) {
 	}
 	size, count := c.Starts[first], first
 	for i := first; i < len(c.Starts); i++ {
-		if m.groupRows++; c.Marks[i] == column.NewKey {
+		m.groupRows++
+		if c.Marks[i] == column.NewKey {
 			m.groupRows = 1
 		}
 		if m.groupRows <= keep {

@@ -31,7 +31,8 @@ func sortEntries(entries, scratch []uint64, data []byte, depth int) {
 		}
 		shared = shared[:key.CommonPrefix(shared, keyOf(data[e&offsetMask:])[depth:])]
 	}
-	if depth += len(shared); depth >= len(first) {
+	depth += len(shared)
+	if depth >= len(first) {
 		return // no key is a prefix of another, so all are equal
 	}
 	longest := 0
@@ -41,7 +42,8 @@ func sortEntries(entries, scratch []uint64, data []byte, depth int) {
 		longest = max(longest, len(k))
 	}
 	sortNumbers(entries, scratch)
-	if depth += entryBytes; longest <= depth {
+	depth += entryBytes
+	if longest <= depth {
 		return
 	}
 	for start, fetched := 0, 0; start < len(entries); {

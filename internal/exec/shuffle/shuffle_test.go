@@ -64,11 +64,13 @@ func readAll(t *testing.T, s *Shuffle) (rows []row) {
 			for i, mark := range c.Marks {
 				x, want := row{column.Text(b.Columns[0], i), b.Columns[1].Ints[i], b.Columns[2].Ints[i]}, column.NewKey
 				if n := len(rows); n > 0 && rows[n-1].group == x.group && (n > first || !s.options.SplitGroups) {
-					if want = column.NewOrder; rows[n-1].order == x.order {
+					want = column.NewOrder
+					if rows[n-1].order == x.order {
 						want = column.Tie
 					}
 				}
-				if rows = append(rows, x); mark != want {
+				rows = append(rows, x)
+				if mark != want {
 					return fmt.Errorf("row %d has mark %d, want %d", len(rows), mark, want)
 				}
 			}

@@ -91,7 +91,8 @@ func (s *Sorter) trim(keep int64) {
 		if next := groupOf(record); key.CommonPrefix(group, next) < len(next) {
 			group, rows = next, 0
 		}
-		if rows++; rows <= keep {
+		rows++
+		if rows <= keep {
 			kept = append(kept, e)
 		}
 		if rows == keep && len(group) == 0 {

@@ -125,13 +125,15 @@ func (t *tree) take(c *Chunk, rows, bytes int) error {
 		put(data[size:], record)
 		starts[count], marks[count] = uint32(size), column.Mark(column.BoolInt(winner > runMask))
 		size, count = size+len(record), count+1
-		if from.at++; from.at == from.count {
+		from.at++
+		if from.at == from.count {
 			if err := from.refill(keyOf(record)); err != nil {
 				return err
 			}
 		}
 		// A duplicate is from the earliest run that has its key, and so wins outright.
-		if t.nodes[0] = from.codes[from.at%lookahead] | winner&runMask; t.nodes[0] > runMask {
+		t.nodes[0] = from.codes[from.at%lookahead] | winner&runMask
+		if t.nodes[0] > runMask {
 			for at := t.climb((t.size + uint(byte(winner))) >> 1); at > 0; at = t.climb(at >> 1) {
 				t.nodes[0], t.nodes[byte(at)] = t.settle(t.nodes[0], t.nodes[byte(at)])
 			}

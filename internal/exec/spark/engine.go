@@ -158,7 +158,8 @@ func (e *engine) drain(s *stream, first int, to sink, enough int64, clock *atomi
 					return results, err
 				}
 			}
-			if enough -= report.Rows; enough <= 0 {
+			enough -= report.Rows
+			if enough <= 0 {
 				return results, nil
 			}
 			if err := report.err(); err != nil {

@@ -39,7 +39,8 @@ func (e *engine) Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*
 	feed, senders := shuffleOf(maps)
 	if len(cuts) > 0 {
 		var err error
-		if feed.From, err = e.divide(maps, cuts); err != nil {
+		feed.From, err = e.divide(maps, cuts)
+		if err != nil {
 			return nil, err
 		}
 	}

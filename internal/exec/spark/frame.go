@@ -132,7 +132,8 @@ func (in *inbox) inOrder(senders int, space *spill.Space, take func(data []byte)
 	slices.SortFunc(frames, func(a, b stored) int { return cmp.Compare(a.place, b.place) })
 	var buffer, data []byte
 	for i := 0; i < len(frames) && err == nil; i++ {
-		if data, err = store.Get(frames[i].block, &buffer); err == nil {
+		data, err = store.Get(frames[i].block, &buffer)
+		if err == nil {
 			err = take(data)
 		}
 	}

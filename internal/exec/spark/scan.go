@@ -17,7 +17,8 @@ import (
 func (e *engine) Scan(in *flow.Input, _ *input.Reader, countsBad bool) (taskSet, error) {
 	if e.pieces[in] == nil {
 		var err error
-		if e.pieces[in], err = e.divideInput(in); err != nil {
+		e.pieces[in], err = e.divideInput(in)
+		if err != nil {
 			return taskSet{}, err
 		}
 	}

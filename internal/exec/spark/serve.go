@@ -84,7 +84,8 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 		return err
 	}
 	a := &attempt{ctx: ctx, in: in}
-	if a.assignment, err = readMessage[assignment](in); err != nil {
+	a.assignment, err = readMessage[assignment](in)
+	if err != nil {
 		return err
 	}
 	a.options = flow.Options{Workers: 1, Memory: s.Memory, TempDir: s.TempDir, Combine: s.Combine}.WithDefaults()

@@ -81,7 +81,8 @@ func (s *Session) start(ctx context.Context) error {
 	if err := s.launch(script, socket, func() { listener.Close() }); err != nil {
 		return err
 	}
-	if s.connection, err = listener.Accept(); err != nil {
+	s.connection, err = listener.Accept()
+	if err != nil {
 		return fmt.Errorf("%w, as it does without Java or Python, or with a wrong --master", errStopped)
 	}
 	s.replies = json.NewDecoder(s.connection)

@@ -106,7 +106,8 @@ func killing(t *testing.T, session *spark.Session, disturb func()) spark.Cluster
 
 func (d *disturbed) Run(ctx context.Context, round spark.Round, progress func(int64)) (int, []byte, error) {
 	return d.Session.Run(ctx, round, func(weight int64) {
-		if progress(weight); round.Shuffled && d.disturb != nil {
+		progress(weight)
+		if round.Shuffled && d.disturb != nil {
 			d.disturb()
 			d.disturb = nil
 		}

@@ -82,7 +82,8 @@ type tableSink struct {
 func (s *tableSink) fill(a *attempt, produce func(column.Emit) error) error {
 	var packed []byte
 	failure := produce(func(b *column.Batch) error {
-		if b = firstRows(b, s.Limit-a.report.Rows); b.Len == 0 {
+		b = firstRows(b, s.Limit-a.report.Rows)
+		if b.Len == 0 {
 			return nil
 		}
 		packed, a.report.Rows = column.Pack(packed[:0], b), a.report.Rows+int64(b.Len)

@@ -129,9 +129,10 @@ func (e *encoder) fields(v reflect.Value) {
 
 func (e *encoder) columnType(t column.Type) {
 	e.data = append(e.data, byte(t.Kind), t.Scale)
-	if t.Kind == column.List {
+	switch t.Kind {
+	case column.List:
 		e.columnType(t.Elem())
-	} else if t.Kind == column.Timestamp {
+	case column.Timestamp:
 		e.bytes([]byte(t.Zone().String()))
 	}
 }

@@ -65,7 +65,8 @@ func (s *outputSink) fill(a *attempt, produce func(column.Emit) error) error {
 	encoder := s.Output.NewEncoder()
 	var chunk []byte
 	err := produce(func(b *column.Batch) (err error) {
-		if chunk, err = encoder.Append(chunk[:0], b); err != nil {
+		chunk, err = encoder.Append(chunk[:0], b)
+		if err != nil {
 			return err
 		}
 		return s.Output.Deal(chunk, a.out.send)

@@ -97,7 +97,8 @@ func (s *Store) reserve(size int) (kept []byte, offset int64, err error) {
 		return kept, 0, nil
 	}
 	if s.file == nil {
-		if s.file, err = disk.CreateNameless(s.space.Dir); err != nil {
+		s.file, err = disk.CreateNameless(s.space.Dir)
+		if err != nil {
 			return nil, 0, err
 		}
 	}

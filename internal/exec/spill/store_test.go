@@ -16,7 +16,8 @@ func TestBlocksBeyondTheBudgetGoToDisk(t *testing.T) {
 	var last Block
 	for _, text := range []string{"kept", "spilled", "this too"} {
 		var err error
-		if last, err = store.Put([]byte(text)); err != nil {
+		last, err = store.Put([]byte(text))
+		if err != nil {
 			t.Fatal(err)
 		}
 		if got, err := store.Get(last, &buffer); string(got) != text {

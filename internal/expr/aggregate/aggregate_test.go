@@ -296,7 +296,8 @@ func TestSlidersMatchTheReference(t *testing.T) {
 		var frame []int
 		starts, want := make([]int64, rows), make([]string, rows)
 		for row := range rows {
-			if frame = append(frame, row); r.IntN(keyRows) == 0 {
+			frame = append(frame, row)
+			if r.IntN(keyRows) == 0 {
 				frame = frame[len(frame)-1:]
 			}
 			for moving && len(frame) > 1+r.IntN(2*width) {
@@ -350,7 +351,8 @@ func TestReplacedStringsAreFreed(t *testing.T) {
 		x.AppendString(fmt.Sprintf("%05d%*s", i, i%2*500, ""))
 		a.Add([]uint32{1}, []*column.Vector{x}, int64(i))
 	}
-	if a.Result(out); a.Size() > 64<<10 || !out.IsNull(0) || show(out, 1) != show(x, 0) {
+	a.Result(out)
+	if a.Size() > 64<<10 || !out.IsNull(0) || show(out, 1) != show(x, 0) {
 		t.Errorf("holds %d bytes, and gives %s and %s", a.Size(), show(out, 0), show(out, 1))
 	}
 }

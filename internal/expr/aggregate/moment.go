@@ -173,9 +173,10 @@ func (m *moment) result(g uint32, out *column.Vector, row int) bool {
 	default:
 		x = m.quotient(sum.abs(&m.a), column.BigPow10(int(m.typ.Scale)), 0) * float64(int64(sum.extension()|1))
 	}
-	if m.statistic == mean {
+	switch m.statistic {
+	case mean:
 		x /= float64(count)
-	} else if m.statistic == deviation {
+	case deviation:
 		x = math.Sqrt(x)
 	}
 	if x == 0 {

@@ -57,7 +57,8 @@ func (q *quantile) Result(out *column.Vector) *column.RowError {
 		}
 		index, part := locate(q.fraction, int64(len(values)))
 		partition(values, int(index))
-		if out.Floats[g] = values[index]; part > 0 {
+		out.Floats[g] = values[index]
+		if part > 0 {
 			out.Floats[g] = interpolate(values[index], slices.Min(values[index+1:]), part)
 		}
 	}
@@ -76,7 +77,8 @@ func partition(values []float64, index int) {
 			continue
 		}
 		if below == 0 {
-			if below = moveBelow(values, math.Nextafter(pivot, math.Inf(1))); index < below {
+			below = moveBelow(values, math.Nextafter(pivot, math.Inf(1)))
+			if index < below {
 				return
 			}
 		}

@@ -31,7 +31,8 @@ func (s *meteredSlider) Slide(args []*column.Vector, starts []int64, out *column
 // slideUntil slides over the rows before a failure, if there is one, and returns the earliest.
 func slideUntil(failure *column.RowError, s Slider, args []*column.Vector, starts []int64, out *column.Vector) *column.RowError {
 	if failure != nil {
-		if starts = starts[:failure.Row]; len(starts) == 0 {
+		starts = starts[:failure.Row]
+		if len(starts) == 0 {
 			return failure
 		}
 	}
@@ -124,7 +125,8 @@ func (s *momentSlider) Slide(args []*column.Vector, starts []int64, out *column.
 				s.add(group, s.values.Vector, row, -1)
 			}
 		}
-		if s.next++; !values.IsNull(i) {
+		s.next++
+		if !values.IsNull(i) {
 			s.add(group, values, i, 1)
 		}
 		if !s.result(0, out, i) {

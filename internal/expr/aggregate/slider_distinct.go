@@ -134,7 +134,10 @@ func (s *movingDistinct) enter(values *column.Vector, row int) {
 	s.successors.AppendInt(unrepeated)
 	if previous := s.seen.see(values, row, number); previous >= s.start {
 		s.successors.Ints[s.successors.Index(previous)] = number
-	} else if s.count++; s.values != nil {
+		return
+	}
+	s.count++
+	if s.values != nil {
 		s.firsts = append(s.firsts, number)
 	}
 }
@@ -147,7 +150,8 @@ func (s *movingDistinct) leave(successor int64) {
 	if successor == absent || s.values == nil {
 		return
 	}
-	if s.firsts = s.firsts[1:]; successor != unrepeated {
+	s.firsts = s.firsts[1:]
+	if successor != unrepeated {
 		at, _ := slices.BinarySearch(s.firsts, successor)
 		s.firsts = slices.Insert(s.firsts, at, successor)
 	}

@@ -54,11 +54,13 @@ func (s *pickSlider) Slide(args []*column.Vector, starts []int64, out *column.Ve
 				queue = append(queue, candidate{s.next + int64(i), int32(row)})
 			}
 		}
-		if s.chosen[i] = -1; head < len(queue) {
+		s.chosen[i] = -1
+		if head < len(queue) {
 			s.chosen[i] = queue[head].index
 		}
 	}
-	if s.candidates = queue[head:]; len(s.candidates) <= head {
+	s.candidates = queue[head:]
+	if len(s.candidates) <= head {
 		s.candidates = append(queue[:0], s.candidates...)
 	}
 	s.next += int64(len(starts))

@@ -65,7 +65,8 @@ func (s *quantileSlider) result(out *column.Vector, row int) {
 		s.remove(from, 0)
 		s.push(1-from, heapEntry{-top.value, top.number})
 	}
-	if out.Floats[row] = -s.heaps[lower][0].value; part > 0 {
+	out.Floats[row] = -s.heaps[lower][0].value
+	if part > 0 {
 		out.Floats[row] = interpolate(out.Floats[row], s.heaps[upper][0].value, part)
 	}
 }
@@ -78,7 +79,8 @@ func (s *quantileSlider) push(side int, entry heapEntry) {
 func (s *quantileSlider) remove(side, at int) {
 	last := len(s.heaps[side]) - 1
 	entry := s.heaps[side][last]
-	if s.heaps[side] = s.heaps[side][:last]; at < last {
+	s.heaps[side] = s.heaps[side][:last]
+	if at < last {
 		s.settle(side, at, entry)
 	}
 }

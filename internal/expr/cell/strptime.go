@@ -317,7 +317,7 @@ func (r *reading) findDay(errMismatch error) error {
 	hasDate := r.given[monthPart] && r.given[dayPart]
 	var day time.Time
 	switch {
-	case r.given[weekYearPart] && r.given[weekPart] && !(hasDate && r.given[yearPart]):
+	case r.given[weekYearPart] && r.given[weekPart] && (!hasDate || !r.given[yearPart]):
 		january4 := time.Date(r.parts[weekYearPart], 1, 4, 0, 0, 0, 0, time.UTC) // always in week 1
 		day = january4.AddDate(0, 0, 7*(r.parts[weekPart]-1)+or(weekdayPart, 1)-isoWeekday(january4))
 	case r.given[dayOfYearPart] && !hasDate:

@@ -86,7 +86,8 @@ func (p *Parser) moment(text []byte, expected error) (moment, error) {
 
 func (s *scanner) moment() (m moment, err error) {
 	var ok bool
-	if m.days, ok = plainDate(s.rest); ok && leadingDigits(s.rest[isoDateLength:]) == 0 {
+	m.days, ok = plainDate(s.rest)
+	if ok && leadingDigits(s.rest[isoDateLength:]) == 0 {
 		s.rest = s.rest[isoDateLength:]
 	} else {
 		year, month, day, err := s.date()
@@ -102,7 +103,8 @@ func (s *scanner) moment() (m moment, err error) {
 	}
 	s.skip("T", ",", ":")
 	s.skipSpaces()
-	if m.clock, err = s.clock(); err != nil {
+	m.clock, err = s.clock()
+	if err != nil {
 		return m, err
 	}
 	m.hasClock = true
@@ -122,7 +124,8 @@ func (s *scanner) date() (year, month, day int, err error) {
 		s.skip(",")
 		s.skipSpaces()
 	}
-	if month = s.name(months); month > 0 {
+	month = s.name(months)
+	if month > 0 {
 		s.skipDateSeparator()
 		day, count := s.digits(2)
 		s.skip("st", "nd", "rd", "th")
@@ -160,7 +163,8 @@ func (s *scanner) monthAndDay() (month, day int, err error) {
 		if !s.skip(marks[0]) {
 			continue
 		}
-		if month = s.name(months); month == 0 {
+		month = s.name(months)
+		if month == 0 {
 			month, _ = s.digits(2)
 		}
 		if !s.skip(marks[1]) {
@@ -180,11 +184,13 @@ func (s *scanner) monthAndYear() (month, year int, err error) {
 	s.skip("st", "nd", "rd", "th")
 	points := len(s.rest) > 0 && s.rest[0] == '.'
 	s.skipDateSeparator()
-	if month = s.name(months); month > 0 {
+	month = s.name(months)
+	if month > 0 {
 		s.skipDateSeparator()
 	} else {
 		var count int
-		if month, count = s.digits(2); count == 0 {
+		month, count = s.digits(2)
+		if count == 0 {
 			return 0, 0, errSpelling
 		}
 		if s.skip("/", "-") {
@@ -226,7 +232,8 @@ func (s *scanner) clock() (int64, error) {
 	case count == 0 || count > 2:
 		return 0, errSpelling
 	case s.skip(":"):
-		if minute, count = s.digits(2); count == 2 && s.skip(":") {
+		minute, count = s.digits(2)
+		if count == 2 && s.skip(":") {
 			second, count = s.digits(2)
 			hasSeconds = true
 		}
@@ -251,7 +258,8 @@ func (s *scanner) clock() (int64, error) {
 			return 0, errTooFine
 		}
 	}
-	if s.skipSpaces(); !twelveHours {
+	s.skipSpaces()
+	if !twelveHours {
 		afternoon = s.skip("PM", "p.m.")
 		twelveHours = afternoon || s.skip("AM", "a.m.")
 	}

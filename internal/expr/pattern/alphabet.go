@@ -37,7 +37,8 @@ func newAlphabet(program *syntax.Prog, memory int) (*alphabet, bool) {
 		}
 	}
 	slices.Sort(a.starts)
-	if a.starts = slices.Clone(slices.Compact(a.starts)); len(a.starts)*len(tests) > memory {
+	a.starts = slices.Clone(slices.Compact(a.starts))
+	if len(a.starts)*len(tests) > memory {
 		return &alphabet{}, false
 	}
 	known := map[string]int32{}
@@ -45,7 +46,8 @@ func newAlphabet(program *syntax.Prog, memory int) (*alphabet, bool) {
 	for _, r := range a.starts {
 		traits = append(traits[:0], byte(kindOf(r)))
 		for _, inst := range tests {
-			if traits = append(traits, 0); inst.MatchRune(r) {
+			traits = append(traits, 0)
+			if inst.MatchRune(r) {
 				traits[len(traits)-1] = 1
 			}
 		}
@@ -72,7 +74,8 @@ func appendBounds(bounds []rune, inst *syntax.Inst) []rune {
 	}
 	for r := inst.Rune[0]; ; {
 		bounds = append(bounds, r, r+1)
-		if r = unicode.SimpleFold(r); r == inst.Rune[0] || syntax.Flags(inst.Arg)&syntax.FoldCase == 0 {
+		r = unicode.SimpleFold(r)
+		if r == inst.Rune[0] || syntax.Flags(inst.Arg)&syntax.FoldCase == 0 {
 			return bounds
 		}
 	}

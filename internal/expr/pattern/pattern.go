@@ -125,7 +125,8 @@ func (p *Pattern) findAll(text []byte, most int) bool {
 	}
 	p.found, p.trail = p.found[:0], slices.Grow(p.trail[:0], len(text)+1)[:len(text)+1]
 	for from, lastEnd := 0, -1; from <= len(text) && most > 0; {
-		if from = p.skip(text, from); from < 0 {
+		from = p.skip(text, from)
+		if from < 0 {
 			break
 		}
 		stop, ok := p.advance(text, from)
@@ -141,7 +142,8 @@ func (p *Pattern) findAll(text []byte, most int) bool {
 		if end != lastEnd { // an empty match right after another does not count
 			p.found, most = match, most-1
 		}
-		if lastEnd = end; end == from {
+		lastEnd = end
+		if end == from {
 			_, size := utf8.DecodeRune(text[from:])
 			end += max(size, 1)
 		}
@@ -195,7 +197,8 @@ func (p *Pattern) retrace(match []int, from, stop int) bool {
 	for thread := int32(matchThread); match[0] < 0; at-- {
 		if cell := trail[at]; cell != insideCharacter {
 			l := &links[firstLink[cell]+thread]
-			if thread = l.thread; l.slots != 0 {
+			thread = l.thread
+			if l.slots != 0 {
 				l.note(match, from+at)
 			}
 		}

@@ -46,7 +46,8 @@ func (c *Call) setTime(row int, t int64) {
 	if c.Out.Type.Kind == column.Timestamp {
 		day = dayOf(t)
 	}
-	if c.Out.Ints[row] = t; day < column.FirstDay || day > column.LastDay {
+	c.Out.Ints[row] = t
+	if day < column.FirstDay || day > column.LastDay {
 		c.fail(row, errTimeRange)
 	}
 }

@@ -78,7 +78,8 @@ func (c *Call) rows(yield func(int) bool) {
 
 // afford charges bytes to a row, and fails it if they are too many.
 func (c *Call) afford(row, bytes int) bool {
-	if c.spent += bytes; c.spent > MaxBytes {
+	c.spent += bytes
+	if c.spent > MaxBytes {
 		c.fail(row, ErrTooLarge)
 	}
 	return c.spent <= MaxBytes

@@ -41,7 +41,8 @@ func offsetOf(s []byte, index int64) int {
 	if index < 0 {
 		for at := len(s) - 1; at > 0; at-- {
 			if utf8.RuneStart(s[at]) {
-				if index++; index == 0 {
+				index++
+				if index == 0 {
 					return at
 				}
 			}
@@ -57,7 +58,8 @@ func offsetOf(s []byte, index int64) int {
 	}
 	for ; at < len(s); at++ {
 		if utf8.RuneStart(s[at]) {
-			if index--; index < 0 {
+			index--
+			if index < 0 {
 				break
 			}
 		}

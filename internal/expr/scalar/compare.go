@@ -164,7 +164,8 @@ func (o outcomes) compareStrings(c *Call) {
 	if o[0] == o[2] {
 		others := b.Spans[:len(out)]
 		for i, s := range a.Spans[:len(out)] {
-			if out[i] = o[0]; s.Len() == others[i].Len() && bytes.Equal(a.Bytes(i), b.Bytes(i)) {
+			out[i] = o[0]
+			if s.Len() == others[i].Len() && bytes.Equal(a.Bytes(i), b.Bytes(i)) {
 				out[i] = o[1]
 			}
 		}

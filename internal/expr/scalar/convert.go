@@ -103,7 +103,8 @@ func prepareDecimal(s *site) kernel {
 
 func truncateFloats(c *Call) {
 	for i, x := range c.Args[0].Floats {
-		if c.Out.Ints[i] = int64(x); x < -0x1p63 || x >= 0x1p63 {
+		c.Out.Ints[i] = int64(x)
+		if x < -0x1p63 || x >= 0x1p63 {
 			c.fail(i, errIntOverflow)
 		}
 	}
@@ -113,7 +114,8 @@ func truncateDecimals(c *Call) {
 	for i := range c.rows {
 		whole, _ := shift(c.Args[0].Decimals[i], -int(c.Args[0].Type.Scale), towardZero)
 		n, fits := whole.Int64()
-		if c.Out.Ints[i] = n; !fits {
+		c.Out.Ints[i] = n
+		if !fits {
 			c.fail(i, errIntOverflow)
 		}
 	}
@@ -136,7 +138,8 @@ func floatsToDecimals(c *Call) {
 	for i := range c.rows {
 		mantissa, exponent := printed(c.Args[0].Floats[i])
 		x, fits := shift(column.Int128Of(mantissa), exponent+int(c.Out.Type.Scale), halfAway)
-		if c.Out.Decimals[i] = x; !fits {
+		c.Out.Decimals[i] = x
+		if !fits {
 			c.fail(i, errDecimalOverflow)
 		}
 	}

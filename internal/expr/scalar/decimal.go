@@ -72,7 +72,8 @@ func overflowed(x column.Int128) bool { return uint64(x.Hi+1<<60) > 1<<61 && !x.
 func addDecimals(c *Call) {
 	out, a, b := c.decimals()
 	for i := range out {
-		if out[i] = a[i].Add(b[i]); overflowed(out[i]) {
+		out[i] = a[i].Add(b[i])
+		if overflowed(out[i]) {
 			c.fail(i, errDecimalOverflow)
 		}
 	}
@@ -81,7 +82,8 @@ func addDecimals(c *Call) {
 func subtractDecimals(c *Call) {
 	out, a, b := c.decimals()
 	for i := range out {
-		if out[i] = a[i].Add(b[i].Neg()); overflowed(out[i]) {
+		out[i] = a[i].Add(b[i].Neg())
+		if overflowed(out[i]) {
 			c.fail(i, errDecimalOverflow)
 		}
 	}

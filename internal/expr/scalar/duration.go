@@ -42,7 +42,8 @@ func parseDurations(c *Call) {
 		if negative {
 			seconds = -seconds
 		}
-		if c.Out.Ints[i] = seconds; !ok {
+		c.Out.Ints[i] = seconds
+		if !ok {
 			c.fail(i, errDuration)
 		}
 	}

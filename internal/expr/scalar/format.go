@@ -57,7 +57,8 @@ func appendNumericTime(dst []byte, wall int64, format string) []byte {
 			dst = append(dst, format[i])
 			continue
 		}
-		switch i++; format[i] {
+		i++
+		switch format[i] {
 		case 'Y':
 			dst = appendPair(appendPair(dst, int64(year/100)), int64(year%100))
 		case 'm':

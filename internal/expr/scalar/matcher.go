@@ -129,7 +129,8 @@ func (set *byteSet) hasAll(text []byte) bool {
 func (set *byteSet) hasRun(text []byte, length int) bool {
 	run := 0
 	for i := 0; i < len(text) && run < length; i++ {
-		if run++; !set[text[i]] {
+		run++
+		if !set[text[i]] {
 			run = 0
 		}
 	}

@@ -37,7 +37,8 @@ func prepareIn(s *site) kernel {
 }
 
 func (c *Call) setFound(row int, found, unknown bool) {
-	if c.Out.Ints[row] = column.BoolInt(found); unknown && !found {
+	c.Out.Ints[row] = column.BoolInt(found)
+	if unknown && !found {
 		c.Out.SetNull(row)
 	}
 }

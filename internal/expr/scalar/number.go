@@ -120,7 +120,8 @@ func rescale(digits int, r rounding) kernel {
 			if fits && zeros > 0 {
 				x, fits = shift(x, zeros, r)
 			}
-			if c.Out.Decimals[i] = x; !fits {
+			c.Out.Decimals[i] = x
+			if !fits {
 				c.fail(i, errDecimalOverflow)
 			}
 		}
@@ -142,7 +143,8 @@ func roundInts(c *Call) {
 		x, _ := shift(column.Int128Of(c.Args[0].Ints[i]), -zeros, halfAway)
 		x, _ = shift(x, zeros, halfAway)
 		n, fits := x.Int64()
-		if c.Out.Ints[i] = n; !fits {
+		c.Out.Ints[i] = n
+		if !fits {
 			c.fail(i, errIntOverflow)
 		}
 	}

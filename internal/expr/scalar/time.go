@@ -114,7 +114,10 @@ func prepareTimeText(s *site) kernel {
 		one.Reset()
 		if err := parser.Append(one, c.Args[0].Bytes(row)); err != nil {
 			c.fail(row, err)
-		} else if c.Out.Ints[row] = one.Ints[0]; one.IsNull(0) {
+			return
+		}
+		c.Out.Ints[row] = one.Ints[0]
+		if one.IsNull(0) {
 			c.Out.SetNull(row)
 		}
 	})
@@ -188,7 +191,8 @@ func prepareAddDays(s *site) kernel {
 
 func prepareDaysBetween(s *site) kernel {
 	for i := range 2 {
-		if s.readAsTime(i, column.DateType); !isTime(s.Args[i].Type) {
+		s.readAsTime(i, column.DateType)
+		if !isTime(s.Args[i].Type) {
 			return s.refuse(i, "%s needs %s here, not a string%s", s.function.title(), aTime, conversionHint(column.StringType, aTime))
 		}
 	}

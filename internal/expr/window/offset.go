@@ -95,7 +95,8 @@ func (l *lead) lookAhead(b *column.Batch, marks []column.Mark, values *column.Ve
 	l.sources = column.Sized(l.sources, len(marks))
 	ready, end := len(marks), len(marks)
 	for i := len(marks) - 1; i >= 0; i-- {
-		if l.sources[i] = noRow; int64(end-i) > l.bounds.reach {
+		l.sources[i] = noRow
+		if int64(end-i) > l.bounds.reach {
 			l.sources[i] = int32(i + int(l.bounds.reach))
 		} else if end == len(marks) {
 			ready = i
@@ -123,7 +124,8 @@ func (l *lead) passWaiting(values *column.Vector, count int, ended bool) error {
 	for ready > 0 {
 		l.sources = column.Sized(l.sources, min(ready, column.BatchRows))
 		for i := range l.sources {
-			if l.sources[i] = noRow; source < int64(count) {
+			l.sources[i] = noRow
+			if source < int64(count) {
 				l.sources[i] = int32(source)
 			}
 			source++

@@ -60,7 +60,8 @@ func (c binaryCase) open(t *testing.T, splitSize int64) (*Reader, error) {
 	var want plan.Columns
 	for i := range in.Fields {
 		f := &in.Fields[i]
-		if f.Column.ID = plan.ColumnID(i + 1); c.use == "" && !f.Meta || strings.Contains(" "+c.use+" ", " "+f.Column.Name+" ") {
+		f.Column.ID = plan.ColumnID(i + 1)
+		if c.use == "" && !f.Meta || strings.Contains(" "+c.use+" ", " "+f.Column.Name+" ") {
 			want = append(want, f.Column)
 		}
 	}
@@ -81,7 +82,8 @@ func (c binaryCase) read(t *testing.T, splitSize int64) (string, error) {
 		var workers sync.WaitGroup
 		for i := range texts {
 			split, _ := r.Next()
-			if more = split != nil; !more {
+			more = split != nil
+			if !more {
 				break
 			}
 			covered += split.Bytes()

@@ -98,7 +98,8 @@ func transcript(t testing.TB, in *plan.Input, want plan.Columns, options input.O
 	next := func(last error) (*input.Split, *result) {
 		mutex.Lock()
 		defer mutex.Unlock()
-		if failed = failed || last != nil; failed {
+		failed = failed || last != nil
+		if failed {
 			return nil, nil
 		}
 		split, err := reader.Next()
@@ -128,12 +129,14 @@ func transcript(t testing.TB, in *plan.Input, want plan.Columns, options input.O
 	}
 	var lines []string
 	for _, r := range results {
-		if lines = append(lines, r.lines...); r.err != nil {
+		lines = append(lines, r.lines...)
+		if r.err != nil {
 			return append(lines, "error: "+r.err.Error())
 		}
 	}
 	for _, file := range reader.Files() {
-		if covered -= file.Size; file.Stream {
+		covered -= file.Size
+		if file.Stream {
 			return lines
 		}
 	}
@@ -147,7 +150,8 @@ func appendRows(lines []string, b *column.Batch) []string {
 	for row := range b.Len {
 		cells := make([]string, len(b.Columns))
 		for i, v := range b.Columns {
-			if cells[i] = column.Text(v, row); v.IsNull(row) {
+			cells[i] = column.Text(v, row)
+			if v.IsNull(row) {
 				cells[i] = "∅"
 			}
 		}

@@ -36,7 +36,7 @@ func TestJSON(t *testing.T) {
 			`1: rejected "{\"id\":" for ""` + "\n" + `2: rejected "1}" for ""` + "\n" + `3: rejected "{\"id\":2} x" for ""` + "\n4: 3"},
 		{"keys in other spellings", "t.jsonl", `{"ID":1,"U":{"Net  Sum":2}}` + "\n" + `{"Id":0,"id":3}`, declare(plain, "id int,n int", nil, jsonAt("u.net sum")), "1: 1|2\n2: 3|∅"},
 		{"two spellings", "t.jsonl", `{"ID":1,"Id":2}`, id, `error: t.jsonl:1: field "id": both "ID" and "Id"`},
-		{"a misspelled field", "t.jsonl", `{"amount":1}`, declare(skipping, "ammount int"), `error: input "t": field "ammount": no row has "ammount"; did you mean "amount"?`},
+		{"a misspelled field", "t.jsonl", `{"amount":1}`, declare(skipping, "amouunt int"), `error: input "t": field "amouunt": no row has "amouunt"; did you mean "amount"?`},
 		{"a key in an array", "t.json", `[{"items":[{"sku":1}]}]`, declare(plain, "sku", jsonAt("items.sku")), `error: input "t": field "sku": no row has "items.sku"; "items" is an array`},
 		{"a field that comes late", "t.jsonl", strings.Repeat(`{"prices":1}`+"\n", 3) + `{"price":2}`, declare(plain, "price int"), "1: ∅\n2: ∅\n3: ∅\n4: 2"},
 		{"an optional field", "t.jsonl", `{"prices":1}`, declare(plain, "price int", optional), "1: ∅"},
@@ -114,7 +114,8 @@ func TestJSONArrayGivesTheRowsOfItsLines(t *testing.T) {
 		}
 		for _, size := range []int64{10_000, 0} {
 			rows := transcript(t, in, columns, input.Options{SplitSize: size})
-			if results = append(results, strings.Join(rows, "\n")); len(rows) != len(events) || results[len(results)-1] != results[0] {
+			results = append(results, strings.Join(rows, "\n"))
+			if len(rows) != len(events) || results[len(results)-1] != results[0] {
 				t.Errorf("%s at split size %d gives other rows: %d, ending in %s", name, size, len(rows), rows[len(rows)-1])
 			}
 		}
@@ -129,7 +130,8 @@ func BenchmarkJSON(b *testing.B) {
 			b.SetBytes(int64(len(content)))
 			for err == nil && b.Loop() {
 				var reader *input.Reader
-				if reader, err = input.Open(b.Context(), in, columns, input.Options{}); err != nil {
+				reader, err = input.Open(b.Context(), in, columns, input.Options{})
+				if err != nil {
 					break
 				}
 				decoder := reader.NewDecoder()

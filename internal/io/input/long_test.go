@@ -26,7 +26,8 @@ func TestLongSplitsAreForFilesWithinAWorkersShare(t *testing.T) {
 		decoder, splits, read := reader.NewDecoder(), 0, 0
 		count := func(b *column.Batch) error { read += b.Len; return nil }
 		for split, _ := reader.Next(); split != nil; split, _ = reader.Next() {
-			if splits++; decoder.Read(split, count, nil) != nil {
+			splits++
+			if decoder.Read(split, count, nil) != nil {
 				t.Fatalf("%d workers: split %d failed", workers, splits)
 			}
 		}

@@ -49,7 +49,8 @@ func TestParquet(t *testing.T) {
 		{name: "cut off", content: content.Bytes()[:100], want: "t.parquet: the Parquet file is damaged or cut off"},
 		{name: "an empty file", content: []byte{}, fields: "n:int", want: "n"},
 	} {
-		if c.file = "t.parquet"; c.content == nil {
+		c.file = "t.parquet"
+		if c.content == nil {
 			c.content = content.Bytes()
 		}
 		c.run(t)

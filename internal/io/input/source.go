@@ -26,10 +26,13 @@ type Source interface {
 
 var _ Source = (*Reader)(nil)
 
-// What an engine handles of a source.
 type (
-	Split   = decode.Split
+	// Split is a stretch of a source that one worker reads.
+	Split = decode.Split
+	// Decoder reads splits for one worker.
 	Decoder = decode.Decoder
-	BadRow  = decode.BadRow
+	// BadRow is a row that cannot be read.
+	BadRow = decode.BadRow
+	// Outline says where a part of a file can be entered.
 	Outline = decode.Outline
 )

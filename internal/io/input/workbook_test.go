@@ -124,7 +124,8 @@ func TestWorkbookSheets(t *testing.T) {
 		{name: "a wrong number", in: plan.Input{SheetNumber: 4}, want: "the sheets are Sheet1, Sheet2, Sheet3"},
 		{name: "a sheet without the column", in: plan.Input{Sheet: "*"}, fields: "title:string", want: `t.xlsx, sheet "Sheet1": there is no column`},
 	} {
-		if c.file, c.content, c.use = "t.xlsx", content, "a _sheet"; c.fields == "" {
+		c.file, c.content, c.use = "t.xlsx", content, "a _sheet"
+		if c.fields == "" {
 			c.fields = "a:int"
 		}
 		c.run(t)

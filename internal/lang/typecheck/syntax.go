@@ -32,7 +32,8 @@ func parse(text Text, mistakes *diag.List) *syntax {
 // read fills s, or says where and why it cannot.
 func (s *syntax) read() (file.Location, string) {
 	var err error
-	if s.tokens, err = lexer.Lex(file.NewSource(s.text.Source)); err != nil {
+	s.tokens, err = lexer.Lex(file.NewSource(s.text.Source))
+	if err != nil {
 		return s.explain(err)
 	}
 	if place, found := s.findLineComment(); found {
@@ -148,7 +149,8 @@ func (s *syntax) habitAt(i int) string {
 		if word(at) == ")" {
 			depth++
 		} else if word(at) == "(" {
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				call = word(at - 1)
 				break
 			}

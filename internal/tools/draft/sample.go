@@ -118,7 +118,8 @@ func (r sampler) readFields(in plan.Input, fields []plan.Field) (*sample, error)
 		if strings.Contains(row.Reason, "set encoding") {
 			return row // skipping these would drop every row that is not ASCII
 		}
-		if s.bad++; s.bad == 1 {
+		s.bad++
+		if s.bad == 1 {
 			s.firstBad = row
 		}
 		return spend(len(row.Text) + cellCost)

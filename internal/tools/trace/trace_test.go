@@ -80,12 +80,14 @@ func TestTraceGivesExactlyTheSourceLines(t *testing.T) {
 					text := in.Name
 					for _, f := range in.Files {
 						for _, line := range f.Lines {
-							if text += fmt.Sprint(" ", line.Number); !strings.HasPrefix(line.Text, fmt.Sprint(line.Number, ",")) {
+							text += fmt.Sprint(" ", line.Number)
+							if !strings.HasPrefix(line.Text, fmt.Sprint(line.Number, ",")) {
 								t.Errorf("line %d has the text %q", line.Number, line.Text)
 							}
 						}
 					}
-					if got = append(got, text); int64(strings.Count(text, " ")) != in.Rows {
+					got = append(got, text)
+					if int64(strings.Count(text, " ")) != in.Rows {
 						t.Errorf("%s is counted as %d rows", text, in.Rows)
 					}
 				}

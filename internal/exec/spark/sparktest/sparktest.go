@@ -45,7 +45,8 @@ func (c *Cluster) Run(ctx context.Context, round spark.Round, progress func(int6
 		if err != nil {
 			return 0, nil, fmt.Errorf("task %d: %w", i, err)
 		}
-		if dataset = append(dataset, p); !round.Lazy {
+		dataset = append(dataset, p)
+		if !round.Lazy {
 			reports = append(reports, c.frames(p, spark.Report)[0]...)
 		}
 		done += round.Weights[i]

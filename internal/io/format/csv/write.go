@@ -61,11 +61,13 @@ func (c *encoder) Append(dst []byte, b *column.Batch) []byte {
 			default:
 				dst = column.AppendText(dst, v, row)
 			}
-			if dst = append(dst, first); len(rest) > 0 {
+			dst = append(dst, first)
+			if len(rest) > 0 {
 				dst = append(dst, rest...)
 			}
 		}
-		if dst = dst[:max(len(dst)-len(c.delimiter), start)]; len(dst) == start {
+		dst = dst[:max(len(dst)-len(c.delimiter), start)]
+		if len(dst) == start {
 			dst = append(dst, `""`...) // a blank line is no row
 		}
 		dst = append(dst, '\n')
@@ -116,7 +118,8 @@ func (c *encoder) appendQuoted(dst, text []byte, prefix string, force bool) []by
 	dst = append(append(dst, '"'), prefix...)
 	for {
 		before, after, found := bytes.Cut(text, []byte{'"'})
-		if dst, text = append(append(dst, before...), '"'), after; !found {
+		dst, text = append(append(dst, before...), '"'), after
+		if !found {
 			return dst
 		}
 		dst = append(dst, '"')

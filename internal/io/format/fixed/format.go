@@ -116,7 +116,8 @@ func cutBytes(cells, lines *column.Vector, from, to uint32, stored encoding.Enco
 				n, _, _ := encoder.Transform(scratch[:], text[at:at+size], true) // what it cannot encode is a bad row already
 				at, width = at+size, width+uint32(n)
 			}
-			if ends[i] = at; width > target {
+			ends[i] = at
+			if width > target {
 				broken = append(broken, row)
 			}
 		}

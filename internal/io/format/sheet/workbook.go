@@ -18,6 +18,7 @@ import (
 	"mrspec/internal/plan"
 )
 
+// Opener opens a workbook of one format.
 type Opener func(file io.ReaderAt, size int64) (Book, error)
 
 // NewReader returns the reader of a format whose files are opened by open.

@@ -27,7 +27,8 @@ func (t *encoder) Append(dst []byte, b *column.Batch) []byte {
 	for row := range b.Len {
 		for i, v := range b.Columns {
 			if i > 0 {
-				if dst = append(dst, t.delimiter[0]); len(t.delimiter) > 1 {
+				dst = append(dst, t.delimiter[0])
+				if len(t.delimiter) > 1 {
 					dst = append(dst, t.delimiter[1:]...)
 				}
 			}
@@ -68,7 +69,8 @@ func (t *encoder) fault(last bool) string {
 		return ""
 	}
 	// A longer delimiter can also begin in the cell and end after it.
-	if t.scratch = append(t.scratch, t.delimiter...); bytes.Index(t.scratch, t.delimiter) == n {
+	t.scratch = append(t.scratch, t.delimiter...)
+	if bytes.Index(t.scratch, t.delimiter) == n {
 		return ""
 	}
 	if string(t.delimiter) == "\t" {

@@ -48,7 +48,8 @@ func newWordsTop(t *textfile.Text) (*texttable.Top, error) {
 	return &texttable.Top{Text: t, Cut: func(start, end int) ([][]string, int, error) {
 		words := []string{}
 		for word := range bytes.FieldsFuncSeq(t.Head[start:end], func(r rune) bool { return r == ' ' || r == '\t' || r == '\r' || r == '\n' }) {
-			if words = append(words, string(word)); len(words) > header.MaxColumns {
+			words = append(words, string(word))
+			if len(words) > header.MaxColumns {
 				break
 			}
 		}

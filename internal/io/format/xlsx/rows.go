@@ -101,7 +101,7 @@ func (s *rows) readCell(column int) int {
 	switch {
 	case column < 0 || column >= MaxColumns:
 		s.fail("row %d has a cell outside the %d columns of a sheet", s.row.Number, MaxColumns)
-	case hasFormula && !(hasValue && s.isResult(string(kind), text)):
+	case hasFormula && (!hasValue || !s.isResult(string(kind), text)):
 		s.row.Set(column, sheet.Cell{Kind: sheet.Uncomputed})
 	case len(text) > 0:
 		s.row.Set(column, s.cell(string(kind), text, style))

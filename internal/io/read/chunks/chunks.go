@@ -244,7 +244,8 @@ func (c *chunker) advance(w *chunkBuffers, b *baton, pieces []piece, chunk []byt
 		return pieces
 	}
 	lineEnds := bytes.Count(b.tail, []byte{'\n'})
-	if b.tail = append(b.tail, chunk[first:taken]...); len(b.tail) > c.text.Limit {
+	b.tail = append(b.tail, chunk[first:taken]...)
+	if len(b.tail) > c.text.Limit {
 		b.err = c.tooLong(b)
 		return pieces
 	}

@@ -38,7 +38,8 @@ func (c *chunker) Outline(part decode.Part) decode.Outline {
 		for i := range o.Entries {
 			entry := &o.Entries[i]
 			summary := scanner.Summarize(lines, entry.EndsQuoted)
-			if entry.EndsQuoted = summary.Quoted; !entry.Found && summary.First > 0 {
+			entry.EndsQuoted = summary.Quoted
+			if !entry.Found && summary.First > 0 {
 				entry.Found, entry.Start, entry.Lines = true, at+int64(summary.First), o.Lines+countLines(lines[:summary.First])
 			}
 		}

@@ -25,12 +25,14 @@ type Converter struct {
 	repeated      *column.Vector
 }
 
+// NewConverter returns the converter of a field that has this place in a batch, or -1.
 func NewConverter(in *plan.Input, field plan.Field, place int) Converter {
 	t := field.Column.Type
 	return Converter{in: in, field: field, place: place,
 		texts: column.NewVector(column.StringType), values: column.NewVector(t), repeated: column.NewVector(t)}
 }
 
+// NewParser returns the parser of a field's cells, in a file that is delimited by ";" or not.
 func NewParser(in *plan.Input, f plan.Field, semicolons bool) (*cell.Parser, error) {
 	return cell.NewParser(f.Column.Type, cell.Options{
 		Format: f.Format, Zone: f.Zone, DecimalMark: in.DecimalMark, Semicolons: semicolons || f.PointMayGroup,

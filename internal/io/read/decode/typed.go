@@ -14,6 +14,7 @@ type TypedParser struct {
 	own, plain *cell.Parser
 }
 
+// NewTypedParser returns the parser of a field in a format that stores types.
 func NewTypedParser(in *plan.Input, field plan.Field) (TypedParser, error) {
 	own, err := NewParser(in, field, false)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"mrspec/internal/plan"
 )
 
+// The limits of the search.
 const (
 	HeaderRows = 100     // the header is among this many rows at the top
 	SampleRows = 20      // how many rows under it show whether it is one
@@ -34,6 +35,7 @@ type Table struct {
 	Guessed bool     // no declared column vouches for the header
 }
 
+// HasHeader reports whether a row names the columns, in a format where one does by default.
 func HasHeader(in *plan.Input) bool { return in.Header == nil || *in.Header }
 
 // Find finds the header and matches the fields to it. It returns nil if no row has a filled cell.
@@ -139,6 +141,7 @@ func findHeader(top TopRows, first int, declared []string) (row, reading int) {
 	return row, reading
 }
 
+// HeaderName returns the name that a field has in a header.
 func HeaderName(f plan.Field) string { return cmp.Or(f.Header, f.Column.Name) }
 
 // FieldError is a field that a file does not have. It is a mistake in the job if the first file shows it.
@@ -147,6 +150,7 @@ type FieldError struct {
 	Field plan.Field
 }
 
+// PlaceFields finds the cell of each of the source's fields.
 func PlaceFields(src *source.File, t *Table) error {
 	index := indexNames(t.Names)
 	for i, f := range src.Stored {
@@ -242,6 +246,7 @@ func Survey(src *source.File, top TopRows) (*source.Survey, error) {
 	return ListColumns(src, t), nil
 }
 
+// ListColumns lists the columns of a table, which is nil if there are no rows.
 func ListColumns(src *source.File, t *Table) *source.Survey {
 	if t == nil {
 		return &source.Survey{}

@@ -64,7 +64,8 @@ func (t titled) isPadded() bool { return len(t.cells(t.first)) > 1 }
 func (t titled) headsNumbers() bool {
 	header, row := t.cells(t.header), t.header
 	for seen := range probeRows {
-		if row = NextFilled(t.top, row+1, -1); row < 0 && seen > 0 {
+		row = NextFilled(t.top, row+1, -1)
+		if row < 0 && seen > 0 {
 			break
 		}
 		if row < 0 || len(t.cells(row)) != len(header) || !slices.ContainsFunc(t.cells(row), startsAsNumber) {

@@ -13,7 +13,8 @@ func TestKernelsAgreeWithAByteLoop(t *testing.T) {
 		c, spread := byte(random.IntN(256)), 1<<random.IntN(9)
 		text, want := make([]byte, random.IntN(400)), []uint32{7}
 		for i := range text {
-			if text[i] = c ^ byte(random.IntN(spread)); text[i] == c {
+			text[i] = c ^ byte(random.IntN(spread))
+			if text[i] == c {
 				want = append(want, uint32(i))
 			}
 		}
@@ -33,7 +34,8 @@ func TestKernelsAgreeWithAByteLoop(t *testing.T) {
 func TestIsASCII(t *testing.T) {
 	text := bytes.Repeat([]byte{0x7f}, 70)
 	for i := range text {
-		if text[i]++; IsASCII(text) || !IsASCII(text[:i]) {
+		text[i]++
+		if IsASCII(text) || !IsASCII(text[:i]) {
 			t.Errorf("wrong with a high byte at %d", i)
 		}
 		text[i]--

@@ -66,8 +66,10 @@ func (s *File) Guard(read func() error) (err error) {
 	return nil
 }
 
+// ValidText replaces the bytes that are not UTF-8.
 func ValidText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
+// StringField returns an undeclared field.
 func StringField(name string) plan.Field {
 	return plan.Field{Column: plan.Column{Name: name, Type: column.StringType}}
 }

@@ -17,6 +17,7 @@ import (
 	"mrspec/internal/io/read/unpack"
 )
 
+// The sizes of what is held.
 const (
 	MaxRecord = 64 << 20 // the longest line or record, in bytes with its line end
 	HeadSize  = 8 << 10  // how much of a file is read first
@@ -134,8 +135,10 @@ func ReadFull(r io.Reader, p []byte) (n int, err error) {
 	return n, err
 }
 
+// Ended reports whether Head holds all that is left.
 func (t *Text) Ended() bool { return errors.Is(t.Err, io.EOF) }
 
+// Consume drops the first n bytes of Head.
 func (t *Text) Consume(n int) {
 	t.Line += int64(bytes.Count(t.Head[:n], []byte{'\n'}))
 	t.Head, t.Offset = t.Head[n:], t.Offset+int64(n)
@@ -175,10 +178,12 @@ func (t *Text) LineEnd(from int) (int, error) {
 	}
 }
 
+// LineAt returns the line of an offset in Head.
 func (t *Text) LineAt(offset int) int64 {
 	return t.Line + int64(bytes.Count(t.Head[:offset], []byte{'\n'}))
 }
 
+// TooLong returns the failure of a row beyond the limit.
 func (t *Text) TooLong(line int64, quoted bool) error {
 	if quoted {
 		return t.Src.ErrorAt(line, "a quote in this row is still open after %d MiB, the limit for a row; %s", t.Limit>>20, QuoteAdvice)
@@ -217,10 +222,12 @@ func (t *Text) skipTop() error {
 	return nil
 }
 
+// CarriageReturns returns the failure of a file whose lines end in CR alone.
 func (t *Text) CarriageReturns() error {
 	return t.Src.Errorf(`its lines end in a carriage return (CR) alone; save it with LF or CRLF line ends, or convert it with tr '\r' '\n'`)
 }
 
+// IgnoreEOF returns err, unless it only says that the text has ended.
 func IgnoreEOF(err error) error {
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -228,16 +235,20 @@ func IgnoreEOF(err error) error {
 	return err
 }
 
+// QuoteAdvice is the fix for a quote that is out of place.
 const QuoteAdvice = `double a quote that is part of a quoted cell, or set quote: "" if the file quotes nothing`
 
+// UnclosedQuote returns the failure of a file that ends inside quotes.
 func (t *Text) UnclosedQuote(line int64) error {
 	return t.Src.ErrorAt(line, "a quote in this row is never closed; if the file is not cut off, %s", QuoteAdvice)
 }
 
+// IsComment reports whether a line starts with the input's comment, if it has one.
 func IsComment(line []byte, prefix string) bool {
 	return prefix != "" && bytes.HasPrefix(line, []byte(prefix))
 }
 
+// IsBlank reports whether a line, without its line feed, shows nothing.
 func IsBlank(line []byte) bool { return len(bytes.TrimLeft(line, " \t\r")) == 0 }
 
 // DropHeader consumes the header of a format that names its columns in another way.

@@ -38,16 +38,19 @@ type textRow struct {
 func (t *Top) Row(i int) [][]string {
 	for i >= len(t.rows) && t.err == nil {
 		row := textRow{start: t.end}
-		if row.end, t.err = t.Text.LineEnd(row.start); t.err != nil {
+		row.end, t.err = t.Text.LineEnd(row.start)
+		if t.err != nil {
 			break
 		}
 		if !textfile.IsComment(t.Text.Head[row.start:], t.Text.Src.Input.Comment) {
-			if row.readings, row.end, t.err = t.Cut(row.start, row.end); t.err != nil {
+			row.readings, row.end, t.err = t.Cut(row.start, row.end)
+			if t.err != nil {
 				break
 			}
 			t.rows = append(t.rows, row)
 		}
-		if t.end = row.end; len(t.rows) > maxTopRows {
+		t.end = row.end
+		if len(t.rows) > maxTopRows {
 			t.err = t.Text.Src.Errorf("its first %d rows are blank; drop them with skip", maxTopRows)
 		}
 	}
@@ -123,7 +126,8 @@ func Open(src *source.File, newTop func(*textfile.Text) (*Top, error)) (t Table,
 	if err != nil {
 		return t, err
 	}
-	if t.Top, err = newTop(file); err == nil {
+	t.Top, err = newTop(file)
+	if err == nil {
 		t.Found, err = t.findTable()
 	}
 	if err != nil {

@@ -26,6 +26,7 @@ type Content struct {
 	Close func() error
 }
 
+// Open opens a file, and unpacks it if its name says so.
 func Open(src *source.File) (*Content, error) {
 	if src.Input.Content != nil {
 		r := bytes.NewReader(src.Input.Content)
