@@ -99,17 +99,37 @@ func TestATotalInEveryKindOfTable(t *testing.T) {
 func TestTheEndOfALongFile(t *testing.T) {
 	const rows = 150_000
 	text := "item,n\n" + strings.Repeat("\"a bolt\",2\n", rows) + fmt.Sprintf("Total,%d\n", 2*rows) + strings.Repeat(",\n", 9000)
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write([]byte(text)) // a buffer takes everything
-	_ = w.Close()
-	for name, content := range map[string]string{"t.csv": text, "t.csv.gz": packed.String()} {
+	for name, content := range plainAndPacked(text) {
 		for bottom, want := range map[int]string{
 			0: fmt.Sprintf("%s:%d: this row", name, rows+2), 2: fmt.Sprintf("%d: a bolt|2", rows), 100_000: "longer than the limit of 256 KiB",
 		} {
 			in := plan.Input{Skip: plan.Skip{Bottom: bottom, HasBottom: bottom > 0}}
 			if got := lastOf(t, in, files{name: content}); !strings.Contains(got, want) {
 				t.Errorf("%s, bottom %d: got %q; want %q", name, bottom, got, want)
+			}
+		}
+	}
+}
+
+func plainAndPacked(text string) files {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte(text)) // a buffer takes everything
+	_ = w.Close()
+	return files{"t.csv": text, "t.csv.gz": packed.String()}
+}
+
+func TestATailThatStartsInsideQuotes(t *testing.T) {
+	const rows = 50_000
+	// Each padding moves the start of the tail to another line of a row.
+	for _, padding := range []string{"", "........", "................"} {
+		text := "n,item,note\n" + strings.Repeat("2,bolt,\"first\nsecond\n\"\n", rows) + fmt.Sprintf("%d,Total,\"%s\n1\n2\n3\n4\n5\n6\n\"", 2*rows, padding)
+		for name, content := range plainAndPacked(text) {
+			for bottom, want := range []string{`this row, "Total"`, fmt.Sprintf("%d: 2|bolt|", 3*rows-1)} {
+				in := plan.Input{Skip: plan.Skip{Bottom: bottom, HasBottom: bottom > 0}}
+				if got := lastOf(t, in, files{name: content}); !strings.Contains(got, want) {
+					t.Errorf("%s, padding %d, bottom %d: got %q; want %q", name, len(padding), bottom, got, want)
+				}
 			}
 		}
 	}

@@ -66,7 +66,15 @@ func (e *ends) settle(tail []byte, isAll bool) (int, error) {
 	if bottom == 0 {
 		from = e.lastLines(tail, from)
 	}
-	starts := append(e.rowStarts(tail, from), len(tail))
+	starts, open := e.rowStarts(tail, from, false)
+	if open && !isAll {
+		// A text ends outside quotes, so this tail starts inside them, unless skip drops a note with a stray one.
+		others, stillOpen := e.rowStarts(tail, from, true)
+		if !stillOpen && len(others) > bottom {
+			starts = others
+		}
+	}
+	starts = append(starts, len(tail))
 	if bottom >= len(starts) && !isAll {
 		return 0, e.text.Src.Errorf("the rows that skip drops at the bottom are longer than the limit of %d KiB", tailSize>>10)
 	}
@@ -83,11 +91,15 @@ func (e *ends) settle(tail []byte, isAll bool) (int, error) {
 }
 
 // lastLines returns where the lines start that could be a total and its notes.
+// If a row among them may go on over several lines, it returns from.
 func (e *ends) lastLines(tail []byte, from int) int {
 	start := len(tail)
 	for left := total.LastRows; left > 0 && start > from; {
 		end := start
 		start = bytes.LastIndexByte(tail[:end-1], '\n') + 1
+		if e.scanner.Quote != 0 && bytes.Count(tail[start:end], []byte{e.scanner.Quote})%2 == 1 {
+			return from
+		}
 		if e.counts(tail[start:end]) {
 			left--
 		}
@@ -95,19 +107,19 @@ func (e *ends) lastLines(tail []byte, from int) int {
 	return start
 }
 
-// rowStarts returns where the rows that count begin. If from is inside quotes, the first of them are wrong.
-func (e *ends) rowStarts(tail []byte, from int) (starts []int) {
-	quoted := false
+// rowStarts returns where the rows that count begin if from is inside quotes or not, and whether a quote stays open.
+func (e *ends) rowStarts(tail []byte, from int, quoted bool) (starts []int, open bool) {
 	for line := range bytes.Lines(tail[from:]) {
 		if !quoted && e.counts(line) {
 			starts = append(starts, from)
 		}
-		if line[len(line)-1] == '\n' {
-			quoted = e.scanner.Summarize(line, quoted).Quoted
-		}
 		from += len(line)
+		if line[len(line)-1] != '\n' {
+			line = append(slices.Clip(line), '\n')
+		}
+		quoted = e.scanner.Summarize(line, quoted).Quoted
 	}
-	return starts
+	return starts, quoted
 }
 
 // settleAt returns where the data ends in a file that can be read in any order.
