@@ -72,6 +72,8 @@ func TestJobReadsItsFile(t *testing.T) {
 		{"times.csv", "12:30\n13:30\n", "column1: string", "column1\n12:30\n13:30\n"},
 		{"footer.csv", "n\n1\n2\ntotal\n", `"total" is none`, "n\n1\n2\ntotal\n"},
 		{"total.csv", "day,n\n2024-01-01,1\n2024-01-02,2\nTotal,3\n\nPrinted today\n", "bottom: 2", "day,n\n2024-01-01,1\n2024-01-02,2\n"},
+		{"source.csv", "n,v\na,1\nb,2\nTotal,3\nSource: x\n", "bottom: 2", "n,v\na,1\nb,2\n"},
+		{"total.txt", "n;v\na;1\nb;2\nTotal;3\n", "bottom: 1", "n,v\na,1\nb,2\n"},
 		{"two rows.csv", "town,sales,\n,2023,2024\nOslo,1,2\n", "under_header: 1", "town,sales,column3\nOslo,1,2\n"},
 		{"part-00000", "\"a\t1\nb\t2\n", "column2: int", "column1,column2\n\"\"\"a\",1\nb,2\n"},
 		{"000000_0", "a\x011\nb\x012\n", `delimiter: "\x01"`, "column1,column2\na,1\nb,2\n"},

@@ -84,6 +84,7 @@ func (r sampler) bestDelimiter(in plan.Input, format string) (best *sample) {
 	if format == "tsv" {
 		delimiters = append([]string{"\t"}, delimiters...)
 	}
+	in.Skip.HasBottom = true // or a total would fail the very delimiter that shows it
 	for _, in.Delimiter = range delimiters {
 		s, err := r.table(in)
 		if err != nil || len(s.fields) < 2 {
