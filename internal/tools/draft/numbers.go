@@ -77,6 +77,7 @@ func (s *sample) declareNumbers(fields []*field) {
 		} else if i < 0 {
 			f.note = "a float would lose digits, so it stays text"
 		} else {
+			f.doubted = true
 			f.note = diag.Quote(values[i]) + ` has two readings; to make it a number, set the input's decimal_mark to "." or ","`
 		}
 	}

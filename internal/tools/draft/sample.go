@@ -32,6 +32,7 @@ type field struct {
 	plan.Field
 	cells   []string // without spaces around them; empty for null
 	settled bool     // the format has told its type
+	doubted bool     // its cells have two readings
 	note    string
 }
 

@@ -115,6 +115,7 @@ func (f *field) declareTime(values []string) bool {
 	if len(formats) == 1 {
 		f.Column.Type, f.Format = t, formats[0]
 	} else if len(formats) > 1 {
+		f.doubted = true
 		f.note = fmt.Sprintf("%s has two readings; write {type: %s, format: %q}, or %q", diag.Quote(values[0]), t, formats[0], formats[1])
 	}
 	return len(formats) > 0

@@ -94,9 +94,26 @@ func (w *writer) input(s *sample) {
 		w.line(2, "# Each row has one column, line. To cut it into more, see the formats regex and fixed.")
 		return
 	}
+	w.fields(s)
+}
+
+// fields leaves a column with two readings undeclared where it can, since declaring a string would let it be ordered as text.
+func (w *writer) fields(s *sample) {
+	isDoubted := func(f *field) bool { return f.doubted }
+	sure := slices.DeleteFunc(slices.Clone(s.fields), isDoubted)
+	// Without a header, or beside a greedy field, fields go by their order.
+	byName := s.hasHeader() && !s.isJSON() && s.format != "whitespace"
+	leavesOut := byName && len(sure) > 0 && len(sure) < len(s.fields)
+	if leavesOut {
+		w.line(2, "rest: true # keeps the columns that have no type yet")
+	}
 	w.line(2, "fields: # %s", s.extent())
 	for _, f := range s.fields {
-		w.field(f)
+		if leavesOut && f.doubted {
+			w.line(3, "# %s: %s", scalar(f.Column.Name), f.note)
+		} else {
+			w.field(f)
+		}
 	}
 }
 
