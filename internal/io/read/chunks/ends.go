@@ -19,8 +19,8 @@ const tailSize = 256 << 10
 type ends struct {
 	text    *textfile.Text
 	scanner delimited.Scanner
-	// checkLast, if set, is given the last rows that stay, and all the rows if they are at hand.
-	checkLast func(last, all []byte) error
+	// checkLast, if set, is given the last rows that stay, and as many as are at hand, which may be all.
+	checkLast func(last, atHand []byte, isAll bool) error
 }
 
 // counts reports whether a line starts a row that skip counts.
@@ -63,6 +63,7 @@ func (e *ends) settle(tail []byte, isAll bool) (int, error) {
 	if !isAll {
 		from = bytes.IndexByte(tail, '\n') + 1
 	}
+	first := from
 	if bottom == 0 {
 		from = e.lastLines(tail, from)
 	}
@@ -83,11 +84,7 @@ func (e *ends) settle(tail []byte, isAll bool) (int, error) {
 	if e.checkLast == nil {
 		return end, nil
 	}
-	var all []byte
-	if isAll {
-		all = tail[:end]
-	}
-	return end, e.checkLast(tail[starts[max(staying-total.LastRows, 0)]:end], all)
+	return end, e.checkLast(tail[starts[max(staying-total.LastRows, 0)]:end], tail[first:end], isAll)
 }
 
 // lastLines returns where the lines start that could be a total and its notes.

@@ -35,7 +35,7 @@ func (t Table) Open() (decode.Splitter, error) {
 }
 
 // refuseTotal looks for a label in the last rows. Only if there is one does it add up the table, in a pass of its own.
-func (t Table) refuseTotal(last, all []byte) error {
+func (t Table) refuseTotal(last, atHand []byte, isAll bool) error {
 	if !total.Mentions(last) {
 		return nil
 	}
@@ -48,13 +48,14 @@ func (t Table) refuseTotal(last, all []byte) error {
 	if suspect == nil || suspect.IsLeftOut(src, t.Stored) {
 		return nil
 	}
-	if all == nil && src.Info.Stream {
-		if suspect.HasBareLabel() {
+	if !isAll && src.Info.Stream {
+		recent, _ := t.addUp(t.inMemory(atHand), suspect.Telling)
+		if suspect.HasBareLabel() || recent != nil && recent.IsLarge {
 			return suspect.RefuseUnchecked(src)
 		}
 		return nil
 	}
-	rows, err := t.again(all)
+	rows, err := t.again(atHand, isAll)
 	if err != nil {
 		return err
 	}
@@ -73,9 +74,9 @@ func (t Table) inMemory(records []byte) *chunker {
 }
 
 // again returns the chunks of all rows that stay, apart from the reading that is under way.
-func (t Table) again(all []byte) (*chunker, error) {
-	if all != nil {
-		return t.inMemory(all), nil
+func (t Table) again(atHand []byte, isAll bool) (*chunker, error) {
+	if isAll {
+		return t.inMemory(atHand), nil
 	}
 	text, err := textfile.Open(t.Text.Src)
 	if err != nil {

@@ -74,9 +74,9 @@ type sum struct {
 
 func (s *sum) add(value float64) { s.value, s.count = s.value+value, s.count+1 }
 
-// equals allows for the rounding of the total, and for that of the rows while it is small beside the total.
-func (s sum) equals(total amount) bool {
+// equals allows for the rounding of the total, and for that of the rows up to tolerance, a share of the total.
+func (s sum) equals(total amount, tolerance float64) bool {
 	size := math.Abs(total.value)
-	slack := total.unit/2 + min(float64(s.count)*total.unit/2, size/1000) + size/1e9
+	slack := total.unit/2 + min(float64(s.count)*total.unit/2, size*tolerance) + size/1e9
 	return s.count > 0 && size > 0 && math.Abs(s.value-total.value) <= slack
 }

@@ -3,6 +3,7 @@ package total
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
@@ -25,14 +26,16 @@ type Cell struct {
 	IsNumber bool
 }
 
-// Row is a row that is labelled as a total, and has no numbers below it.
+// Row is a row that is labelled as a total, and has no numbers below it but such as an average.
 type Row struct {
 	Line    int64
 	Label   string
 	Cells   []string // empty where a number is stored as one
 	Telling []int    // its columns that hold the label or a number
 	IsSum   bool     // of the rows above
+	IsLarge bool     // it has a number greater than all those above it together
 	Notes   int      // how many rows are below it
+	Above   int      // how many rows such as an average stand between it and those that it adds up
 	Others  int64    // how many rows above it are labelled so too
 
 	amounts []int // the columns in which a number below it shows that the table goes on
@@ -46,13 +49,16 @@ type Ledger struct {
 	columns  []account
 	labelled int64
 	last     *Row
+
+	statistics int       // how many of the latest rows are such as an average
+	before     []account // the columns before those
 }
 
 // account holds the sums of one column under each decimal mark.
 type account struct {
 	plain, sinceLabel [len(marks)]sum // without the rows that are labelled
-	previous          float64
-	uneven            bool // its numbers do not go up by one, as those of a list do
+	previous, size    float64         // size adds up the numbers without their signs
+	uneven            bool            // its numbers do not go up by one, as those of a list do
 }
 
 // Add takes the next row.
@@ -62,11 +68,12 @@ func (l *Ledger) Add(line int64, cells []Cell) {
 	}
 	if label := slices.IndexFunc(cells, func(c Cell) bool { return isLabel(c.Text) }); label >= 0 {
 		if row := l.judge(line, cells, label); len(row.amounts) > 0 {
-			l.last = row
+			l.last, l.statistics = row, 0
 			l.labelled++
 			return
 		}
 	}
+	l.countStatistic(cells)
 	if l.last != nil {
 		l.last.Notes++
 	}
@@ -76,15 +83,27 @@ func (l *Ledger) Add(line int64, cells []Cell) {
 			continue
 		}
 		l.columns[i].add(amounts)
-		if l.last != nil && slices.Contains(l.last.amounts, i) {
+		if l.last != nil && l.statistics == 0 && slices.Contains(l.last.amounts, i) {
 			l.last = nil
 		}
 	}
 }
 
+// countStatistic keeps the sums from before a row such as an average. The row is still added, as Max may be a name.
+func (l *Ledger) countStatistic(cells []Cell) {
+	if !isStatistic(cells) {
+		l.statistics = 0
+		return
+	}
+	if l.statistics == 0 {
+		l.before = append(l.before[:0], l.columns...)
+	}
+	l.statistics++
+}
+
 func (a *account) add(amounts [len(marks)]amount) {
 	a.uneven = a.uneven || a.plain[0].count > 0 && amounts[0].value != a.previous+1
-	a.previous = amounts[0].value
+	a.previous, a.size = amounts[0].value, a.size+math.Abs(amounts[0].value)
 	for mark, amount := range amounts {
 		a.plain[mark].add(amount.value)
 		a.sinceLabel[mark].add(amount.value)
@@ -95,10 +114,10 @@ func (a *account) add(amounts [len(marks)]amount) {
 func (a *account) countsUpTo(value float64) bool { return !a.uneven && value == a.previous+1 }
 
 // summands returns how many rows a number is the sum of, or 0.
-func (a *account) summands(amounts [len(marks)]amount) (most int64) {
+func (a *account) summands(amounts [len(marks)]amount, tolerance float64) (most int64) {
 	for mark, amount := range amounts {
 		for _, s := range []sum{a.plain[mark], a.sinceLabel[mark]} {
-			if s.equals(amount) {
+			if s.equals(amount, tolerance) {
 				most = max(most, s.count)
 			}
 		}
@@ -108,26 +127,48 @@ func (a *account) summands(amounts [len(marks)]amount) (most int64) {
 
 // judge compares a labelled row with the sums so far.
 func (l *Ledger) judge(line int64, cells []Cell, label int) *Row {
-	row := &Row{Line: line, Label: string(cells[label].Text), Others: l.labelled}
-	repeatsOneRow := true // one equal cell, such as the year, says little
+	row := &Row{Line: line, Label: string(cells[label].Text), Others: l.labelled, IsSum: addsUp(l.columns, cells, label)}
+	if !row.IsSum && l.statistics > 0 && addsUp(l.before, cells, label) {
+		row.IsSum, row.Above = true, l.statistics
+	}
 	for i, c := range cells {
 		row.Cells = append(row.Cells, string(c.Text))
 		amounts, ok := amountsOf(c)
 		if ok && i != label {
-			summands := l.columns[i].summands(amounts)
-			if i < label && l.columns[i].countsUpTo(amounts[0].value) {
-				summands = 0
-			}
-			row.IsSum, repeatsOneRow = row.IsSum || summands > 1, repeatsOneRow && summands > 0
+			column := &l.columns[i]
+			row.IsLarge = row.IsLarge || column.size > 0 && math.Abs(amounts[0].value) > column.size
 			row.amounts = append(row.amounts, i)
-			l.columns[i].sinceLabel = [len(marks)]sum{}
+			column.sinceLabel = [len(marks)]sum{}
 		}
 		if ok || i == label {
 			row.Telling = append(row.Telling, i)
 		}
 	}
-	row.IsSum = row.IsSum || repeatsOneRow
 	return row
+}
+
+// addsUp reports whether a labelled row has the sum of one of the columns.
+func addsUp(columns []account, cells []Cell, label int) bool {
+	tolerance := 0.001
+	if isBareLabel(string(cells[label].Text)) {
+		tolerance = 0.02
+	}
+	repeatsOneRow := true // one equal cell, such as the year, says little
+	for i, c := range cells[:min(len(cells), len(columns))] {
+		amounts, ok := amountsOf(c)
+		if !ok || i == label {
+			continue
+		}
+		summands := columns[i].summands(amounts, tolerance)
+		if i < label && columns[i].countsUpTo(amounts[0].value) {
+			summands = 0
+		}
+		if summands > 1 {
+			return true
+		}
+		repeatsOneRow = repeatsOneRow && summands > 0
+	}
+	return repeatsOneRow
 }
 
 // Last returns the labelled row at the end of the rows so far, or nil.
@@ -163,13 +204,13 @@ func (r *Row) Refuse(src *source.File) error {
 		return Error{error: src.ErrorAt(r.Line, "%sthere %s labelled as a total, so leave them all out with where, and set skip: {bottom: 0}",
 			found, english.PluralWord(int(r.Others), "is 1 more row", fmt.Sprintf("are %d more rows", r.Others)))}
 	}
-	bottom := src.Input.Skip.Bottom + 1 + r.Notes
+	bottom := src.Input.Skip.Bottom + r.Above + 1 + r.Notes
 	return Error{src.ErrorAt(r.Line, "%sdrop it with skip: {bottom: %d}; %s", found, bottom, keep), bottom}
 }
 
 // RefuseUnchecked returns the error for a labelled row whose table cannot be read again to add it up.
 func (r *Row) RefuseUnchecked(src *source.File) error {
-	bottom := src.Input.Skip.Bottom + 1 + r.Notes
+	bottom := src.Input.Skip.Bottom + r.Above + 1 + r.Notes
 	return Error{src.Errorf("it ends in a row that is labelled %s, and may be the sum of the others; drop it with skip: {bottom: %d}, or keep it with skip: {bottom: 0}",
 		diag.Quote(r.Label), bottom), bottom}
 }
