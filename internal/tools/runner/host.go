@@ -84,5 +84,8 @@ func IsClosedPipe(err error) bool {
 	return errors.Is(err, commit.ErrReaderGone) || ok && failure.Path == os.Stdout.Name() && errors.Is(failure, syscall.EPIPE)
 }
 
-// IsBadRow reports whether err is about a row that on_error: skip would leave out.
-func IsBadRow(err error) bool { return errors.As(err, new(input.BadRow)) }
+// IsBadRow reports whether err is about a row that on_error: skip would leave out, if it were set.
+func IsBadRow(err error) bool {
+	var row input.BadRow
+	return errors.As(err, &row) && row.Stops
+}

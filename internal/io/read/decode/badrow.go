@@ -15,6 +15,7 @@ type BadRow struct {
 	Field  string // empty if the row as a whole is wrong
 	Reason string
 	Text   string // the row as the file has it
+	Stops  bool   // its input does not skip bad rows
 }
 
 func (b BadRow) Error() string {
@@ -41,8 +42,8 @@ func (d *Decoder) emitAroundFaults(src *source.File, r *Rows) error {
 		if err := d.emitRows(done, f.Row); err != nil {
 			return err
 		}
-		bad := BadRow{src.Info.Path, r.Lines[f.Row], f.Field, source.ValidText(f.Reason), source.ValidText(string(r.Text(f.Row)))}
-		if !src.Input.SkipBadRows {
+		bad := BadRow{src.Info.Path, r.Lines[f.Row], f.Field, source.ValidText(f.Reason), source.ValidText(string(r.Text(f.Row))), !src.Input.SkipBadRows}
+		if bad.Stops {
 			return bad
 		}
 		if err := d.reject(bad); err != nil {
