@@ -139,3 +139,13 @@ func TestATailThatStartsInsideQuotes(t *testing.T) {
 		}
 	}
 }
+
+func TestATotalAboveManyEmptyRows(t *testing.T) {
+	text := "a,n\nx,1\ny,4\nTotal,5\n" + strings.Repeat(",\r\n", 300_000)
+	for bottom, want := range []string{"t.csv:4: this row", "3: y|4"} {
+		in := plan.Input{Skip: plan.Skip{Bottom: bottom, HasBottom: bottom > 0}}
+		if got := lastOf(t, in, csvFile(text)); !strings.Contains(got, want) {
+			t.Errorf("bottom %d: got %q; want %q", bottom, got, want)
+		}
+	}
+}

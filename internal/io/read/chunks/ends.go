@@ -132,11 +132,31 @@ func (e *ends) settleAt() (int64, error) {
 		if n, err := t.At.ReadAt(tail, from); n < len(tail) {
 			return 0, cmp.Or(textfile.IgnoreEOF(err), t.Src.Errorf("the file changed while it was being read"))
 		}
+		if blank := e.blankEnd(tail); blank > tailSize/2 {
+			size -= int64(blank) // a spreadsheet may save a million empty rows
+			continue
+		}
 		if from == t.Offset || window == tailSize || e.lastLines(tail, 0) > 0 {
 			kept, err := e.settle(tail, from == t.Offset)
+			if t.Src.Input.Skip.Bottom == 0 {
+				return t.Src.Info.Size, err
+			}
 			return from + int64(kept), err
 		}
 	}
+}
+
+// blankEnd returns the length of the whole lines at the end of tail that do not count.
+func (e *ends) blankEnd(tail []byte) int {
+	end := len(tail)
+	for end > 0 {
+		start := bytes.LastIndexByte(tail[:end-1], '\n') + 1
+		if start == 0 || e.counts(tail[start:end]) || bytes.IndexByte(tail[start:end], e.scanner.Quote) >= 0 {
+			break
+		}
+		end = start
+	}
+	return len(tail) - end
 }
 
 // holdBack reads a text that can only be read in order, and keeps its tail back until it has seen the end.
