@@ -127,8 +127,11 @@ func plainAndPacked(text string) files {
 func TestATailThatStartsInsideQuotes(t *testing.T) {
 	const rows = 50_000
 	// Each padding moves the start of the tail to another line of a row.
-	for _, padding := range []string{"", "........", "................"} {
+	for _, padding := range []string{"", "........", "................", "x", "x.......", "x..............."} {
 		text := "n,item,note\n" + strings.Repeat("2,bolt,\"first\nsecond\n\"\n", rows) + fmt.Sprintf("%d,Total,\"%s\n1\n2\n3\n4\n5\n6\n\"", 2*rows, padding)
+		if strings.HasPrefix(padding, "x") {
+			text = strings.TrimSuffix(text, "\"") + "7\"" // both guesses then end outside quotes
+		}
 		for name, content := range plainAndPacked(text) {
 			for bottom, want := range []string{`this row, "Total"`, fmt.Sprintf("%d: 2|bolt|", 3*rows-1)} {
 				in := plan.Input{Skip: plan.Skip{Bottom: bottom, HasBottom: bottom > 0}}

@@ -68,10 +68,10 @@ func (e *ends) settle(tail []byte, isAll bool) (int, error) {
 		from = e.lastLines(tail, from)
 	}
 	starts, open := e.rowStarts(tail, from, false)
-	if open && !isAll {
-		// A text ends outside quotes, so this tail starts inside them, unless skip drops a note with a stray one.
-		others, stillOpen := e.rowStarts(tail, from, true)
-		if !stillOpen && len(others) > bottom {
+	if !isAll && e.scanner.Quote != 0 && bytes.IndexByte(tail[from:], e.scanner.Quote) >= 0 {
+		// The tail may start inside quotes. The wrong guess leaves one open, or text after closing ones.
+		others, othersOpen := e.rowStarts(tail, from, true)
+		if !othersOpen && len(others) > bottom && (open || e.strays(tail, others) < e.strays(tail, starts)) {
 			starts = others
 		}
 	}
@@ -117,6 +117,15 @@ func (e *ends) rowStarts(tail []byte, from int, quoted bool) (starts []int, open
 		quoted = e.scanner.Summarize(line, quoted).Quoted
 	}
 	return starts, quoted
+}
+
+// strays counts the closing quotes that text follows, in the rows of tail but the last.
+func (e *ends) strays(tail []byte, starts []int) int {
+	if len(starts) < 2 {
+		return 0
+	}
+	cutter := delimited.Cutter{Scanner: delimited.Scanner{Dialect: e.scanner.Dialect}}
+	return cutter.CountStrays(tail[starts[0]:starts[len(starts)-1]])
 }
 
 // settleAt returns where the data ends in a file that can be read in any order.

@@ -155,6 +155,12 @@ func (c *Cutter) index(lines []byte) {
 	c.hasEscape = escapes != 0
 }
 
+// CountStrays returns how many closing quotes in whole records have text after them.
+func (c *Cutter) CountStrays(records []byte) int {
+	c.index(records)
+	return len(c.strays)
+}
+
 // endsCell reports whether nothing but padding comes before the next separator.
 func (c *Cutter) endsCell(text []byte) bool {
 	for ; text[0] != '\n' && !hasPrefix(text, c.Delimiter); text = text[1:] {
