@@ -56,6 +56,14 @@ type Join struct {
 	Several ColumnID
 }
 
+// Keeps reports whether the rows of a side, 0 or 1, are in the result if they have no match.
+func (op *Join) Keeps(side int) bool {
+	if side == 0 {
+		return op.Kind == Left || op.Kind == Full || op.Kind == Anti
+	}
+	return op.Kind == Right || op.Kind == Full
+}
+
 // Traits implements Op.
 func (*Join) Traits() Traits { return Traits{} }
 

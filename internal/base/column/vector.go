@@ -23,6 +23,10 @@ type Vector struct {
 	Data     []byte    // the bytes of strings
 	Elems    *Vector   // the elements of lists
 
+	// If dictionary is set, the rows are copies of its rows, and codes says of which.
+	dictionary      *Vector
+	codes, ownCodes []int32
+
 	// While Data or Elems is borrowed, the vector's own storage waits here for the next Reset.
 	borrowed bool
 	ownData  []byte
@@ -60,7 +64,7 @@ func (v *Vector) Resize(n int) {
 	if v.borrowed {
 		v.Data, v.Elems, v.borrowed = v.ownData, v.ownElems, false
 	}
-	v.Nulls = v.Nulls[:0]
+	v.Nulls, v.dictionary = v.Nulls[:0], nil
 	switch v.Type.Kind {
 	case Float:
 		v.Floats = Sized(v.Floats, n)
@@ -108,7 +112,7 @@ func (v *Vector) IsNull(row int) bool { return len(v.Nulls) > 0 && v.Nulls[row] 
 // SetNull makes an existing row null.
 func (v *Vector) SetNull(row int) {
 	v.padNulls(v.Len())
-	v.Nulls[row] = true
+	v.Nulls[row], v.dictionary = true, nil
 	if row < len(v.Spans) {
 		v.Spans[row] = Span{}
 	}
@@ -141,7 +145,7 @@ func (v *Vector) Truncate(n int) { *v = v.withRows(0, n) }
 // Slice returns a read-only view of rows from up to to.
 func (v *Vector) Slice(from, to int) Vector {
 	view := v.withRows(from, to)
-	view.borrowed, view.ownData, view.ownElems = false, nil, nil
+	view.borrowed, view.ownData, view.ownElems, view.ownCodes = false, nil, nil, nil
 	return view
 }
 
@@ -149,6 +153,11 @@ func (v *Vector) withRows(from, to int) Vector {
 	view := *v
 	if len(v.Nulls) > 0 {
 		view.Nulls = v.Nulls[from:to]
+	}
+	if codes, dictionary := v.Codes(); dictionary != nil {
+		view.codes = codes[from:to]
+	} else {
+		view.dictionary = nil
 	}
 	switch v.Type.Kind {
 	case Float:
@@ -188,6 +197,26 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 			v.Nulls[i] = row < 0 || src.IsNull(int(row))
 		}
 	}
+	// Only for strings does the code save more than it costs to carry.
+	if codes, dictionary := src.Codes(); dictionary != nil && !missing && v.Type.Kind == String {
+		v.ownCodes = Sized(v.ownCodes, len(rows))
+		gather(v.ownCodes, codes, rows)
+		v.SetCodes(v.ownCodes, dictionary)
+	}
+}
+
+// SetCodes notes that the rows of v are these rows of a dictionary, until v is changed. It borrows both.
+// Work that was done for a dictionary is kept for as long as it comes again, so another must be another *Vector.
+func (v *Vector) SetCodes(codes []int32, dictionary *Vector) {
+	v.codes, v.dictionary = codes, dictionary
+}
+
+// Codes returns what SetCodes has noted, or nil.
+func (v *Vector) Codes() (codes []int32, dictionary *Vector) {
+	if v.dictionary == nil || len(v.codes) != v.Len() { // rows have been appended
+		return nil, nil
+	}
+	return v.codes, v.dictionary
 }
 
 func gather[T any](dst, src []T, rows []int32) (missing bool) {

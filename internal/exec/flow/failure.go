@@ -37,5 +37,6 @@ func (r *Run[S]) openRoot(root func(*physical.Plan) *physical.Pipeline) (*Stream
 
 // bePlain has a run that has read no row yet use only the methods that keep the language's order.
 func (r *Run[S]) bePlain() {
+	r.plain = true
 	r.plan = physical.New(r.optimized, physical.Options{Join: r.options.Join, Plain: true})
 }

@@ -48,6 +48,11 @@ type Stored[S any] interface {
 	Free()
 }
 
+// Readable is stored rows that the run itself can read. An engine whose rows are not must have SiftNever.
+type Readable interface {
+	Read(column.Emit) error
+}
+
 // Run is one run of a plan.
 type Run[S any] struct {
 	ctx       context.Context
@@ -58,10 +63,12 @@ type Run[S any] struct {
 	engine    Engine[S]
 	budget    *memory.Budget
 
-	tables map[*physical.Store]*table[S]
-	inputs map[*plan.Node]*Input
-	rows   map[*plan.Node][]*atomic.Int64 // one for each time that the node was opened
-	taken  map[*plan.Node]*taken
+	tables    map[*physical.Store]*table[S]
+	inputs    map[*plan.Node]*Input
+	estimates map[*plan.Node]estimate
+	plain     bool                           // see bePlain
+	rows      map[*plan.Node][]*atomic.Int64 // one for each time that the node was opened
+	taken     map[*plan.Node]*taken
 
 	reordered bool // some method has taken rows in another order than the language's
 }
@@ -72,7 +79,7 @@ func New[S any](ctx context.Context, p *plan.Plan, options Options, budget *memo
 	return &Run[S]{
 		ctx: ctx, compiled: p, optimized: optimized, plan: physical.New(optimized, physical.Options{Join: options.Join}),
 		options: options, engine: engine, budget: budget,
-		tables: map[*physical.Store]*table[S]{}, inputs: map[*plan.Node]*Input{},
+		tables: map[*physical.Store]*table[S]{}, inputs: map[*plan.Node]*Input{}, estimates: map[*plan.Node]estimate{},
 		rows: map[*plan.Node][]*atomic.Int64{}, taken: map[*plan.Node]*taken{},
 	}
 }

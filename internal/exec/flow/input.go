@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -48,7 +49,7 @@ func (r *Run[S]) newInput(scan *physical.Scan) (*Input, error) {
 	return in, nil
 }
 
-func (r *Run[S]) scan(in *Input) (*Stream[S], error) {
+func (r *Run[S]) scan(in *Input, pending sifting) (*Stream[S], error) {
 	in.passes++
 	if in.passes > 1 {
 		if err := r.reopen(in); err != nil {
@@ -56,11 +57,21 @@ func (r *Run[S]) scan(in *Input) (*Stream[S], error) {
 		}
 	}
 	countsBad := in.Input.SkipBadRows && in.passes == 1
-	source, err := r.engine.Scan(in, in.opened[len(in.opened)-1], countsBad)
+	reader, dropped := in.opened[len(in.opened)-1], new(atomic.Int64)
+	if !in.Input.SkipBadRows { // or else every row has to be read, to count the bad ones
+		reader.Sift(pending.sieves, dropped)
+		pending.sieves = nil
+	}
+	source, err := r.engine.Scan(in, reader, countsBad)
 	if err != nil {
 		return nil, err
 	}
-	return &Stream[S]{Segments: []Segment[S]{{Source: source}}, size: in.Size, countsBad: countsBad}, nil
+	s := &Stream[S]{Segments: []Segment[S]{{Source: source}}, size: in.Size, countsBad: countsBad, dropped: dropped, ReaderMemory: reader.Measure().Memory}
+	for _, op := range pending.operators() {
+		op.Counter = dropped
+		s.then(op)
+	}
+	return s, nil
 }
 
 func (r *Run[S]) reopen(in *Input) error {

@@ -4,16 +4,114 @@ import (
 	"cmp"
 	"sync/atomic"
 
+	"mrspec/internal/base/column"
 	"mrspec/internal/exec/operator"
+	"mrspec/internal/expr/sieve"
 	"mrspec/internal/plan"
 	"mrspec/internal/plan/physical"
 )
 
-func (r *Run[S]) join(choice *physical.JoinChoice) (*Stream[S], error) {
-	sides, err := r.openAll(choice.Sides[:])
+func (r *Run[S]) join(choice *physical.JoinChoice, pending sifting) (*Stream[S], error) {
+	node := choice.Merge.Serves
+	if choice.Keyless || !r.crosses(node) {
+		sides, err := r.openAll(choice.Sides[:])
+		if err != nil {
+			return nil, err
+		}
+		s, err := r.joinBySize(choice, sides)
+		return sifted(s, err, pending)
+	}
+	var passed [2][]sieve.Sieve
+	passed, pending.sieves = pastJoin(node, pending.sieves)
+	s, err := r.joinSmallerFirst(choice, passed)
+	return sifted(s, err, pending)
+}
+
+// joinSmallerFirst stores the side that seems to have fewer rows, so that its keys can sift the other.
+// The method is chosen by what is left of both.
+func (r *Run[S]) joinSmallerFirst(choice *physical.JoinChoice, passed [2][]sieve.Sieve) (*Stream[S], error) {
+	node := choice.Merge.Serves
+	op := node.Op.(*plan.Join)
+	guesses := [2]estimate{r.estimate(node.Inputs[0]).after(passed[0]), r.estimate(node.Inputs[1]).after(passed[1])}
+	first := int(column.BoolInt(guesses[1].rows <= guesses[0].rows))
+	other := 1 - first
+	open := func(side int) (*Stream[S], error) {
+		return r.openSifted(choice.Sides[side], sifting{passed[side], node.Inputs[side].Columns})
+	}
+	// The other side's rows without a match must be of no use, and there should be some.
+	siftsOther := !op.Keeps(other) && (r.options.Sift == SiftAlways || guesses[first].share() < 0.5 || 4*guesses[first].rows < guesses[other].rows)
+	sides := make([]*Stream[S], 2)
+	if !siftsOther && choice.Holding(first) == nil {
+		for side := range sides {
+			var err error
+			sides[side], err = open(side)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return r.joinBySize(choice, sides)
+	}
+
+	r.reordered = true
+	t, err := r.storeSide(open, node, first)
 	if err != nil {
 		return nil, err
 	}
+	release := func() {}
+	if siftsOther && (guesses[first].share() < 1 || float64(t.rows) < guesses[other].whole/4 || r.options.Sift == SiftAlways) {
+		var hints []sieve.Sieve
+		keys := [2]plan.Columns{op.LeftKey, op.RightKey}
+		hints, release, err = r.keysOf(t, sifting{layout: node.Inputs[first].Columns}, keys[first], keys[other], guesses[first].whole)
+		if err != nil {
+			return nil, err
+		}
+		passed[other], guesses[other] = append(passed[other], hints...), guesses[other].after(hints)
+	}
+	sides[other], err = open(other)
+	if err != nil {
+		return nil, err
+	}
+	sides[other].releases = append(sides[other].releases, release)
+	if s, err := r.tryHash(choice, first, t, sides[other], guesses[other].rows); s != nil || err != nil {
+		return s, err
+	}
+	sides[first] = t.stream()
+	if hash := choice.Holding(other); hash != nil && hash.Pays(guesses[other].rows, float64(t.rows), r.options.Workers) {
+		rest, err := r.store(sides[other], node.Inputs[other].Columns, physical.Unlimited)
+		if err != nil {
+			return nil, err
+		}
+		if s, err := r.tryHash(choice, other, rest, sides[first], float64(t.rows)); s != nil || err != nil {
+			return s, err
+		}
+		sides[other] = rest.stream()
+	}
+	return r.exchange(choice.Merge, sides)
+}
+
+func (r *Run[S]) storeSide(open func(side int) (*Stream[S], error), node *plan.Node, side int) (*table[S], error) {
+	s, err := open(side)
+	if err != nil {
+		return nil, err
+	}
+	return r.store(s, node.Inputs[side].Columns, physical.Unlimited)
+}
+
+// tryHash has the rows of one side probe the table of the other. It returns nil if that is not allowed, does not pay or does not fit.
+func (r *Run[S]) tryHash(choice *physical.JoinChoice, held int, t *table[S], rows *Stream[S], probes float64) (*Stream[S], error) {
+	hash := choice.Holding(held)
+	if hash == nil || !hash.Pays(float64(t.rows), probes, r.options.Workers) {
+		return nil, nil
+	}
+	reserved, ok := r.reserveIndex(t)
+	if !ok {
+		return nil, nil
+	}
+	return r.probe(rows, hash.Probe, t, reserved, r.took(choice.Merge.Serves, physical.HashJoin))
+}
+
+// joinBySize chooses the method by the bytes that the sources of both sides hold.
+func (r *Run[S]) joinBySize(choice *physical.JoinChoice, sides []*Stream[S]) (*Stream[S], error) {
 	hash := choice.Choose([2]int64{sides[0].size, sides[1].size}, r.options.Workers)
 	if hash == nil && !choice.Keyless {
 		return r.exchange(choice.Merge, sides)
@@ -42,23 +140,39 @@ func (r *Run[S]) join(choice *physical.JoinChoice) (*Stream[S], error) {
 	})
 }
 
-func (r *Run[S]) lookup(choice *physical.LookupChoice) (*Stream[S], error) {
+func (r *Run[S]) lookup(choice *physical.LookupChoice, pending sifting) (*Stream[S], error) {
 	t, err := r.fill(choice.Table)
 	if err != nil {
 		return nil, err
 	}
-	if choice.MustMerge {
-		return r.mergeLookup(choice)
+	reserved, fits := int64(0), false
+	if !choice.MustMerge {
+		reserved, fits = r.reserveIndex(t)
 	}
-	reserved, ok := r.reserveIndex(t)
-	if !ok {
-		return r.mergeLookup(choice)
+	if !fits {
+		s, err := r.mergeLookup(choice)
+		return sifted(s, err, pending)
 	}
-	rows, err := r.open(choice.Rows)
+	node := choice.Probe.Node
+	probe, err := r.index(choice.Probe, t, r.took(node, physical.HashJoin))
 	if err != nil {
 		return nil, err
 	}
-	return r.probe(rows, choice.Probe, t, reserved, r.took(choice.Probe.Node, physical.HashJoin))
+	before, release := sifting{layout: node.Inputs[0].Columns}, func() {}
+	// A key that the table has twice fails the row that finds it.
+	if len(pending.sieves) > 0 && r.crosses(node) && probe.Index.KeysDiffer() {
+		before.sieves, pending.sieves, release, err = r.pastLookup(node, t, pending.sieves)
+		if err != nil {
+			return nil, err
+		}
+	}
+	t.release()
+	s, err := r.openSifted(choice.Rows, before)
+	if err != nil {
+		return nil, err
+	}
+	s.releases = append(s.releases, release, func() { r.budget.Give(reserved) })
+	return sifted(s.then(probe), nil, pending)
 }
 
 func (r *Run[S]) mergeLookup(choice *physical.LookupChoice) (*Stream[S], error) {
@@ -112,12 +226,17 @@ func (r *Run[S]) reserveIndex(t *table[S]) (size int64, ok bool) {
 // probe indexes t, in memory that has been reserved, and has the rows of s look it up.
 func (r *Run[S]) probe(s *Stream[S], op physical.Operator, t *table[S], reserved int64, clock *atomic.Int64) (*Stream[S], error) {
 	defer t.release()
-	stop := operator.Time(clock)
-	index, err := t.Index(op.Node)
-	stop()
+	probe, err := r.index(op, t, clock)
 	if err != nil {
 		return nil, err
 	}
 	s.releases = append(s.releases, func() { r.budget.Give(reserved) })
-	return s.then(Operator{Operator: op, Index: index, Counter: clock}), nil
+	return s.then(probe), nil
+}
+
+// index returns the operator that probes t.
+func (r *Run[S]) index(op physical.Operator, t *table[S], clock *atomic.Int64) (Operator, error) {
+	defer operator.Time(clock)()
+	index, err := t.Index(op.Node)
+	return Operator{Operator: op, Index: index, Counter: clock}, err
 }

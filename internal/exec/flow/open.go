@@ -3,21 +3,30 @@ package flow
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"mrspec/internal/plan/physical"
 )
 
 // open runs all that must finish before the first row of a pipeline, and returns its rows.
-func (r *Run[S]) open(p *physical.Pipeline) (*Stream[S], error) {
-	s, err := r.openSource(p.Source)
+func (r *Run[S]) open(p *physical.Pipeline) (*Stream[S], error) { return r.openSifted(p, sifting{}) }
+
+// openSifted is open for the rows that pass some sieves.
+func (r *Run[S]) openSifted(p *physical.Pipeline, pending sifting) (*Stream[S], error) {
+	var operators []Operator
+	for _, planned := range slices.Backward(p.Operators) {
+		var work []Operator
+		pending, work = r.passBack(planned, pending)
+		operators = append(work, operators...)
+	}
+	s, err := r.openSource(p.Source, pending)
 	if err != nil {
 		return nil, err
 	}
-	for _, planned := range p.Operators {
-		op := Operator{Operator: planned}
+	for _, op := range operators {
 		if op.Kind == physical.Count {
-			op.Counter = new(atomic.Int64)
+			op.Counter, s.dropped = cmp.Or(s.dropped, new(atomic.Int64)), nil
 			r.rows[op.Node] = append(r.rows[op.Node], op.Counter)
 		}
 		s.then(op)
@@ -37,10 +46,28 @@ func (r *Run[S]) openAll(pipelines []*physical.Pipeline) ([]*Stream[S], error) {
 	return streams, nil
 }
 
-func (r *Run[S]) openSource(source physical.Source) (*Stream[S], error) {
+// openSource hands sieves to the sources that can take them further.
+func (r *Run[S]) openSource(source physical.Source, pending sifting) (*Stream[S], error) {
 	switch source := source.(type) {
 	case *physical.Scan:
-		return r.scan(r.inputs[source.Node])
+		return r.scan(r.inputs[source.Node], pending)
+	case *physical.RereadChoice:
+		if r.inputs[source.Scan.Node].rereadable {
+			return r.openSifted(source.Stored.Rows, pending)
+		}
+		return r.openSource(source.Stored, pending)
+	case *physical.JoinChoice:
+		return r.join(source, pending)
+	case *physical.LookupChoice:
+		return r.lookup(source, pending)
+	default:
+		s, err := r.openWhole(source)
+		return sifted(s, err, pending)
+	}
+}
+
+func (r *Run[S]) openWhole(source physical.Source) (*Stream[S], error) {
+	switch source := source.(type) {
 	case *physical.Values:
 		return NewStream(int64(source.Op.Rows.Size()), func() {}, r.engine.Values(source.Op.Rows)), nil
 	case *physical.Concat:
@@ -51,21 +78,12 @@ func (r *Run[S]) openSource(source physical.Source) (*Stream[S], error) {
 			return nil, err
 		}
 		return t.stream(), nil
-	case *physical.RereadChoice:
-		if r.inputs[source.Scan.Node].rereadable {
-			return r.open(source.Stored.Rows)
-		}
-		return r.openSource(source.Stored)
 	case *physical.Shuffle:
 		inputs, err := r.openAll(source.Inputs)
 		if err != nil {
 			return nil, err
 		}
 		return r.exchange(source.Exchange, inputs)
-	case *physical.JoinChoice:
-		return r.join(source)
-	case *physical.LookupChoice:
-		return r.lookup(source)
 	case *physical.OneRowLookup:
 		return r.lookUpOneRow(source)
 	default:
@@ -85,6 +103,7 @@ func (r *Run[S]) concat(c *physical.Concat) (*Stream[S], error) {
 		}
 		all.releases = append(all.releases, s.releases...)
 		all.size += s.size
+		all.ReaderMemory = max(all.ReaderMemory, s.ReaderMemory)
 		all.countsBad = all.countsBad || s.countsBad
 	}
 	return all, nil

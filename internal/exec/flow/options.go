@@ -20,6 +20,7 @@ type Options struct {
 	TempDir   string
 	Join      physical.Join
 	Combine   operator.Combine
+	Sift      Sift
 	Output    output.Options
 	Progress  *Progress
 }
@@ -37,6 +38,14 @@ func (o Options) WithDefaults() Options {
 // the rest is for the runtime and for garbage.
 func (o Options) WorkerMemory() int {
 	return int(min(o.Memory/2/int64(o.Workers), 1<<31-1))
+}
+
+// WorkersFor returns how many workers may run at once if each holds this much to read its source.
+// A quarter of a worker's memory is meant for that; what is more comes out of the shares of idle ones.
+func (o Options) WorkersFor(readerMemory int64) int {
+	share := int64(o.WorkerMemory())
+	each := share - share/4 + max(readerMemory, share/4)
+	return int(min(max(o.Memory/2/max(each, 1), 1), int64(o.Workers)))
 }
 
 // NewSpace returns the room for a process's stored rows.

@@ -7,17 +7,21 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/operator"
+	"mrspec/internal/expr/sieve"
 	"mrspec/internal/plan/physical"
 )
 
 // Stream is a node's rows, ready to be read once: all that had to finish before its first row has run.
 type Stream[S any] struct {
 	Segments []Segment[S] // one after another
-	size     int64        // about how many bytes the sources hold
-	releases []func()
+	// ReaderMemory is the most that one worker holds to read a source, if that is more than a split.
+	ReaderMemory int64
+	size         int64 // about how many bytes the sources hold
+	releases     []func()
 
-	failure   error // comes after the last row
-	countsBad bool  // its rows come from a pass over an input that counts the bad ones
+	failure   error         // comes after the last row
+	countsBad bool          // its rows come from a pass over an input that counts the bad ones
+	dropped   *atomic.Int64 // the rows that a scan has read and sifted out, which its Count adds to
 }
 
 // Segment is a source, and the operators that its rows pass through within one task.
@@ -57,7 +61,8 @@ func (s *Stream[S]) then(op Operator) *Stream[S] {
 type Operator struct {
 	physical.Operator
 	Index   *operator.Index // of a Probe
-	Counter *atomic.Int64   // the rows of a Count, or the clock of a Probe
+	Sieves  []sieve.Sieve   // of a Sift
+	Counter *atomic.Int64   // the rows of a Count, those that a Sift drops, or the clock of a Probe
 }
 
 // Chain returns one worker's copy of the operators. running points to the number of its task.
@@ -70,6 +75,8 @@ func Chain(operators []Operator, running *int, emit column.Emit) column.Emit {
 			emit = operator.Timed(op.Counter, op.Index.NewProbe(operator.Untimed(op.Counter, emit)))
 		case physical.Select:
 			emit = operator.Select(op.From, op.To, emit)
+		case physical.Sift:
+			emit = sieve.NewSifter(op.Sieves, op.From).Before(emit, op.Counter)
 		case physical.Count:
 			emit = counting(op.Counter, emit)
 		case physical.NotePlace:

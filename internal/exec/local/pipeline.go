@@ -47,7 +47,7 @@ func (e *engine) drain(s *stream, newSink func(*worker) sink) error {
 	defer s.Close()
 	p := &pipeline{engine: e, stream: s, sequencer: newSequencer(e.options.WorkerMemory() / 2 * e.options.Workers)}
 	var workers sync.WaitGroup
-	for range e.options.Workers {
+	for range e.options.WorkersFor(s.ReaderMemory) {
 		workers.Go(func() {
 			w := &worker{pipeline: p, readers: make([]reader, len(s.Segments))}
 			w.work(newSink)

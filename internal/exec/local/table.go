@@ -94,6 +94,9 @@ func (t *table) Sources() []readerMaker {
 	})}
 }
 
+// Read implements flow.Readable.
+func (t *table) Read(emit column.Emit) error { return t.newRead(emit)(t.blocks) }
+
 func (t *table) Index(node *plan.Node) (*operator.Index, error) {
 	index := operator.NewIndex(node, int(t.rows))
 	add := func(b *column.Batch) error {

@@ -81,6 +81,9 @@ func (x *Index) Seal() {
 	x.rowIDs = nil
 }
 
+// KeysDiffer reports whether no two rows of a sealed index have one key.
+func (x *Index) KeysDiffer() bool { return x.firsts == nil }
+
 // NotOneRow is the error of a lookup without a key.
 func NotOneRow(node *plan.Node, rows int64) error {
 	return inStep(node, fmt.Errorf("lookup %s has no key, so it needs exactly one row, but found %d; give it a key",

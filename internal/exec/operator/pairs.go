@@ -36,8 +36,8 @@ type pairer struct {
 func newPairer(node *plan.Node, op *plan.Join, left, right plan.Columns, emit column.Emit) *pairer {
 	p := &pairer{
 		node: node, op: op, emit: emit,
-		keepsLeft:  op.Kind == plan.Left || op.Kind == plan.Full || op.Kind == plan.Anti,
-		keepsRight: op.Kind == plan.Right || op.Kind == plan.Full,
+		keepsLeft:  op.Keeps(0),
+		keepsRight: op.Keeps(1),
 		tellsPairs: op.Kind != plan.Semi && op.Kind != plan.Anti,
 		out:        newPairGatherer(op, left, right, node.Columns),
 	}
@@ -162,7 +162,7 @@ type pairGatherer struct {
 }
 
 func newPairGatherer(op *plan.Join, left, right, columns plan.Columns) *pairGatherer {
-	g := &pairGatherer{column.NewBatch(columns.Types()), left.Indexes(columns), right.Indexes(columns), op.Kind == plan.Right || op.Kind == plan.Full}
+	g := &pairGatherer{column.NewBatch(columns.Types()), left.Indexes(columns), right.Indexes(columns), op.Keeps(1)}
 	for i, c := range columns {
 		if k := op.Key.Index(c.ID); k >= 0 {
 			g.inLeft[i], g.inRight[i] = left.Index(op.LeftKey[k].ID), right.Index(op.RightKey[k].ID)

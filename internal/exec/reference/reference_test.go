@@ -105,10 +105,10 @@ func (g *generator) size() (size int) {
 func (g *generator) settings() []flow.Options {
 	tiny := int64(1 + g.size()/1000)
 	settings := []flow.Options{
-		{Workers: 1, SplitSize: 4 << 20, Memory: 256 << 20, Join: physical.JoinAuto, Combine: operator.CombineAuto},
-		{Join: physical.JoinAuto, Combine: operator.CombineAuto},
-		{Join: physical.JoinHash, Combine: operator.CombineAlways},
-		{Join: physical.JoinMerge, Combine: operator.CombineNever},
+		{Workers: 1, SplitSize: 4 << 20, Memory: 256 << 20, Join: physical.JoinAuto, Combine: operator.CombineAuto, Sift: flow.SiftNever},
+		{Join: physical.JoinAuto, Combine: operator.CombineAuto, Sift: flow.SiftAlways},
+		{Join: physical.JoinHash, Combine: operator.CombineAlways, Sift: flow.Sift(g.IntN(3))},
+		{Join: physical.JoinMerge, Combine: operator.CombineNever, Sift: flow.Sift(g.IntN(3))},
 	}
 	if g.chance(50) {
 		settings[2].Combine, settings[3].Combine = settings[3].Combine, settings[2].Combine

@@ -66,6 +66,7 @@ func Run(ctx context.Context, cluster Cluster, p *plan.Plan, options flow.Option
 		ctx: ctx, cluster: cluster, options: options.WithDefaults(),
 		pieces: map[*flow.Input][]input.Piece{}, rejects: map[*flow.Input]*result{}, broadcasts: map[*plan.Node]*broadcast{},
 	}
+	e.options.Sift = flow.SiftNever // the executors hold the rows, and get a plan that is plain data
 	run := flow.New(ctx, p, e.options, memory.NewBudget(min(options.Memory/8, broadcastMemory)), e)
 	err := run.WriteOutputs()
 	stats := run.Stats()

@@ -48,6 +48,8 @@ type Reader struct {
 	Survey func(src *source.File) (*source.Survey, error)
 	// Columns, if set, names the columns of a format whose files do not.
 	Columns func(in *plan.Input) ([]string, error)
+	// Measure, if set, says what it takes to read a file, for a format in which its size does not.
+	Measure func(src *source.File) (source.Measure, error)
 	// Open starts on a file.
 	Open func(src *source.File) (decode.Splitter, error)
 }

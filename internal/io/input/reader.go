@@ -9,7 +9,9 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"mrspec/internal/expr/sieve"
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/read/source"
@@ -43,6 +45,7 @@ type Reader struct {
 	files     []storage.File
 	sources   []formatted
 	splitSize int64
+	measured  *source.Measure
 	longest   int64 // a compressed file of up to this size is one split
 
 	begun   int       // how many of sources Next has started on
@@ -118,6 +121,42 @@ func (o Options) splitSize(files []storage.File) int64 {
 
 // Files returns the files that are read: all that the paths lead to, but for those that the prefilter rules out.
 func (r *Reader) Files() []storage.File { return r.files }
+
+// Sift has the reader drop the rows that fail some sieves, and add them to dropped. It must come before Next.
+func (r *Reader) Sift(sieves []sieve.Sieve, dropped *atomic.Int64) {
+	for _, src := range r.sources {
+		src.Sieves, src.Dropped = sieves, dropped
+	}
+}
+
+// Measure estimates the input from its largest file. It leaves any failure to the reading.
+func (r *Reader) Measure() source.Measure {
+	if r.measured != nil {
+		return *r.measured
+	}
+	const rowSize, streamSize = 64, 1 << 30
+	r.measured = &source.Measure{}
+	if len(r.sources) == 0 {
+		return *r.measured
+	}
+	var stored, text int64
+	for _, file := range r.files {
+		stored, text = stored+file.Size, text+file.Size
+		if file.Stream {
+			text += streamSize
+		} else if unpack.CompressionOf(file.Name) != "" {
+			text += 3 * file.Size
+		}
+	}
+	r.measured.Rows = text / rowSize
+	largest := slices.MaxFunc(r.sources, func(a, b formatted) int { return cmp.Compare(a.Info.Size, b.Info.Size) })
+	if largest.reader.Measure != nil && text == stored && stored > 0 {
+		if m, err := largest.reader.Measure(largest.File); err == nil {
+			*r.measured = source.Measure{Rows: int64(float64(m.Rows) * float64(stored) / float64(largest.Info.Size)), Memory: m.Memory}
+		}
+	}
+	return *r.measured
+}
 
 // Rereadable reports whether opening the input again is possible and cheap.
 func (r *Reader) Rereadable() bool {

@@ -1,7 +1,11 @@
 package input
 
 import (
+	"sync/atomic"
+
+	"mrspec/internal/expr/sieve"
 	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/storage"
 )
 
@@ -16,6 +20,10 @@ type Source interface {
 	// AllowLongSplits says that the caller does not hold rows until their turn, so that a split may be
 	// as long as one worker's share. It must not be called during Next.
 	AllowLongSplits(workers int)
+	// Sift has the source drop the rows that fail some sieves, and add them to dropped. It must come before Next.
+	Sift(sieves []sieve.Sieve, dropped *atomic.Int64)
+	// Measure estimates the rows.
+	Measure() source.Measure
 	// Files returns the files that are read, if any.
 	Files() []storage.File
 	// Rereadable reports whether opening the input again is possible and cheap.

@@ -6,8 +6,8 @@ import (
 	"mrspec/internal/plan"
 )
 
-// JoinChoice is a join whose method waits for the sizes of its sides. A run opens both, and takes
-// the hash join that Choose gives if the index fits in memory. Otherwise it merges them.
+// JoinChoice is a join whose method waits for the sizes of its sides. A run takes one of Hashes,
+// if there are any, where that pays and its index fits in memory. Otherwise it merges the sides.
 type JoinChoice struct {
 	Sides  [2]*Pipeline
 	Hashes []Hash
@@ -21,6 +21,23 @@ type Hash struct {
 	Held    int      // the side
 	Probe   Operator // its node has the held side as its second input
 	AnySize bool     // it need not be small beside the other side
+}
+
+// Holding returns the hash join that holds a side, or nil if none may.
+func (c *JoinChoice) Holding(side int) *Hash {
+	for i := range c.Hashes {
+		if c.Hashes[i].Held == side {
+			return &c.Hashes[i]
+		}
+	}
+	return nil
+}
+
+// Pays reports whether the hash join is quicker than merging, for so many rows on either side.
+// One goroutine builds the index, at about a third of the time for a row that merging takes on all workers.
+func (h *Hash) Pays(held, probing float64, workers int) bool {
+	const negligible = 50_000
+	return h.AnySize || held <= negligible || held*float64(workers) <= 3*(held+probing)
 }
 
 // Choose returns the hash join that holds the least, or nil if merging is quicker. sizes are the sides' bytes.
@@ -46,7 +63,7 @@ func (c *JoinChoice) Choose(sizes [2]int64, workers int) *Hash {
 // How implements Source.
 func (c *JoinChoice) How() string {
 	if len(c.Hashes) == 0 {
-		return string(c.Merge.Method)
+		return (&Shuffle{Exchange: c.Merge}).How()
 	}
 	held := [2]string{"the first side", "the second side"}[c.Hashes[0].Held]
 	if len(c.Hashes) > 1 {
@@ -74,11 +91,7 @@ func (c *JoinChoice) line(number func(*Pipeline) int) string {
 func (p *planner) join(node *plan.Node, op *plan.Join) Source {
 	sides := [2]*Pipeline{p.pipeline(node.Inputs[0]), p.pipeline(node.Inputs[1])}
 	merge := &Exchange{Node: node, Serves: node, Method: MergeJoin}
-	hashes := p.hashJoins(node, op)
-	if len(hashes) == 0 && len(op.Key) > 0 {
-		return &Shuffle{Exchange: merge, Inputs: sides[:]}
-	}
-	return &JoinChoice{Sides: sides, Hashes: hashes, Merge: merge, Keyless: len(op.Key) == 0}
+	return &JoinChoice{Sides: sides, Hashes: p.hashJoins(node, op), Merge: merge, Keyless: len(op.Key) == 0}
 }
 
 // hashJoins returns the hash joins that give the rows of a join, the preferred one first.

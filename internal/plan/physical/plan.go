@@ -56,6 +56,7 @@ const (
 	Apply     OperatorKind = iota + 1 // does the work of Node, which takes one row at a time
 	Probe                             // looks rows up in an index of Node's second input
 	Select                            // cuts the layout From down to To
+	Sift                              // drops rows of the layout From that later work would drop; only a run adds these
 	Count                             // counts the rows that Node has given
 	NotePlace                         // adds each row's file and line as two last columns, so that they outlast a shuffle
 	EndLookup                         // ends the merged lookup Node; the layout From ends in the Several of its join, and the noted place

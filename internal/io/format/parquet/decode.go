@@ -48,19 +48,21 @@ func (c *Column) chooseDecoder() {
 	}
 	switch t := logical.(type) {
 	case *format.StringType, *format.EnumType, *format.JsonType:
-		c.decode = decodeStrings
+		c.decode, c.isText = decodeStrings, true
 	case *format.NullType:
-		c.decode, c.Untyped = decodeStrings, true
+		c.decode, c.Untyped, c.isText = decodeStrings, true, true
 	case *format.UUIDType:
 		c.decode = decodeUUIDs
 	case *format.IntType:
 		c.Type, c.decode = column.IntType, decodeInts
+		c.alwaysFits = t.IsSigned || stored.Kind() == pq.Int32
 		if !t.IsSigned {
 			c.decode = decodeUnsigned
 		}
 	case *format.DecimalType:
 		if t.Scale >= 0 && t.Scale <= column.ComputedDigits {
 			c.Type, c.decode = column.DecimalOf(int(t.Scale)), decodeDecimals
+			c.alwaysFits = stored.Kind() == pq.Int32 || stored.Kind() == pq.Int64
 		}
 	case *format.DateType:
 		c.Type, c.decode = column.DateType, decodeDates
@@ -71,22 +73,14 @@ func (c *Column) chooseDecoder() {
 	case nil:
 		switch stored.Kind() {
 		case pq.Boolean:
-			c.Type, c.decode = column.BoolType, decodeBools
+			c.Type, c.decode, c.alwaysFits = column.BoolType, decodeInts, true
 		case pq.Float, pq.Double:
 			c.Type, c.decode = column.FloatType, decodeFloats
 		case pq.Int96:
 			c.Type, c.decode = column.TimestampType, decodeInt96
 		case pq.ByteArray: // older writers do not mark their strings
-			c.decode = decodeStrings
+			c.decode, c.isText = decodeStrings, true
 		}
-	}
-}
-
-// decodeBools unpacks eight values from each byte, lowest bit first: 0b101 is true, false, true.
-func decodeBools(out *values, data encoding.Values) {
-	bits := data.Boolean()
-	for i := range out.Ints {
-		out.Ints[i] = int64(bits[i/8] >> (i % 8) & 1)
 	}
 }
 
@@ -145,10 +139,14 @@ func decodeStrings(out *values, data encoding.Values) {
 	}
 	for i := 0; !valid && i < len(out.Spans); i++ {
 		if !utf8.Valid(out.Bytes(i)) {
-			out.refuse(i, string(out.Bytes(i)), "expected text in the UTF-8 encoding")
-			out.Spans[i] = column.Span{}
+			out.refuseText(i)
 		}
 	}
+}
+
+func (v *values) refuseText(row int) {
+	v.refuse(row, string(v.Bytes(row)), "expected text in the UTF-8 encoding")
+	v.Spans[row] = column.Span{}
 }
 
 // setText makes what was appended to the vector's Data since start the value of a row.

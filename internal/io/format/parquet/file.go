@@ -21,7 +21,6 @@ type File struct {
 
 	content io.ReaderAt
 	footer  *pq.File
-	widened *pq.File // set if a chunk isDelta32
 }
 
 // Group is a run of rows that is stored together.
@@ -40,8 +39,10 @@ type Column struct {
 	// Untyped columns hold only nulls, so their writer knew no type. They are read as strings.
 	Untyped bool
 
-	leaf   *pq.Column
-	decode decoder
+	leaf       *pq.Column
+	decode     decoder
+	isText     bool // its values are strings as they are stored
+	alwaysFits bool // its type holds whatever can be stored
 	// lists holds, for each level of list from the outermost, the definition level at which it has an element.
 	lists []byte
 }
@@ -71,12 +72,6 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 		g := Group{Rows: group.NumRows}
 		for _, chunk := range group.Columns {
 			g.Bytes += chunk.MetaData.TotalCompressedSize
-			if f.widened == nil && isDelta32(chunk) {
-				f.widened, err = widenedFooter(*file.Metadata())
-				if err != nil {
-					return nil, err
-				}
-			}
 		}
 		f.Groups = append(f.Groups, g)
 	}
@@ -84,7 +79,7 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 }
 
 func openFooter(r io.ReaderAt, size int64) (*pq.File, error) {
-	file, err := pq.OpenFile(r, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(64<<10))
+	file, err := pq.OpenFile(r, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
 	if err != nil {
 		return nil, damaged(err)
 	}

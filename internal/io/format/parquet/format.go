@@ -13,7 +13,7 @@ var Format = &format.Format{
 	Signature: source.Signature{Magic: "PAR1\x15", What: "a Parquet file; set format: parquet"},
 	Reader: &format.Reader{
 		Options: []string{"rest", "column", "optional"}, Binary: true, StoresNumbers: true, Typed: true, KeepsEmpty: true,
-		Survey: surveyInput, Open: openInput,
+		Survey: surveyInput, Open: openInput, Measure: measure,
 	},
 	Writer: &format.Writer{
 		Compressed: true, HoldsRows: true, Encoder: format.Pack,

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 
@@ -83,20 +82,28 @@ func openInput(src *source.File) (decode.Splitter, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := p.checkColumns(); err != nil {
+		return nil, cmp.Or(err, p.Close())
+	}
+	return p, nil
+}
+
+func (p *inputFile) checkColumns() error {
+	src := p.src
 	for i, place := range p.table.Cells {
 		if place < 0 {
 			continue
 		}
 		c := &p.file.Columns[place]
 		if err := checkDrift(src, c, src.Fields[i]); err != nil {
-			return nil, cmp.Or(err, p.Close())
+			return err
 		}
 		if c.Unsupported != "" {
-			return nil, cmp.Or(p.Close(), src.Errorf("column %s is %s, which mrspec cannot read; leave it out with drop, or list the other columns under fields",
-				diag.Quote(c.Name), c.Unsupported))
+			return src.Errorf("column %s is %s, which mrspec cannot read; leave it out with drop, or list the other columns under fields",
+				diag.Quote(c.Name), c.Unsupported)
 		}
 	}
-	return p, nil
+	return nil
 }
 
 func (p *inputFile) Close() error { return p.content.Close() }
@@ -107,7 +114,9 @@ func (p *inputFile) Next() *decode.Split {
 		return nil
 	}
 	group, line := p.group, p.line
-	split := &decode.Split{Size: p.bytes, Read: func(d *decode.Decoder) error { return p.read(d, group, line) }}
+	split := &decode.Split{Size: p.bytes, Read: func(d *decode.Decoder) error {
+		return decode.Kept(d, p.src, newGroupReader).read(d, p, group, line)
+	}}
 	if group < len(groups)-1 {
 		split.Size = min(max(groups[group].Bytes, 0), p.bytes)
 	}
@@ -115,64 +124,32 @@ func (p *inputFile) Next() *decode.Split {
 	return split
 }
 
-// read delivers a row group, which follows so many rows.
-func (p *inputFile) read(d *decode.Decoder, group int, line int64) error {
-	columns := make([]inputColumn, len(p.table.Cells))
-	for i, place := range p.table.Cells {
-		if place < 0 {
-			continue
-		}
-		parser, err := decode.NewTypedParser(p.src.Input, p.src.Fields[i])
-		if err != nil {
-			return err
-		}
-		c := &p.file.Columns[place]
-		columns[i] = inputColumn{Column: c, TypedParser: parser, nulls: p.src.Input.Nulls, reader: p.file.NewReader(group, place),
-			stored: column.NewVector(c.Type), values: column.NewVector(parser.Field.Column.Type)}
-		defer columns[i].reader.Close()
+// measure counts a file's rows, and looks at the first pages of its largest row group.
+func measure(src *source.File) (m source.Measure, err error) {
+	p, err := newInputFile(src)
+	if err != nil {
+		return m, err
 	}
-	text := func(row int) []byte {
-		var cells [][]byte
-		for i := range columns {
-			if columns[i].reader != nil {
-				cells = append(cells, columns[i].appendText(nil, row))
-			}
-		}
-		return bytes.Join(cells, []byte("\t"))
-	}
-	for end := line + p.file.Groups[group].Rows; line < end; {
-		r, count := d.Begin(p.src), int(min(end-line, column.BatchRows))
-		err := p.src.Guard(func() (err error) {
-			for i := 0; i < len(columns) && err == nil; i++ {
-				if columns[i].reader != nil {
-					count, err = columns[i].reader.Ready(count)
-				}
-			}
-			for i := 0; i < len(columns) && err == nil; i++ {
-				if columns[i].reader != nil {
-					r.Cells[i], err = columns[i].read(r, count)
-				}
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		r.Text, r.Lines = text, column.Sized(r.Lines, count)
-		for i := range r.Lines {
-			r.Lines[i] = line + int64(i) + 1
-		}
-		for i, place := range p.table.Cells {
-			if place < 0 {
-				r.SetMissing(i)
-			}
-		}
-		line += int64(count)
-		if err := d.Deliver(p.src, r); err != nil {
-			return err
+	defer p.Close()
+	largest := 0
+	for i, group := range p.file.Groups {
+		m.Rows += group.Rows
+		if group.Bytes > p.file.Groups[largest].Bytes {
+			largest = i
 		}
 	}
-	return nil
+	if m.Rows <= 0 || p.checkColumns() != nil {
+		return m, nil
+	}
+	err = src.Guard(func() error {
+		g := newGroupReader(src)
+		err := g.start(p, largest)
+		if err == nil {
+			_, m.Memory, err = g.ready(1)
+		}
+		return err
+	})
+	return m, err
 }
 
 // Outline has nothing to find out: the footer lists the row groups.

@@ -7,28 +7,68 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/io/read/decode"
+	"mrspec/internal/plan"
 )
 
 // inputColumn reads one field of a row group.
 type inputColumn struct {
-	*Column
+	*Column // nil if the file lacks the field
 	decode.TypedParser
 	nulls  []string
-	reader *Reader // nil if the file lacks the field
+	reader *Reader
 
-	stored *column.Vector // the batch, in the file's type
+	stored *column.Vector // the batch in the file's type, once it has been taken
 	faults []Fault
 	values *column.Vector // the batch in the field's type, if that is another
+	whole  *column.Vector // stored or values, unless the reader's own are final
+	picked *column.Vector
 	text   []byte
 }
 
-// read returns the next rows as a format's cells, and adds their faults to r.
-func (c *inputColumn) read(r *decode.Rows, count int) (_ *column.Vector, err error) {
-	c.faults, err = c.reader.Read(c.stored, count)
-	if err != nil {
-		return nil, err
+func (c *inputColumn) setUp(stored *Column, in *plan.Input, field plan.Field) (err error) {
+	if c.reader == nil {
+		c.reader, c.values = &Reader{}, column.NewVector(field.Column.Type)
 	}
-	isText, inZone := c.Type.Kind == column.String, c.Zoneless && c.Field.Zone != ""
+	c.Column, c.nulls = stored, in.Nulls
+	c.TypedParser, err = decode.NewTypedParser(in, field)
+	return err
+}
+
+func (c *inputColumn) isInZone() bool { return c.Zoneless && c.Field.Zone != "" }
+
+// isFinal reports whether the stored values are the field's as they are.
+func (c *inputColumn) isFinal() bool {
+	return c.Type == c.values.Type && len(c.nulls) == 0 && !c.isInZone()
+}
+
+// take returns some rows of the batch, or with nil all, as a format's cells.
+func (c *inputColumn) take(rows []int32) (_ *column.Vector, err error) {
+	switch {
+	case c.whole == nil:
+		c.stored, err = c.reader.Take(rows)
+		return c.stored, err
+	case rows == nil:
+		return c.whole, nil
+	}
+	if c.picked == nil || c.picked.Type != c.whole.Type {
+		c.picked = column.NewVector(c.whole.Type)
+	}
+	c.picked.Gather(c.whole, rows)
+	return c.picked, nil
+}
+
+// next moves on to a batch of so many rows, and adds their faults to r.
+func (c *inputColumn) next(r *decode.Rows, count int) (err error) {
+	c.whole = nil
+	c.faults, err = c.reader.Next(count)
+	if err != nil || c.isFinal() && len(c.faults) == 0 {
+		return err
+	}
+	c.stored, err = c.reader.Take(nil)
+	if err != nil {
+		return err
+	}
+	isText, inZone := c.Type.Kind == column.String, c.isInZone()
 	for row := 0; len(c.nulls) > 0 && !isText && c.Type.Kind != column.List && row < count; row++ {
 		c.text = c.appendText(c.text[:0], row)
 		if decode.IsNull(c.text, c.nulls) {
@@ -44,11 +84,12 @@ func (c *inputColumn) read(r *decode.Rows, count int) (_ *column.Vector, err err
 			}
 		}
 	}
+	c.whole = c.stored
 	if converts {
 		c.convert(r, inZone)
-		return c.values, nil
+		c.whole = c.values
 	}
-	return c.stored, nil
+	return nil
 }
 
 func (c *inputColumn) convert(r *decode.Rows, inZone bool) {

@@ -33,14 +33,17 @@ func open(t *testing.T, content []byte) *File {
 // readColumn returns each row as JSON, or as ! and the text of its fault.
 func readColumn(t *testing.T, f *File, index int) (rows []string) {
 	t.Helper()
-	v := column.NewVector(f.Columns[index].Type)
+	var r Reader
 	for i, group := range f.Groups {
-		r := f.NewReader(i, index)
-		for left := int(group.Rows); left > 0; left -= v.Len() {
+		r.Start(f, i, index, new([]byte))
+		for left := int(group.Rows); left > 0; {
 			count, err := r.Ready(min(left, 1000))
 			must(t, err)
-			faults, err := r.Read(v, count)
+			faults, err := r.Next(count)
 			must(t, err)
+			v, err := r.Take(nil)
+			must(t, err)
+			left -= count
 			for row := range count {
 				rows = append(rows, string(column.AppendJSON(nil, v, row)))
 			}
@@ -48,7 +51,6 @@ func readColumn(t *testing.T, f *File, index int) (rows []string) {
 				rows[len(rows)-count+fault.Row] = "!" + fault.Text
 			}
 		}
-		r.Close()
 	}
 	return rows
 }

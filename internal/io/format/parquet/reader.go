@@ -1,208 +1,416 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
+	"math/bits"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"mrspec/internal/base/column"
 )
 
-// Reader reads one column of one row group. Each stored value has two levels: definition says how
-// much of the path down to it is not null, and repetition in which of the lists around it it starts anew.
+// Reader reads one column of one row group, a stretch of a page at a time. It decodes only what it is asked for,
+// so a page from which no row is taken is not even read.
+//
+// Each stored value has two levels: definition says how much of the path down to it is not null,
+// and repetition in which of the lists around it it starts anew.
 type Reader struct {
 	column  *Column
-	decoder decoder
-	pages   pq.Pages
-	page    pq.Page
+	element column.Type
+	pages   pages
+	sound   bool // no value can have a fault
 
-	// What is unread of the page.
-	left                     int
-	definitions, repetitions []byte  // empty if the column has none
-	rows                     []int32 // where in source the non-null values are
+	dictionaryPage *page // nil if there is none
+	dictionary     values
+	withNull       *column.Vector // the dictionary and then a null
+	hasDictionary  bool           // it has been read
+	dictionaryBody []byte
 
-	source            *values // plain or dictionary
-	plain, dictionary values
-	sequence, picked  []int32
-	faults            []Fault
+	page                          page
+	encoding                      format.Encoding
+	body                          []byte
+	opened                        bool // the body has been read
+	left, passed                  int  // values after the stretch, and values before it that are not yet skipped
+	repetitions, definitions, ids runs
+	stored                        stored
+
+	stretch
+	lists listState
 }
 
-// NewReader starts to read one of Columns, which must be supported, in one of Groups.
-func (f *File) NewReader(group, index int) *Reader {
+// stretch is the values that the reader is at.
+type stretch struct {
+	size   int
+	loaded bool
+	source *column.Vector // plain, or a dictionary
+	places []int32        // of each value in source; in plain -1 is null, and nil means all rows in order
+
+	plain          values
+	levels, codes  []int32
+	spread, picked []int32
+	taken          *column.Vector
+	faults         []Fault
+}
+
+// Start has r read one of Columns, which must be supported, in one of Groups. It keeps r's buffers.
+// The readers of one goroutine may share scratch.
+func (r *Reader) Start(f *File, group, index int, scratch *[]byte) {
 	c := &f.Columns[index]
 	element := c.Type
 	for range c.lists {
 		element = element.Elem()
 	}
-	footer, decode := f.footer, c.decode
-	if isDelta32(footer.Metadata().RowGroups[group].Columns[c.leaf.Index()]) {
-		footer, decode = f.widened, narrowing(decode)
+	if r.column == nil || r.element != element {
+		r.element, r.taken = element, column.NewVector(element)
+		r.plain.Vector, r.dictionary.Vector = column.NewVector(element), column.NewVector(element)
 	}
-	return &Reader{
-		decoder:    decode,
-		column:     c,
-		pages:      footer.RowGroups()[group].ColumnChunks()[c.leaf.Index()].(*pq.FileColumnChunk).PagesFrom(f.content),
-		plain:      values{Vector: column.NewVector(element)},
-		dictionary: values{Vector: column.NewVector(element)},
-	}
+	r.column, r.sound, r.pages.packed = c, f.isSound(group, index), scratch
+	r.pages.start(f.content, f.chunk(group, index))
+	r.dictionaryPage, r.hasDictionary, r.withNull = nil, false, nil
+	r.left, r.size, r.lists.at = 0, 0, 0
 }
 
-// Close gives the reader's buffers back.
-func (r *Reader) Close() {
-	pq.Release(r.page)
-	_ = r.pages.Close() // it only returns buffers to their pool
-}
-
-// Ready returns how many of so many rows, at least one, the next Read may ask for. The row group must have them.
+// Ready returns how many of so many rows, at least one, come next in one page. The row group must have them.
 // A batch that ends with the page can point into it, and is no larger than it.
 func (r *Reader) Ready(rows int) (int, error) {
-	more, err := r.fill()
-	if err == nil && !more {
-		err = damaged(errors.New("a column has fewer rows than its row group"))
-	}
 	if len(r.column.lists) > 0 {
-		starts := 0
-		for i := 0; i < len(r.repetitions) && starts < rows; i++ {
-			starts += int(column.BoolInt(r.repetitions[i] == 0))
-		}
-		return max(starts, 1), err
+		return r.readyLists(rows)
+	}
+	more, err := r.findValues()
+	if err == nil && !more {
+		err = damaged(errFewRows)
 	}
 	return min(rows, r.left), err
 }
 
-// fill moves on to the next page if this one is used up, and reports whether any value is left.
-func (r *Reader) fill() (bool, error) {
-	for r.left == 0 {
-		pq.Release(r.page)
-		var err error
-		r.page, err = r.pages.ReadPage()
+var errFewRows = errors.New("a column has fewer rows than its row group")
+
+// Holds returns about how much memory r takes for the page that it is at.
+func (r *Reader) Holds() int64 {
+	const perBatch = readAhead + 48*column.BatchRows
+	size := int64(r.page.UncompressedPageSize)
+	if !r.isCoded() && r.encoding != format.Plain { // which is unpacked all at once
+		size += size + 12*int64(r.left)
+	}
+	if d := r.dictionaryPage; d != nil {
+		size += int64(d.UncompressedPageSize) + 10*int64(d.DictionaryPageHeader.V.NumValues)
+	}
+	return size + size/16 + perBatch
+}
+
+// findValues moves on to the next page if this one is used up, and reports whether any value is left.
+func (r *Reader) findValues() (bool, error) {
+	for r.left <= 0 {
+		next, err := r.pages.nextPage()
 		if errors.Is(err, io.EOF) {
 			return false, nil
 		}
 		if err != nil {
-			return false, damaged(err)
-		}
-		if err := r.decodePage(); err != nil {
 			return false, err
 		}
+		switch {
+		case next.Type == format.DictionaryPage && r.dictionaryPage == nil:
+			r.dictionaryPage = &next
+		case next.Type == format.DataPage:
+			r.left, r.encoding = int(next.DataPageHeader.V.NumValues), next.DataPageHeader.V.Encoding
+		case next.Type == format.DataPageV2:
+			r.left, r.encoding = int(next.DataPageHeaderV2.V.NumValues), next.DataPageHeaderV2.V.Encoding
+		}
+		r.page, r.opened, r.passed, r.size, r.lists.at = next, false, 0, 0, 0
 	}
 	return true, nil
 }
 
-func (r *Reader) decodePage() error {
-	r.left, r.definitions, r.repetitions = int(r.page.NumValues()), r.page.DefinitionLevels(), r.page.RepetitionLevels()
-	count, dictionary := r.left-int(r.page.NumNulls()), r.page.Dictionary()
-	if dictionary == nil {
-		for len(r.sequence) < count {
-			r.sequence = append(r.sequence, int32(len(r.sequence)))
-		}
-		r.source, r.rows = &r.plain, r.sequence[:count]
-		r.decode(r.page, count)
-		return nil
-	}
-	data := r.page.Data()
-	r.source, r.rows = &r.dictionary, data.Int32()[:count]
-	if r.source.Len() == 0 {
-		r.decode(dictionary.Page(), dictionary.Len())
-	}
-	size := uint32(r.source.Len())
-	for _, row := range r.rows {
-		if uint32(row) >= size {
-			return damaged(errors.New("a value is missing from its dictionary"))
-		}
-	}
-	return nil
+func (r *Reader) isCoded() bool {
+	return r.encoding == format.RLEDictionary || r.encoding == format.PlainDictionary
 }
 
-func (r *Reader) decode(page pq.Page, count int) {
-	r.source.Resize(count)
-	r.source.faults = nil
-	if count > 0 {
-		r.decoder(r.source, page.Data())
-	}
+// inRuns reports whether the page's values are stored in runs, as codes and most bools are.
+func (r *Reader) inRuns() bool {
+	return r.isCoded() || r.encoding == format.RLE && r.column.leaf.Type().Kind() == pq.Boolean
 }
 
-// Read sets out to the next rows, and lists those that have a fault, in order. Both are valid until
-// the reader is used again.
-func (r *Reader) Read(out *column.Vector, rows int) ([]Fault, error) {
+// Next moves on by as many rows as Ready has allowed. It lists those that have a fault, in order.
+func (r *Reader) Next(rows int) ([]Fault, error) {
 	r.faults = r.faults[:0]
 	if len(r.column.lists) > 0 {
-		err := r.readLists(out, rows)
+		err := r.readLists(rows)
 		return r.faults, err
 	}
-	picked := r.pick(rows)
-	out.Gather(r.source.Vector, picked)
-	for i := 0; r.source.faults != nil && i < rows; i++ {
-		r.noteFault(i, picked[i])
+	r.advance(rows)
+	if r.sound {
+		return nil, nil
+	}
+	if r.isCoded() {
+		if err := r.readDictionary(); err != nil || r.dictionary.faults == nil {
+			return nil, err
+		}
+	}
+	if err := r.load(); err != nil {
+		return nil, err
+	}
+	for row := 0; r.sourceFaults() != nil && row < rows; row++ {
+		r.noteFault(row, r.place(row))
 	}
 	return r.faults, nil
 }
 
-// pick uses up n values of the page and returns their rows in source, with -1 for null.
-func (r *Reader) pick(n int) []int32 {
-	picked, used := r.rows, n
-	if len(r.rows) < r.left {
-		r.picked, used = column.Sized(r.picked, n), 0
-		picked = r.picked
-		present := byte(r.column.leaf.MaxDefinitionLevel())
-		for i, level := range r.definitions[:n] {
-			picked[i] = -1
-			if level == present {
-				picked[i] = r.rows[used]
-				used++
-			}
-		}
+func (r *Reader) advance(n int) {
+	if !r.loaded {
+		r.passed += r.size
 	}
-	r.left, r.rows, r.definitions = r.left-n, r.rows[used:], r.definitions[min(n, len(r.definitions)):]
-	return picked[:n]
+	r.size, r.loaded, r.left = n, false, r.left-n
+}
+
+// Take returns some of the rows that r is at, or with nil all. They are valid until r is used again.
+func (r *Reader) Take(rows []int32) (*column.Vector, error) {
+	if len(r.column.lists) > 0 {
+		return r.lists.take(rows), nil
+	}
+	if err := r.load(); err != nil {
+		return nil, err
+	}
+	places := r.places
+	switch {
+	case rows == nil && places == nil:
+		return r.source, nil
+	case places == nil:
+		places = rows
+	case rows != nil:
+		r.picked = column.Sized(r.picked, len(rows))
+		for i, row := range rows {
+			r.picked[i] = places[row]
+		}
+		places = r.picked
+	}
+	r.taken.Gather(r.source, places)
+	if r.isCoded() {
+		r.taken.SetCodes(places, r.source)
+	}
+	return r.taken, nil
+}
+
+// Coded returns the rows that r is at as rows of a dictionary, or nil if they are not stored so.
+func (r *Reader) Coded() (codes []int32, dictionary *column.Vector, err error) {
+	if len(r.column.lists) > 0 || !r.isCoded() {
+		return nil, nil, nil
+	}
+	if err := r.load(); err != nil {
+		return nil, nil, err
+	}
+	return r.places, r.source, nil
+}
+
+func (r *Reader) place(value int) int32 {
+	if r.places == nil {
+		return int32(value)
+	}
+	return r.places[value]
+}
+
+func (r *Reader) sourceFaults() map[int32]Fault {
+	if r.isCoded() {
+		return r.dictionary.faults
+	}
+	return r.plain.faults
 }
 
 // noteFault records the fault of a value, if it has one and it is the first in this row.
-func (r *Reader) noteFault(row int, value int32) {
-	if fault, ok := r.source.faults[value]; ok && (len(r.faults) == 0 || r.faults[len(r.faults)-1].Row != row) {
+func (r *Reader) noteFault(row int, place int32) {
+	if fault, ok := r.sourceFaults()[place]; ok && (len(r.faults) == 0 || r.faults[len(r.faults)-1].Row != row) {
 		fault.Row = row
 		r.faults = append(r.faults, fault)
 	}
 }
 
-// readLists copies its values, because a row may go on in the next page.
-func (r *Reader) readLists(out *column.Vector, rows int) error {
-	out.Reset()
-	for {
-		more, err := r.fill()
-		if err != nil || !more || r.repetitions[0] == 0 && out.Len() == rows {
-			return err
+func (r *Reader) readDictionary() (err error) {
+	if r.hasDictionary {
+		return nil
+	}
+	r.dictionary = values{Vector: new(*r.dictionary.Vector)} // see SetCodes
+	r.dictionary.Reset()
+	if r.dictionaryPage != nil { // a column of nulls needs none
+		r.dictionaryBody, err = r.pages.body(r.dictionaryPage, r.dictionaryBody)
+		var entries stored
+		if err == nil {
+			err = entries.start(r.column, format.Plain, r.dictionaryBody)
 		}
-		repetition, definition := int(r.repetitions[0]), r.definitions[0]
-		r.repetitions = r.repetitions[1:]
-		value := r.pick(1)[0]
-		r.appendLevels(out, repetition, definition, value)
-		r.noteFault(out.Len()-1, value)
+		if err == nil {
+			err = entries.read(&r.dictionary, max(int(r.dictionaryPage.DictionaryPageHeader.V.NumValues), 0))
+		}
+	}
+	r.hasDictionary = err == nil
+	return err
+}
+
+// openPage reads the body, and finds its levels and its values.
+func (r *Reader) openPage() (err error) {
+	r.body, err = r.pages.body(&r.page, r.body)
+	if err != nil {
+		return err
+	}
+	v1, v2, leaf := &r.page.DataPageHeader.V, &r.page.DataPageHeaderV2.V, r.column.leaf
+	rest, err := r.startLevels(&r.repetitions, r.body, leaf.MaxRepetitionLevel(), v1.RepetitionLevelEncoding, v2.RepetitionLevelsByteLength)
+	if err != nil {
+		return err
+	}
+	rest, err = r.startLevels(&r.definitions, rest, leaf.MaxDefinitionLevel(), v1.DefinitionLevelEncoding, v2.DefinitionLevelsByteLength)
+	switch {
+	case err != nil:
+		return err
+	case !r.inRuns():
+		return r.stored.start(r.column, r.encoding, rest)
+	case !r.isCoded(): // bools, after their length
+		return r.ids.start(rest[min(4, len(rest)):], 1)
+	case len(rest) == 0: // all are null
+		return r.ids.start(rest, 0)
+	default:
+		return r.ids.start(rest[1:], int(rest[0]))
 	}
 }
 
-// appendLevels adds one stored value: it opens the lists that start here, as deep as they are defined.
-func (r *Reader) appendLevels(v *column.Vector, repetition int, definition byte, value int32) {
-	for depth, filled := range r.column.lists {
-		if depth >= repetition {
-			if definition < filled-1 {
-				v.AppendNull()
-				return
-			}
-			v.AppendSpan(v.Elems.Len(), v.Elems.Len())
-			if definition < filled {
-				return
-			}
+// startLevels finds the levels at the start of data, and returns what follows them.
+func (r *Reader) startLevels(levels *runs, data []byte, highest int, v1Encoding format.Encoding, v2Size int32) ([]byte, error) {
+	size := int(v2Size)
+	if r.page.Type == format.DataPage && highest > 0 {
+		if v1Encoding != format.RLE {
+			return nil, fmt.Errorf("the Parquet file has levels in the obsolete encoding %s; write it again with a newer tool", v1Encoding)
 		}
-		if depth+1 >= repetition {
-			v.Spans[len(v.Spans)-1].End++
+		if len(data) < 4 {
+			return nil, damaged(errFewValues)
 		}
-		v = v.Elems
+		size, data = int(binary.LittleEndian.Uint32(data)), data[4:]
 	}
-	if value < 0 {
-		v.AppendNull()
+	if size < 0 || size > len(data) {
+		return nil, damaged(errFewValues)
+	}
+	return data[size:], levels.start(data[:size], bits.Len(uint(highest)))
+}
+
+// readLevels returns how many of the next n values are not null. Unless that is all, it sets r.levels.
+func (r *Reader) readLevels(n int) (int, error) {
+	full := int32(r.column.leaf.MaxDefinitionLevel())
+	if full == 0 || len(r.column.lists) == 0 && r.definitions.skipIfAll(n, full) {
+		return n, nil
+	}
+	r.levels = column.Sized(r.levels, n)
+	err := r.definitions.read(r.levels)
+	present := 0
+	for _, level := range r.levels {
+		present += int(column.BoolInt(level == full))
+	}
+	return present, err
+}
+
+// catchUp opens the page if need be, and skips the values that were passed.
+func (r *Reader) catchUp() error {
+	if !r.opened {
+		if err := r.openPage(); err != nil {
+			return err
+		}
+		r.opened = true
+	}
+	for r.passed > 0 {
+		n := min(r.passed, column.BatchRows)
+		r.passed -= n
+		present, err := r.readLevels(n)
+		switch {
+		case err != nil:
+		case r.inRuns():
+			err = r.ids.skip(present)
+		default:
+			err = r.stored.skip(present)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// load decodes the stretch, as far as setting source and places.
+func (r *Reader) load() error {
+	if r.loaded {
+		return nil
+	}
+	if err := r.catchUp(); err != nil {
+		return err
+	}
+	present, err := r.readLevels(r.size)
+	if err != nil {
+		return err
+	}
+	r.source, r.places = r.plain.Vector, nil
+	if r.inRuns() {
+		err = r.loadRuns(present)
 	} else {
-		v.AppendRow(r.source.Vector, int(value))
+		err = r.stored.read(&r.plain, present)
 	}
+	if err == nil && present < r.size {
+		r.spreadAmongNulls()
+	}
+	r.loaded = err == nil
+	return err
+}
+
+func (r *Reader) loadRuns(present int) error {
+	r.codes = column.Sized(r.codes, present)
+	if err := r.ids.read(r.codes); err != nil {
+		return err
+	}
+	if !r.isCoded() {
+		r.plain.Resize(present)
+		for i, bit := range r.codes {
+			r.plain.Ints[i] = int64(bit & 1)
+		}
+		return nil
+	}
+	if err := r.readDictionary(); err != nil {
+		return err
+	}
+	r.source, r.places = r.dictionary.Vector, r.codes
+	if size := r.dictionary.Len(); 1<<r.ids.width > size && !allBelow(r.codes, uint32(size)) {
+		return damaged(errors.New("a value is missing from its dictionary"))
+	}
+	return nil
+}
+
+// allBelow subtracts limit from each code, which leaves the sign set only if all are less.
+func allBelow(codes []int32, limit uint32) bool {
+	signs := int64(-1)
+	for ; len(codes) >= 4; codes = codes[4:] {
+		highest := max(uint32(codes[0]), uint32(codes[1]), uint32(codes[2]), uint32(codes[3]))
+		signs &= int64(highest) - int64(limit)
+	}
+	for _, code := range codes {
+		signs &= int64(uint32(code)) - int64(limit)
+	}
+	return signs < 0
+}
+
+// spreadAmongNulls gives places an entry for the nulls too.
+func (r *Reader) spreadAmongNulls() {
+	null := int32(-1)
+	if r.isCoded() {
+		if r.withNull == nil {
+			r.withNull = column.NewVector(r.element)
+			r.withNull.AppendRows(r.dictionary.Vector, 0, r.dictionary.Len())
+			r.withNull.AppendNull()
+		}
+		r.source, null = r.withNull, int32(r.dictionary.Len())
+	}
+	r.spread = column.Sized(r.spread, r.size)
+	full, used := int32(r.column.leaf.MaxDefinitionLevel()), 0
+	for i, level := range r.levels {
+		r.spread[i] = null
+		if level == full {
+			r.spread[i] = r.place(used)
+			used++
+		}
+	}
+	r.places = r.spread
 }

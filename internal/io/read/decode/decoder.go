@@ -7,15 +7,17 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/sieve"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/plan"
 )
 
 // Decoder reads splits, one after another, and reuses its buffers.
 type Decoder struct {
-	want   plan.Columns
-	emit   column.Emit
-	reject func(BadRow) error
+	want            plan.Columns
+	emit            column.Emit // for the batch that is being delivered
+	direct, sifting column.Emit
+	reject          func(BadRow) error
 
 	shape   *source.Shape // what the rest is set up for
 	rows    Rows
@@ -33,6 +35,7 @@ type Rows struct {
 	Faults     []Fault              // in any order; of several in one row, the first is reported
 	Text       func(row int) []byte // a row as the file has it; only asked of bad rows
 	Failure    error                // of the input as a whole, which no on_error can skip
+	Sifted     bool                 // the format has run all the source's sieves
 	Sheet      string
 	Semicolons bool // the file is delimited by ;
 }
@@ -65,7 +68,7 @@ func Kept[T any](d *Decoder, src *source.File, create func(*source.File) T) T {
 // and then returns the BadRow; or under on_error: skip, gives it to reject and goes on.
 // An error from emit or reject is returned as it is.
 func (d *Decoder) Read(s *Split, emit column.Emit, reject func(BadRow) error) error {
-	d.emit, d.reject = emit, reject
+	d.direct, d.reject = emit, reject
 	return s.Read(d)
 }
 
@@ -145,6 +148,13 @@ func (d *Decoder) Deliver(src *source.File, r *Rows) error {
 	}
 	if err := d.checkFolders(src, r); err != nil {
 		return err
+	}
+	d.emit = d.direct
+	if len(src.Sieves) > 0 && !r.Sifted {
+		if d.sifting == nil { // all files of an input have the same sieves
+			d.sifting = sieve.NewSifter(src.Sieves, d.want).Before(func(b *column.Batch) error { return d.direct(b) }, src.Dropped)
+		}
+		d.emit = d.sifting
 	}
 	d.batch.Len, d.batch.File, d.batch.Lines = len(r.Lines), src.Info.Path, r.Lines
 	if row, failure := d.watch(src, r); failure != nil {

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/sieve"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -22,6 +24,10 @@ type File struct {
 	SplitSize int64
 	Peek      bool           // for a survey: a stream is not used up
 	Later     []storage.File // for a survey: the input's files after this one
+
+	// Sieves drop rows before they are emitted, and Dropped counts those. A format may run them itself, to decode less.
+	Sieves  []sieve.Sieve
+	Dropped *atomic.Int64
 
 	// LeavesOut reports whether the job is sure to drop a row that has these cells for the stored fields.
 	LeavesOut func(cells []string) bool
@@ -90,6 +96,12 @@ func FolderValue(partitions []storage.Partition, f plan.Field) (storage.Partitio
 // Survey is what the start of a file shows.
 type Survey struct {
 	Fields []plan.Field // every column in file order, a declared one as in src.fields
+}
+
+// Measure is an estimate of some rows, made before they are read.
+type Measure struct {
+	Rows   int64
+	Memory int64 // that one worker holds to read them, if that is more than a split
 }
 
 // Signature is how the files of a format start.
