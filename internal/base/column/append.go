@@ -82,11 +82,12 @@ func (v *Vector) AppendRows(src *Vector, from, to int) {
 	case Decimal:
 		v.Decimals = append(v.Decimals, src.Decimals[from:to]...)
 	case String:
+		end := uint32(len(v.Data))
 		for _, s := range src.Spans[from:to] {
-			start := len(v.Data)
-			v.Data = append(v.Data, src.Data[s.Start:s.End]...)
-			v.Spans = append(v.Spans, Span{uint32(start), uint32(len(v.Data))})
+			v.Spans = append(v.Spans, Span{end, end + s.End - s.Start})
+			end += s.End - s.Start
 		}
+		v.Data = appendSpans(v.Data, src.Data, src.Spans[from:to], int(end)-len(v.Data))
 	case List:
 		for _, s := range src.Spans[from:to] {
 			start := v.Elems.Len()

@@ -2,6 +2,7 @@ package column
 
 import (
 	"encoding/binary"
+	"slices"
 	"unsafe"
 )
 
@@ -23,11 +24,7 @@ func packVector(dst []byte, v *Vector) []byte {
 	case Decimal:
 		return append(dst, bytesOf(v.Decimals)...)
 	case String:
-		dst = packLengths(dst, v.Spans)
-		for _, s := range v.Spans {
-			dst = append(dst, v.Data[s.Start:s.End]...)
-		}
-		return dst
+		return packStrings(dst, v)
 	case List:
 		compact := NewVector(v.Type)
 		compact.AppendRows(v, 0, v.Len())
@@ -37,11 +34,62 @@ func packVector(dst []byte, v *Vector) []byte {
 	}
 }
 
+// packLengths appends the total length of the spans, and then that of each.
 func packLengths(dst []byte, spans []Span) []byte {
-	for _, s := range spans {
-		dst = binary.LittleEndian.AppendUint32(dst, s.End-s.Start)
+	at := len(dst)
+	dst = slices.Grow(dst, 4+4*len(spans))[:at+4+4*len(spans)]
+	lengths, total := dst[at+4:], uint32(0)
+	for i, s := range spans {
+		binary.LittleEndian.PutUint32(lengths[4*i:], s.End-s.Start)
+		total += s.End - s.Start
 	}
+	binary.LittleEndian.PutUint32(dst[at:], total)
 	return dst
+}
+
+func packStrings(dst []byte, v *Vector) []byte {
+	at := len(dst)
+	dst = packLengths(dst, v.Spans)
+	return appendSpans(dst, v.Data, v.Spans, int(binary.LittleEndian.Uint32(dst[at:])))
+}
+
+// appendSpans appends the bytes of spans, which are total in all. Short ones are copied without a call.
+func appendSpans(dst, data []byte, spans []Span, total int) []byte {
+	const short = 32
+	at := len(dst)
+	dst = slices.Grow(dst, total+short)[:at+total+short]
+	for _, s := range spans {
+		if s.Len() <= short && int(s.Start)+short <= len(data) {
+			*(*[short]byte)(dst[at:]) = [short]byte(data[s.Start:])
+		} else {
+			copy(dst[at:], data[s.Start:s.End])
+		}
+		at += s.Len()
+	}
+	return dst[:at]
+}
+
+// Skim passes over the first batch in src, and returns its rows and the rest. It adds the bytes of each column's strings to texts.
+func Skim(types []Type, src []byte, texts []int) (rows int, rest []byte) {
+	rows, src = int(binary.LittleEndian.Uint32(src)), src[4:]
+	for i, t := range types {
+		n := rows
+		for ; t.Kind == List; t = t.Elem() {
+			src = src[1+n*int(src[0]):]
+			n, src = int(binary.LittleEndian.Uint32(src)), src[4+4*n:]
+		}
+		src = src[1+n*int(src[0]):]
+		switch t.Kind {
+		case Decimal:
+			src = src[16*n:]
+		case String:
+			total := int(binary.LittleEndian.Uint32(src))
+			texts[i], src = texts[i]+total, src[4+4*n+total:]
+		default:
+			src = src[8*n:]
+		}
+	}
+	return rows, src
 }
 
 // Unpack sets b, which has the packed batch's types, to the first batch in src and returns the rest.
@@ -64,6 +112,7 @@ func unpackVector(v *Vector, n int, src []byte) []byte {
 	case Decimal:
 		return src[copy(bytesOf(v.Decimals), src):]
 	case String, List:
+		src = src[4:]
 		end := uint32(0)
 		for i := range v.Spans {
 			start := end

@@ -1,6 +1,10 @@
 package column
 
-import "slices"
+import (
+	"slices"
+
+	"mrspec/internal/base/memory"
+)
 
 // Span is a string's bytes in Vector.Data, or a list's rows in Vector.Elems.
 type Span struct{ Start, End uint32 }
@@ -230,4 +234,21 @@ func gather[T any](dst, src []T, rows []int32) (missing bool) {
 		}
 	}
 	return missing
+}
+
+// Reserve gives an empty vector room for so many rows, and bytes of strings.
+func (v *Vector) Reserve(rows, text int) {
+	switch v.Type.Kind {
+	case Float:
+		v.Floats = memory.Make[float64](rows)[:0]
+	case Decimal:
+		v.Decimals = memory.Make[Int128](rows)[:0]
+	case String:
+		const slack = 64 // see appendSpans
+		v.Spans, v.Data = memory.Make[Span](rows)[:0], memory.Make[byte](text + slack)[:0]
+	case List:
+		v.Spans = memory.Make[Span](rows)[:0]
+	default:
+		v.Ints = memory.Make[int64](rows)[:0]
+	}
 }

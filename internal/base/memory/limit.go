@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"math"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -45,3 +46,15 @@ func Limit(ctx context.Context) int64 {
 
 // Process returns the limit of HoldProcess.
 func Process() int64 { return min(debug.SetMemoryLimit(-1), math.MaxInt64-programText) + programText }
+
+// PrepareHeap suits the process to a run over much data, if its limit leaves room. It maps a stretch of the heap
+// for huge pages and frees it again, which spares most page faults, and lets the heap grow further between collections.
+func PrepareHeap() {
+	const stretch = 256 << 20
+	if Process() < 4*stretch {
+		return
+	}
+	adviseHugePages(make([]byte, stretch))
+	debug.SetGCPercent(400)
+	runtime.GC()
+}

@@ -30,11 +30,63 @@ func (t *intTable) reset() {
 
 func hashInt(x int64) uint32 { return uint32(mix(mix(uint64(x)^seeds[0], seeds[2]|1), oddConstant)) }
 
-func (t *intTable) insert(v *column.Vector, ids []uint32) {
+// reserve makes room for all of v. The array may then have a few entries for each key, as the slots would.
+func (t *intTable) reserve(v *column.Vector) {
+	if len(v.Ints) == 0 {
+		return
+	}
+	t.keys = memory.Make[int64](len(v.Ints) + column.BatchRows)[:0]
+	low, high := v.Ints[0], v.Ints[0] // what stands under a null only widens the range
+	for _, x := range v.Ints {
+		low, high = min(low, x), max(high, x)
+	}
+	if span := uint64(high - low); span < max(6*uint64(len(v.Ints)), 1<<18) {
+		t.direct, t.base = memory.Make[uint32](int(span)+1), low
+	} else {
+		t.slots = t.slots.withRoom(len(v.Ints))
+	}
+}
+
+func (t *intTable) insert(v *column.Vector, ids []uint32, scratch *Scratch) {
 	t.keys = memory.Grow(t.keys, len(ids))
 	values := v.Ints[:len(ids)]
-	if len(v.Nulls) == 0 && t.slots == nil {
-		// Reading first lets the cache misses overlap; the rows that are left are new or out of range.
+	t.guess(values, ids, scratch)
+	if len(v.Nulls) == 0 {
+		for row, id := range ids {
+			if id != Missing {
+				continue
+			}
+			// A new key in the array is too common for a call.
+			x := values[row]
+			if at := uint64(x - t.base); at >= uint64(len(t.direct)) {
+				ids[row] = t.add(x)
+			} else if t.direct[at] == 0 {
+				ids[row] = t.number(x)
+				t.direct[at] = ids[row] + 1
+			} else {
+				ids[row] = t.direct[at] - 1
+			}
+		}
+		return
+	}
+	for row, x := range values {
+		switch {
+		case v.Nulls[row] && t.nullID == Missing:
+			t.nullID = t.number(0)
+			ids[row] = t.nullID
+		case v.Nulls[row]:
+			ids[row] = t.nullID
+		case ids[row] == Missing:
+			ids[row] = t.add(x)
+		}
+	}
+}
+
+// guess numbers the values that are in the array, or in their first slot, and sets the others to Missing.
+// No branch depends on what it loads, so the cache misses overlap.
+func (t *intTable) guess(values []int64, ids []uint32, scratch *Scratch) {
+	ids = ids[:len(values)]
+	if t.slots == nil {
 		direct, base := t.direct, t.base
 		for row, x := range values {
 			ids[row] = Missing
@@ -42,22 +94,20 @@ func (t *intTable) insert(v *column.Vector, ids []uint32) {
 				ids[row] = direct[at] - 1
 			}
 		}
-		for row, id := range ids {
-			if id == Missing {
-				ids[row] = t.add(values[row])
-			}
-		}
 		return
 	}
+	scratch.hashes = column.Sized(scratch.hashes, len(values))
+	slots, mask, hashes := t.slots, uint32(len(t.slots)-1), scratch.hashes[:len(values)]
 	for row, x := range values {
-		if !v.IsNull(row) {
-			ids[row] = t.add(x)
-			continue
-		}
-		if t.nullID == Missing {
-			t.nullID = t.number(0)
-		}
-		ids[row] = t.nullID
+		hashes[row] = hashInt(x)
+	}
+	for row, hash := range hashes {
+		slot := slots[hash&mask]
+		ids[row] = (uint32(slot) - 1) | -uint32(column.BoolInt(uint32(slot>>32) != hash)) // all ones is Missing
+	}
+	keys := t.keys
+	for row := 0; row < len(ids) && len(keys) > 0; row++ {
+		ids[row] |= -uint32(column.BoolInt(keys[min(ids[row], uint32(len(keys)-1))] != values[row]))
 	}
 }
 
@@ -124,17 +174,16 @@ func (t *intTable) widen(x int64) {
 	}
 }
 
-func (t *intTable) find(v *column.Vector, ids []uint32) {
-	for row, x := range v.Ints[:len(ids)] {
-		switch at := uint64(x - t.base); {
-		case v.IsNull(row):
+func (t *intTable) find(v *column.Vector, ids []uint32, scratch *Scratch) {
+	t.guess(v.Ints[:len(ids)], ids, scratch)
+	for row := 0; row < len(ids) && t.slots != nil; row++ {
+		if ids[row] == Missing {
+			ids[row] = uint32(*t.slot(v.Ints[row], scratch.hashes[row])) - 1
+		}
+	}
+	for row, isNull := range v.Nulls[:min(len(v.Nulls), len(ids))] {
+		if isNull {
 			ids[row] = t.nullID
-		case at < uint64(len(t.direct)):
-			ids[row] = t.direct[at] - 1
-		case t.slots != nil:
-			ids[row] = uint32(*t.slot(x, hashInt(x))) - 1
-		default:
-			ids[row] = Missing
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/memory"
 	"mrspec/internal/exec/key"
 )
 
@@ -23,6 +24,7 @@ type Table struct {
 	scratch Scratch
 	encoded *column.Vector
 	offsets []uint32
+	coded   codeMemo
 }
 
 // Scratch is the working memory of a lookup. Goroutines that share a table each need their own.
@@ -52,19 +54,33 @@ func New(types []column.Type, spare int) *Table {
 	return t
 }
 
+// Reserve prepares an empty table to take all these keys, so that it need not grow.
+func (t *Table) Reserve(keys []*column.Vector) {
+	if t.ints != nil {
+		t.ints.reserve(keys[0])
+		return
+	}
+	t.strings.slots, t.strings.entries = t.strings.slots.withRoom(keys[0].Len()), memory.Make[entry](keys[0].Len())[:0]
+}
+
 // Insert sets ids[row] to the number of each row's key, adding the new ones.
 func (t *Table) Insert(keys []*column.Vector, ids []uint32) {
 	if t.ints != nil {
-		t.ints.insert(keys[0], ids)
+		t.ints.insert(keys[0], ids, &t.scratch)
 		return
 	}
-	t.lookUp(keys, ids, &t.scratch, true)
+	insert := func(keys []*column.Vector, ids []uint32) { t.lookUp(keys, ids, &t.scratch, true) }
+	if t.coded.combine(keys, len(ids)) {
+		t.coded.insert(keys, ids, insert)
+	} else {
+		insert(keys, ids)
+	}
 }
 
 // Find is Insert without adding, and safe for concurrent use.
 func (t *Table) Find(keys []*column.Vector, ids []uint32, scratch *Scratch) {
 	if t.ints != nil {
-		t.ints.find(keys[0], ids)
+		t.ints.find(keys[0], ids, scratch)
 		return
 	}
 	t.lookUp(keys, ids, scratch, false)
@@ -134,6 +150,7 @@ func (t *Table) Reset() {
 		t.ints.reset()
 	} else {
 		t.strings.reset()
+		t.coded.forget()
 	}
 }
 

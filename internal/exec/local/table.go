@@ -18,16 +18,17 @@ type table struct {
 	store      *spill.Store
 	blocks     []spill.Block
 	rows, size int64
+	texts      []int // the bytes of each column's strings
 }
 
 // Store implements flow.Engine.
 func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Stored[readerMaker], error) {
-	t := &table{ctx: e.ctx, columns: columns, store: e.space.NewStore()}
+	t := &table{ctx: e.ctx, columns: columns, store: e.space.NewStore(), texts: make([]int, len(columns))}
 	e.closers = append(e.closers, t.store.Close)
 	mayStop := s.MayStop()
-	unpacked := column.NewBatch(columns.Types())
+	types := columns.Types()
 	deliver := func(chunk []byte) error {
-		err := t.add(chunk, unpacked, limit)
+		err := t.add(chunk, types, limit)
 		if err == nil && t.rows == limit && mayStop {
 			return errEnough
 		}
@@ -38,18 +39,21 @@ func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Store
 
 func packRows(dst []byte, b *column.Batch) ([]byte, error) { return column.Pack(dst, b), nil }
 
-func (t *table) add(chunk []byte, unpacked *column.Batch, limit int64) error {
+func (t *table) add(chunk []byte, types []column.Type, limit int64) error {
 	for rest := chunk; len(rest) > 0; {
 		start := len(chunk) - len(rest)
-		rest = column.Unpack(unpacked, rest)
-		if room := limit - t.rows; int64(unpacked.Len) > room {
+		var rows int
+		rows, rest = column.Skim(types, rest, t.texts)
+		if room := limit - t.rows; int64(rows) > room {
+			unpacked := column.NewBatch(types)
+			column.Unpack(unpacked, chunk[start:])
 			t.rows, chunk = limit, chunk[:start:start]
 			if room > 0 {
 				chunk = column.Pack(chunk, unpacked.Slice(0, int(room)))
 			}
 			break
 		}
-		t.rows += int64(unpacked.Len)
+		t.rows += int64(rows)
 	}
 	if len(chunk) == 0 {
 		return nil
@@ -98,7 +102,8 @@ func (t *table) Sources() []readerMaker {
 func (t *table) Read(emit column.Emit) error { return t.newRead(emit)(t.blocks) }
 
 func (t *table) Index(node *plan.Node) (*operator.Index, error) {
-	index := operator.NewIndex(node, int(t.rows))
+	index := operator.NewIndex(node)
+	index.Reserve(int(t.rows), func(c plan.Column) int { return t.texts[t.columns.Index(c.ID)] })
 	add := func(b *column.Batch) error {
 		index.Add(b)
 		return t.ctx.Err()

@@ -12,7 +12,7 @@ import (
 )
 
 // IndexSize returns about how much memory an Index takes for this many rows, whose packed size is given.
-func IndexSize(rows, packed int64) int64 { return packed*3/2 + 24*rows }
+func IndexSize(rows, packed int64) int64 { return packed*3/2 + 40*rows }
 
 // Index holds the second input of a Lookup, or of a Join that keeps no unmatched right rows, by key.
 // Once it is sealed, any number of tasks can probe it.
@@ -22,7 +22,6 @@ type Index struct {
 	rows     *column.Batch
 	places   []int            // of the key in rows
 	table    *hashtable.Table // nil without a key
-	rowIDs   []uint32         // each row's key
 	keyCount int
 	// The rows of key i are byKey[firsts[i]:firsts[i+1]]. If all keys differ both are nil: key i is row i.
 	firsts, byKey []int32
@@ -37,48 +36,56 @@ func joinKeys(node *plan.Node) (left, right plan.Columns) {
 	return op.LeftKey, op.RightKey
 }
 
-// NewIndex returns an empty index for about this many rows.
-func NewIndex(node *plan.Node, rows int) *Index {
+// NewIndex returns an empty index.
+func NewIndex(node *plan.Node) *Index {
 	_, keys := joinKeys(node)
-	x := &Index{node: node, columns: joinColumns(node, 1), rowIDs: make([]uint32, 0, rows)}
-	x.rows = column.NewBatch(x.columns.Types())
-	if len(keys) > 0 {
-		x.table = hashtable.New(keys.Types(), 64*rows+1<<16)
-	}
-	x.places = x.columns.Indexes(keys)
+	x := &Index{node: node, columns: joinColumns(node, 1)}
+	x.rows, x.places = column.NewBatch(x.columns.Types()), x.columns.Indexes(keys)
 	return x
+}
+
+// Reserve makes room for so many rows, with so many bytes in the strings of a column.
+func (x *Index) Reserve(rows int, text func(plan.Column) int) {
+	for i, v := range x.rows.Columns {
+		v.Reserve(rows, text(x.columns[i]))
+	}
 }
 
 // Columns returns the layout that Add takes.
 func (x *Index) Columns() plan.Columns { return x.columns }
 
 // Add takes a copy of the next rows.
-func (x *Index) Add(b *column.Batch) {
-	x.rows.AppendRows(b, 0, b.Len)
-	x.rowIDs = memory.Grow(x.rowIDs, b.Len)[:x.rows.Len]
-	x.keyCount = 1
-	if x.table != nil {
-		x.table.Insert(pick(nil, b.Columns, x.places), x.rowIDs[x.rows.Len-b.Len:])
-		x.keyCount = x.table.Len()
-	}
-}
+func (x *Index) Add(b *column.Batch) { x.rows.AppendRows(b, 0, b.Len) }
 
 // Seal follows the last Add.
 func (x *Index) Seal() {
-	if x.keyCount < x.rows.Len {
-		x.firsts, x.byKey = make([]int32, x.keyCount+2), make([]int32, x.rows.Len)
-		for _, id := range x.rowIDs {
-			x.firsts[id+2]++
+	rowIDs := memory.Make[uint32](x.rows.Len)
+	x.keyCount = min(x.rows.Len, 1)
+	if len(x.places) > 0 {
+		keys := &column.Batch{Len: x.rows.Len, Columns: pick(nil, x.rows.Columns, x.places)}
+		x.table = hashtable.New(keys.Types(), 0)
+		x.table.Reserve(keys.Columns)
+		for from := 0; from < keys.Len; from += column.BatchRows {
+			to := min(from+column.BatchRows, keys.Len)
+			x.table.Insert(keys.Slice(from, to).Columns, rowIDs[from:to])
 		}
-		for i := 2; i < len(x.firsts); i++ {
-			x.firsts[i] += x.firsts[i-1]
-		}
-		for row, id := range x.rowIDs {
-			x.byKey[x.firsts[id+1]] = int32(row)
-			x.firsts[id+1]++
-		}
+		x.keyCount = x.table.Len()
 	}
-	x.rowIDs = nil
+	if x.keyCount == x.rows.Len {
+		return
+	}
+	firsts, byKey := make([]int32, x.keyCount+2), memory.Make[int32](x.rows.Len)
+	for _, id := range rowIDs {
+		firsts[id+2]++
+	}
+	for i := 2; i < len(firsts); i++ {
+		firsts[i] += firsts[i-1]
+	}
+	for row, id := range rowIDs {
+		byKey[firsts[id+1]] = int32(row)
+		firsts[id+1]++
+	}
+	x.firsts, x.byKey = firsts, byKey
 }
 
 // KeysDiffer reports whether no two rows of a sealed index have one key.
@@ -169,6 +176,10 @@ func (p *prober) join(op *plan.Join, emit column.Emit) column.Emit {
 	pairs.right = p.rows
 	return func(b *column.Batch) error {
 		pairs.left = b
+		if pairs.match == nil && (p.firsts == nil || !pairs.tellsPairs) {
+			pairs.setOnce(p.find(b))
+			return pairs.flush()
+		}
 		for row, id := range p.find(b) {
 			paired := id != hashtable.Missing
 			if paired && pairs.needsPairs() {
@@ -188,10 +199,5 @@ func (p *prober) pairWith(pairs *pairer, left int32, id uint32) error {
 	if p.firsts == nil {
 		return pairs.add(left, int32(id))
 	}
-	for _, right := range p.byKey[p.firsts[id]:p.firsts[id+1]] {
-		if err := pairs.add(left, right); err != nil {
-			return err
-		}
-	}
-	return nil
+	return pairs.addAll(left, p.byKey[p.firsts[id]:p.firsts[id+1]])
 }

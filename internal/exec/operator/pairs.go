@@ -58,6 +58,37 @@ func (p *pairer) add(left, right int32) error {
 	return p.flush()
 }
 
+// addAll lists a left row with each of some right rows.
+func (p *pairer) addAll(left int32, rights []int32) error {
+	for len(rights) > 0 {
+		n := min(len(rights), column.BatchRows-len(p.lefts))
+		for _, right := range rights[:n] {
+			p.lefts, p.rights = append(p.lefts, left), append(p.rights, right)
+		}
+		rights = rights[n:]
+		if len(p.lefts) < column.BatchRows {
+			return nil
+		}
+		if err := p.flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setOnce lists the result of a join without a match expression, in which a left row comes out at most once.
+// found has the right row of each, which is none as an int32 if there is none.
+func (p *pairer) setOnce(found []uint32) {
+	lefts, rights := column.Sized(p.lefts, len(found)), column.Sized(p.rights, len(found))
+	stays := [2]int64{column.BoolInt(p.keepsLeft), column.BoolInt(p.op.Kind != plan.Anti)} // without a match, and with one
+	kept := int64(0)
+	for left, right := range found {
+		lefts[kept], rights[kept] = int32(left), int32(right)
+		kept += stays[column.BoolInt(int32(right) != none)&1]
+	}
+	p.lefts, p.rights = lefts[:kept], rights[:kept]
+}
+
 // needsPairs is false if it is enough to know whether a key has right rows.
 func (p *pairer) needsPairs() bool { return p.tellsPairs || p.match != nil }
 

@@ -90,7 +90,7 @@ type broadcast struct {
 }
 
 func (t *broadcast) index(a *attempt, node *plan.Node) (*operator.Index, error) {
-	index := operator.NewIndex(node, int(t.Rows))
+	index := operator.NewIndex(node)
 	add := func(b *column.Batch) error {
 		index.Add(b)
 		return nil

@@ -67,7 +67,12 @@ func (m *moment) Grow(groups int) {
 
 func (m *moment) Add(groups []uint32, args []*column.Vector, _ int64) {
 	groups, values := m.nulls.apply(groups, args[0])
-	m.add(groups, values, 0, 1)
+	switch {
+	case !m.hasSquares() && m.typ.Kind == column.Int && m.sums.addFewInts(groups, values.Ints):
+	case !m.hasSquares() && m.typ.Kind == column.Decimal && m.sums.addFewDecimals(groups, values.Decimals):
+	default:
+		m.add(groups, values, 0, 1)
+	}
 }
 
 // add gives groups[i] the value in row from+i, or takes it away if sign is -1.

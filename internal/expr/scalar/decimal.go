@@ -101,6 +101,9 @@ func prepareDecimalProduct(s *site) kernel {
 
 func multiplyDecimals(c *Call) {
 	out, a, b := c.Out.Decimals, c.Args[0], c.Args[1]
+	if a.Type.Kind == b.Type.Kind && multiplyShort(c.decimals()) {
+		return
+	}
 	for i := range out {
 		x, y := exactAt(a, i), exactAt(b, i)
 		m, mSmall := x.Int64()
@@ -111,6 +114,17 @@ func multiplyDecimals(c *Call) {
 			c.setBig(i, new(big.Int).Mul(x.Big(), y.Big()))
 		}
 	}
+}
+
+// multiplyShort reports whether all factors fit 64 bits, in which case out has their products.
+func multiplyShort(out, a, b []column.Int128) bool {
+	a, b = a[:len(out)], b[:len(out)]
+	var wide int64
+	for i := range out {
+		x, y := int64(a[i].Lo), int64(b[i].Lo)
+		out[i], wide = wideProduct(x, y), wide|(a[i].Hi^x>>63)|(b[i].Hi^y>>63)
+	}
+	return wide == 0
 }
 
 func (c *Call) setBig(row int, n *big.Int) {

@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"slices"
 	"sort"
 
 	"mrspec/internal/base/column"
@@ -66,10 +67,37 @@ func inConstants(list *column.Vector, compare order) kernel {
 		}
 	}
 	sortPicks(known, elements, 1)
+	var ints []int64
+	for i := 0; i < len(known) && len(elements.Ints) > 0; i++ {
+		ints = append(ints, elements.Ints[known[i]])
+	}
 	return func(c *Call) {
+		if x := c.Args[0]; len(ints) > 0 && x.Type == elements.Type && !unknown {
+			amongInts(c.Out.Ints, x.Ints, ints)
+			return
+		}
 		for i := range c.rows {
 			_, found := sort.Find(len(known), func(k int) int { return compare(c.Args[0], i, elements, int(known[k])) })
 			c.setFound(i, found, unknown)
+		}
+	}
+}
+
+// amongInts looks values up in a sorted list. A short one is quicker to go through than to search.
+func amongInts(out, values, list []int64) {
+	const short = 8
+	values = values[:len(out)]
+	if len(list) > short {
+		for i, x := range values {
+			_, found := slices.BinarySearch(list, x)
+			out[i] = column.BoolInt(found)
+		}
+		return
+	}
+	clear(out)
+	for _, element := range list {
+		for i, x := range values {
+			out[i] |= column.BoolInt(x == element)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/io/read/snappy"
 )
 
 const (
@@ -141,10 +142,13 @@ func (p *pages) stored(of *page) ([]byte, error) {
 
 // decompress fills out, which has the size that the page's header states.
 func decompress(codec format.CompressionCodec, out, packed []byte) (err error) {
-	size := 0
-	if codec == format.Lz4Raw { // the library's own codec takes damage for a lack of room, and tries again for ever
+	size := len(out)
+	switch codec {
+	case format.Snappy:
+		err = snappy.Decode(out, packed)
+	case format.Lz4Raw: // the library's own codec takes damage for a lack of room, and tries again for ever
 		size, err = lz4.UncompressBlock(packed, out)
-	} else {
+	default:
 		var unpacked []byte
 		unpacked, err = pq.LookupCompressionCodec(codec).Decode(out[:0], packed)
 		size = len(unpacked)
