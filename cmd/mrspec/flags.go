@@ -108,7 +108,6 @@ func (f *resourceFlags) apply() (runner.Resources, error) {
 		}
 	}
 	memory.HoldProcess(cmp.Or(int64(f.memory), memory.Default()))
-	memory.PrepareHeap()
 	return runner.Resources{Workers: int(f.workers), Memory: int64(f.memory), SplitSize: int64(f.splitSize), TempDir: f.tempDir}, nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"math"
 	"runtime"
 	"runtime/debug"
+	"sync"
+	"sync/atomic"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
@@ -26,7 +28,12 @@ func Default() int64 {
 const programText = 20 << 20
 
 // HoldProcess holds the whole process to a limit.
-func HoldProcess(limit int64) { debug.SetMemoryLimit(limit - programText) }
+func HoldProcess(limit int64) {
+	debug.SetMemoryLimit(limit - programText)
+	held.Store(true)
+}
+
+var held atomic.Bool
 
 type limitKey struct{}
 
@@ -47,9 +54,17 @@ func Limit(ctx context.Context) int64 {
 // Process returns the limit of HoldProcess.
 func Process() int64 { return min(debug.SetMemoryLimit(-1), math.MaxInt64-programText) + programText }
 
-// PrepareHeap suits the process to a run over much data, if its limit leaves room. It maps a stretch of the heap
-// for huge pages and frees it again, which spares most page faults, and lets the heap grow further between collections.
-func PrepareHeap() {
+// ExpectInput suits a process that HoldProcess holds to a run over so many bytes. A Go program's heap is left alone.
+func ExpectInput(bytes int64) {
+	const worthPreparing = 4 << 20
+	if held.Load() && bytes >= worthPreparing {
+		prepareHeap()
+	}
+}
+
+// prepareHeap maps a stretch of the heap for huge pages and frees it again, which spares most page faults.
+// It also lets the heap grow further between collections. Both need a limit that leaves room.
+var prepareHeap = sync.OnceFunc(func() {
 	const stretch = 256 << 20
 	if Process() < 4*stretch {
 		return
@@ -57,4 +72,4 @@ func PrepareHeap() {
 	adviseHugePages(make([]byte, stretch))
 	debug.SetGCPercent(400)
 	runtime.GC()
-}
+})

@@ -9,6 +9,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/memory"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/output"
 	"mrspec/internal/io/storage"
@@ -41,6 +42,7 @@ func (r *Run[S]) newInput(scan *physical.Scan) (*Input, error) {
 	for _, f := range in.Files {
 		in.Size += f.Size
 	}
+	memory.ExpectInput(in.Size)
 	passes := 1
 	if in.rereadable {
 		passes = scan.Readers
