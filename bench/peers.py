@@ -1,4 +1,4 @@
-"""The benchmark jobs as DuckDB and Polars users would write them, with the same ordered output."""
+"""The jobs over text as DuckDB and Polars users would write them, with the same ordered output."""
 
 import sys
 
@@ -9,23 +9,6 @@ ORDERS = """read_csv('orders.csv', header=true, auto_detect=false, quote='"', es
 VISITS = """read_csv('visits.csv', header=true, auto_detect=false,
     columns={'time':'TIMESTAMP','visitor':'BIGINT','url':'VARCHAR','email':'VARCHAR','bytes':'BIGINT'})"""
 WIDE = ", ".join(f"'c{i}':'{'BIGINT' if i % 4 == 1 else 'VARCHAR'}'" for i in range(80))
-
-
-def tpch(table: str, columns: str) -> str:
-    """Reads a TPC-H-shaped table. Each of the columns is `name:TYPE`, or a bare name for text."""
-    fields = (column.partition(":") for column in columns.split())
-    types = ", ".join(f"'{table[0]}_{name}':'{kind or 'VARCHAR'}'" for name, _, kind in fields)
-    return f"""read_csv('tpch-{table}.csv', header=true, auto_detect=false, quote='"', escape='"', columns={{{types}}})"""
-
-
-LINEITEM = tpch("lineitem", """orderkey:BIGINT partkey:BIGINT suppkey:BIGINT linenumber quantity:BIGINT extendedprice:DECIMAL(15,2)
-    discount:DECIMAL(15,2) tax:DECIMAL(15,2) returnflag linestatus shipdate:DATE commitdate receiptdate shipinstruct shipmode comment""")
-TPCH_ORDERS = tpch("orders", "orderkey:BIGINT custkey:BIGINT orderstatus totalprice orderdate:DATE orderpriority clerk shippriority:BIGINT comment")
-CUSTOMER = tpch("customer", "custkey:BIGINT name address nationkey:BIGINT phone acctbal mktsegment comment")
-SUPPLIER = tpch("supplier", "suppkey:BIGINT name address nationkey:BIGINT phone acctbal comment")
-PART = tpch("part", "partkey:BIGINT name mfgr brand type size container retailprice comment")
-NATION = tpch("nation", "nationkey:BIGINT name regionkey:BIGINT comment")
-REGION = tpch("region", "regionkey:BIGINT name comment")
 
 SQL = {
     "wordcount": f"""SELECT word, count(*) n FROM (SELECT unnest(string_split(line, ' ')) word FROM read_csv('text.txt', {LINES}))
@@ -61,25 +44,6 @@ SQL = {
     "smallfiles": """SELECT shop, count(*) sales, sum(amount) amount FROM
         read_csv('small/*.csv', header=true, auto_detect=false, columns={'shop':'VARCHAR','amount':'BIGINT'}) GROUP BY 1 ORDER BY 1""",
     "gzip": f"SELECT status, count(*) orders, sum(quantity) quantity FROM {ORDERS.replace('.csv', '.csv.gz')} GROUP BY 1 ORDER BY 1",
-    "tpch1": f"""SELECT l_returnflag, l_linestatus, sum(l_quantity) sum_qty, sum(l_extendedprice) sum_base_price,
-        sum(l_extendedprice * (1 - l_discount)) sum_disc_price, sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)) sum_charge,
-        avg(l_quantity) avg_qty, avg(l_extendedprice) avg_price, avg(l_discount) avg_disc, count(*) count_order
-        FROM {LINEITEM} WHERE l_shipdate <= DATE '1998-12-01' - 90 GROUP BY 1, 2 ORDER BY 1, 2""",
-    "tpch3": f"""SELECT l_orderkey, sum(l_extendedprice * (1 - l_discount)) revenue, o_orderdate, o_shippriority
-        FROM {CUSTOMER} JOIN {TPCH_ORDERS} ON c_custkey = o_custkey JOIN {LINEITEM} ON l_orderkey = o_orderkey
-        WHERE c_mktsegment = 'BUILDING' AND o_orderdate < '1995-03-15' AND l_shipdate > '1995-03-15'
-        GROUP BY 1, 3, 4 ORDER BY revenue DESC, o_orderdate, l_orderkey LIMIT 10""",
-    "tpch5": f"""SELECT n_name, sum(l_extendedprice * (1 - l_discount)) revenue
-        FROM {CUSTOMER} JOIN {TPCH_ORDERS} ON c_custkey = o_custkey JOIN {LINEITEM} ON l_orderkey = o_orderkey
-        JOIN {SUPPLIER} ON l_suppkey = s_suppkey AND c_nationkey = s_nationkey
-        JOIN {NATION} ON s_nationkey = n_nationkey JOIN {REGION} ON n_regionkey = r_regionkey
-        WHERE r_name = 'ASIA' AND o_orderdate >= '1994-01-01' AND o_orderdate < '1995-01-01' GROUP BY 1 ORDER BY revenue DESC""",
-    "tpch13": f"""SELECT c_count, count(*) custdist FROM (SELECT count(o_orderkey) c_count
-        FROM {CUSTOMER} LEFT JOIN {TPCH_ORDERS} ON c_custkey = o_custkey AND o_comment NOT LIKE '%special%requests%' GROUP BY c_custkey)
-        GROUP BY 1 ORDER BY custdist DESC, c_count DESC""",
-    "tpch17": f"""SELECT sum(l_extendedprice) / 7 avg_yearly FROM (
-        SELECT l_extendedprice FROM {LINEITEM} JOIN {PART} ON p_partkey = l_partkey WHERE p_brand = 'Brand#23' AND p_container = 'MED BOX'
-        QUALIFY l_quantity < 0.2 * avg(l_quantity) OVER (PARTITION BY l_partkey))""",
 }
 
 

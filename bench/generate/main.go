@@ -33,13 +33,6 @@ var generators = map[string]generator{
 	"wide.csv":      wide,
 	"visits.csv":    visits,
 
-	"tpch-lineitem.csv": tpchLineItems,
-	"tpch-orders.csv":   tpchOrders,
-	"tpch-customer.csv": tpchCustomers,
-	"tpch-supplier.csv": tpchSuppliers,
-	"tpch-part.csv":     tpchParts,
-	"tpch-nation.csv":   tpchNations,
-	"tpch-region.csv":   tpchRegions,
 }
 
 func main() {
