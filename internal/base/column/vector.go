@@ -1,6 +1,7 @@
 package column
 
 import (
+	"runtime"
 	"slices"
 
 	"mrspec/internal/base/memory"
@@ -251,4 +252,17 @@ func (v *Vector) Reserve(rows, text int) {
 	default:
 		v.Ints = memory.Make[int64](rows)[:0]
 	}
+}
+
+// Fetch brings strings that were gathered from a large table into the cache together. Work on them would wait for each in turn.
+func (v *Vector) Fetch() {
+	const cached = 1 << 20
+	if len(v.Data) <= cached {
+		return
+	}
+	var sum byte
+	for _, s := range v.Spans {
+		sum += v.Data[min(int(s.Start), len(v.Data)-1)]
+	}
+	runtime.KeepAlive(sum)
 }

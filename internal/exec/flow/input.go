@@ -68,7 +68,7 @@ func (r *Run[S]) scan(in *Input, pending sifting) (*Stream[S], error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream[S]{Segments: []Segment[S]{{Source: source}}, size: in.Size, countsBad: countsBad, dropped: dropped, ReaderMemory: reader.Measure().Memory}
+	s := &Stream[S]{Segments: []Segment[S]{{Source: source}}, size: in.Size, countsBad: countsBad, dropped: dropped, ReaderMemory: in.opened[0].Measure().Memory}
 	for _, op := range pending.operators() {
 		op.Counter = dropped
 		s.then(op)

@@ -41,7 +41,7 @@ func (r *Run[S]) joinSmallerFirst(choice *physical.JoinChoice, passed [2][]sieve
 	// The other side's rows without a match must be of no use, and there should be some.
 	siftsOther := !op.Keeps(other) && (r.options.Sift == SiftAlways || guesses[first].share() < 0.5 || 4*guesses[first].rows < guesses[other].rows)
 	sides := make([]*Stream[S], 2)
-	if !siftsOther && choice.Holding(first) == nil {
+	if hash := choice.Holding(first); !siftsOther && (hash == nil || !hash.Pays(guesses[first].rows, guesses[other].rows, r.options.Workers)) {
 		for side := range sides {
 			var err error
 			sides[side], err = open(side)

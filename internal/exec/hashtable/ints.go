@@ -13,14 +13,21 @@ type intTable struct {
 	direct    []uint32 // the number plus one of key base+i
 	base      int64
 	maxDirect int
-	slots     slots // nil while direct serves
+
+	slots []intSlot // nil while direct serves
+}
+
+// intSlot holds its key, so that finding one waits for memory only once.
+type intSlot struct {
+	key int64
+	id  uint32 // plus one; 0 if the slot is free
 }
 
 func newIntTable(spare int) *intTable {
 	return &intTable{nullID: Missing, maxDirect: min(spare/4, 1<<24)}
 }
 
-func (t *intTable) size() int { return 8*len(t.keys) + 4*len(t.direct) + 8*len(t.slots) }
+func (t *intTable) size() int { return 8*len(t.keys) + 4*len(t.direct) + 16*len(t.slots) }
 
 func (t *intTable) reset() {
 	clear(t.direct)
@@ -28,9 +35,13 @@ func (t *intTable) reset() {
 	t.keys, t.nullID = t.keys[:0], Missing
 }
 
-func hashInt(x int64) uint32 { return uint32(mix(mix(uint64(x)^seeds[0], seeds[2]|1), oddConstant)) }
+// home returns the first slot that x may be in: its hash, scaled to the number of slots.
+func (t *intTable) home(x int64) uint32 {
+	hash := uint32(mix(mix(uint64(x)^seeds[0], seeds[2]|1), oddConstant))
+	return uint32(uint64(hash) * uint64(len(t.slots)) >> 32)
+}
 
-// reserve makes room for all of v. The array may then have a few entries for each key, as the slots would.
+// reserve makes room for all of v. The array may then take as much memory as the slots would.
 func (t *intTable) reserve(v *column.Vector) {
 	if len(v.Ints) == 0 {
 		return
@@ -43,7 +54,19 @@ func (t *intTable) reserve(v *column.Vector) {
 	if span := uint64(high - low); span < max(6*uint64(len(v.Ints)), 1<<18) {
 		t.direct, t.base = memory.Make[uint32](int(span)+1), low
 	} else {
-		t.slots = t.slots.withRoom(len(v.Ints))
+		t.rehash(len(v.Ints))
+	}
+}
+
+// rehash gives up the array, if it is still there, for slots that can take so many keys.
+func (t *intTable) rehash(keys int) {
+	// A sparse table has few collisions to mispredict, which pays while it fits the cache.
+	const cached = 1 << 14
+	t.direct, t.slots = nil, memory.Make[intSlot](max(min(4*keys, cached), keys*8/5)+2)
+	for id, known := range t.keys {
+		if uint32(id) != t.nullID {
+			*t.slot(known, t.home(known)) = intSlot{known, uint32(id + 1)}
+		}
 	}
 }
 
@@ -51,33 +74,35 @@ func (t *intTable) insert(v *column.Vector, ids []uint32, scratch *Scratch) {
 	t.keys = memory.Grow(t.keys, len(ids))
 	values := v.Ints[:len(ids)]
 	t.guess(values, ids, scratch)
-	if len(v.Nulls) == 0 {
-		for row, id := range ids {
-			if id != Missing {
-				continue
-			}
-			// A new key in the array is too common for a call.
-			x := values[row]
-			if at := uint64(x - t.base); at >= uint64(len(t.direct)) {
-				ids[row] = t.add(x)
-			} else if t.direct[at] == 0 {
-				ids[row] = t.number(x)
-				t.direct[at] = ids[row] + 1
-			} else {
-				ids[row] = t.direct[at] - 1
-			}
+	t.numberNulls(v, ids, true)
+	for row, id := range ids {
+		if id != Missing {
+			continue
 		}
-		return
+		x := values[row]
+		at := uint64(x - t.base)
+		if at >= uint64(len(t.direct)) {
+			ids[row] = t.add(x)
+			continue
+		}
+		if t.direct[at] == 0 {
+			t.direct[at] = t.number(x) + 1
+		}
+		ids[row] = t.direct[at] - 1
 	}
-	for row, x := range values {
+}
+
+// numberNulls gives the null rows their number. If they are the first to insert, the keys above them go first.
+func (t *intTable) numberNulls(v *column.Vector, ids []uint32, insert bool) {
+	for row, isNull := range v.Nulls[:min(len(v.Nulls), len(ids))] {
 		switch {
-		case v.Nulls[row] && t.nullID == Missing:
+		case isNull && insert && t.nullID == Missing:
 			t.nullID = t.number(0)
 			ids[row] = t.nullID
-		case v.Nulls[row]:
+		case isNull:
 			ids[row] = t.nullID
-		case ids[row] == Missing:
-			ids[row] = t.add(x)
+		case insert && t.nullID == Missing && ids[row] == Missing:
+			ids[row] = t.add(v.Ints[row])
 		}
 	}
 }
@@ -97,17 +122,13 @@ func (t *intTable) guess(values []int64, ids []uint32, scratch *Scratch) {
 		return
 	}
 	scratch.hashes = column.Sized(scratch.hashes, len(values))
-	slots, mask, hashes := t.slots, uint32(len(t.slots)-1), scratch.hashes[:len(values)]
+	slots, homes := t.slots, scratch.hashes[:len(values)]
 	for row, x := range values {
-		hashes[row] = hashInt(x)
+		homes[row] = t.home(x)
 	}
-	for row, hash := range hashes {
-		slot := slots[hash&mask]
-		ids[row] = (uint32(slot) - 1) | -uint32(column.BoolInt(uint32(slot>>32) != hash)) // all ones is Missing
-	}
-	keys := t.keys
-	for row := 0; row < len(ids) && len(keys) > 0; row++ {
-		ids[row] |= -uint32(column.BoolInt(keys[min(ids[row], uint32(len(keys)-1))] != values[row]))
+	for row, home := range homes {
+		slot := &slots[home]
+		ids[row] = (slot.id - 1) | -uint32(column.BoolInt(slot.key != values[row])) // all ones is Missing
 	}
 }
 
@@ -127,25 +148,27 @@ func (t *intTable) add(x int64) uint32 {
 		}
 		return *entry - 1
 	}
-	hash := hashInt(x)
-	slot := t.slot(x, hash)
-	if *slot != 0 {
-		return uint32(*slot) - 1
+	slot := t.slot(x, t.home(x))
+	if slot.id != 0 {
+		return slot.id - 1
 	}
 	id := t.number(x)
-	*slot = slotOf(hash, id)
-	t.slots = t.slots.withRoom(len(t.keys))
+	*slot = intSlot{x, id + 1}
+	if 3*len(t.keys) > 2*len(t.slots) {
+		t.rehash(2 * len(t.keys))
+	}
 	return id
 }
 
 // slot returns the slot that holds x, or the free one where it belongs.
-func (t *intTable) slot(x int64, hash uint32) *uint64 {
-	mask := uint32(len(t.slots) - 1)
-	for at := hash & mask; ; at = (at + 1) & mask {
-		if slot := t.slots[at]; slot == 0 || uint32(slot>>32) == hash && t.keys[uint32(slot)-1] == x {
-			return &t.slots[at]
+func (t *intTable) slot(x int64, at uint32) *intSlot {
+	for t.slots[at].id != 0 && t.slots[at].key != x {
+		at++
+		if int(at) == len(t.slots) {
+			at = 0
 		}
 	}
+	return &t.slots[at]
 }
 
 // widen makes room for x in the array, or gives the array up.
@@ -156,20 +179,16 @@ func (t *intTable) widen(x int64) {
 			low, high = min(low, known), max(high, known)
 		}
 	}
-	if span := uint64(high - low); span < uint64(t.maxDirect/2) {
-		size := 2*int(span) + 256
-		t.direct, t.base = memory.Make[uint32](size), low-int64(size/4) // wrapping around is harmless
-	} else {
-		t.direct, t.slots = nil, t.slots.withRoom(len(t.keys)+1)
+	span := uint64(high - low)
+	if span >= uint64(t.maxDirect/2) {
+		t.rehash(2*len(t.keys) + 2)
+		return
 	}
+	size := 2*int(span) + 256
+	t.direct, t.base = memory.Make[uint32](size), low-int64(size/4) // wrapping around is harmless
 	for id, known := range t.keys {
-		switch {
-		case uint32(id) == t.nullID:
-		case t.slots == nil:
+		if uint32(id) != t.nullID {
 			t.direct[known-t.base] = uint32(id + 1)
-		default:
-			hash := hashInt(known)
-			*t.slot(known, hash) = slotOf(hash, uint32(id))
 		}
 	}
 }
@@ -178,14 +197,10 @@ func (t *intTable) find(v *column.Vector, ids []uint32, scratch *Scratch) {
 	t.guess(v.Ints[:len(ids)], ids, scratch)
 	for row := 0; row < len(ids) && t.slots != nil; row++ {
 		if ids[row] == Missing {
-			ids[row] = uint32(*t.slot(v.Ints[row], scratch.hashes[row])) - 1
+			ids[row] = t.slot(v.Ints[row], scratch.hashes[row]).id - 1
 		}
 	}
-	for row, isNull := range v.Nulls[:min(len(v.Nulls), len(ids))] {
-		if isNull {
-			ids[row] = t.nullID
-		}
-	}
+	t.numberNulls(v, ids, false)
 }
 
 func (t *intTable) copyKeys(from, to int, out *column.Vector) {

@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"fmt"
+	"sync"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -25,6 +26,7 @@ type Index struct {
 	keyCount int
 	// The rows of key i are byKey[firsts[i]:firsts[i+1]]. If all keys differ both are nil: key i is row i.
 	firsts, byKey []int32
+	trees         map[uint32]*sharedTree // of the keys with many rows, if the join has a match
 }
 
 // joinKeys returns the key columns of both inputs.
@@ -86,6 +88,14 @@ func (x *Index) Seal() {
 		firsts[id+1]++
 	}
 	x.firsts, x.byKey = firsts, byKey
+	if op, ok := x.node.Op.(*plan.Join); ok && op.Match != nil {
+		x.trees = map[uint32]*sharedTree{}
+		for id := range uint32(x.keyCount) {
+			if firsts[id+1]-firsts[id] > fewRights {
+				x.trees[id] = &sharedTree{}
+			}
+		}
+	}
 }
 
 // KeysDiffer reports whether no two rows of a sealed index have one key.
@@ -175,7 +185,7 @@ func (p *prober) join(op *plan.Join, emit column.Emit) column.Emit {
 	pairs := newPairer(p.node, op, p.node.Inputs[0].Columns, p.columns, emit)
 	pairs.right = p.rows
 	return func(b *column.Batch) error {
-		pairs.left = b
+		pairs.setLeft(b)
 		if pairs.match == nil && (p.firsts == nil || !pairs.tellsPairs) {
 			pairs.setOnce(p.find(b))
 			return pairs.flush()
@@ -199,5 +209,23 @@ func (p *prober) pairWith(pairs *pairer, left int32, id uint32) error {
 	if p.firsts == nil {
 		return pairs.add(left, int32(id))
 	}
-	return pairs.addAll(left, p.byKey[p.firsts[id]:p.firsts[id+1]])
+	rights := p.byKey[p.firsts[id]:p.firsts[id+1]]
+	if pairs.searches(len(rights)) {
+		if done, err := pairs.addWithin(left, p.treeOf(id, pairs.bounds, rights)); done {
+			return err
+		}
+	}
+	return pairs.addAll(left, rights)
+}
+
+// sharedTree is built by the first task that meets its key.
+type sharedTree struct {
+	once sync.Once
+	tree *boundTree
+}
+
+func (x *Index) treeOf(id uint32, b *bounds, rights []int32) *boundTree {
+	shared := x.trees[id]
+	shared.once.Do(func() { shared.tree = b.index(x.rows, rights) })
+	return shared.tree
 }

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"slices"
+	"sync"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/shuffle"
@@ -54,7 +55,6 @@ func (j *mergeJoin) NewReducer(options Options, emit column.Emit) Reducer {
 	r.left, r.right = column.NewBatch(j.columns[0].Types()), column.NewBatch(j.columns[1].Types())
 	r.leftKey = pick(nil, r.left.Columns, j.columns[0].Indexes(j.op.LeftKey))
 	r.held = heldRows{store: options.Space.NewStore(), pageSize: options.Memory / 4, page: column.NewBatch(j.columns[1].Types()), read: column.NewBatch(j.columns[1].Types())}
-	r.pairs.left = r.left
 	return r
 }
 
@@ -71,6 +71,7 @@ type joinReducer struct {
 	held       heldRows
 	holding    bool
 	heldPaired bool
+	heldTree   func() *boundTree // of the page in memory, once the left rows have begun
 }
 
 func (r *joinReducer) Start(int64) {}
@@ -79,6 +80,7 @@ func (r *joinReducer) Finish() error { return nil }
 
 func (r *joinReducer) Push(chunk *shuffle.Chunk) error {
 	r.decode(chunk)
+	r.pairs.setLeft(r.left)
 	whole := r.ends
 	if chunk.Open || r.holding {
 		whole = whole[:len(whole)-1]
@@ -130,8 +132,19 @@ func (r *joinReducer) addFirstPair(left, first int32, matches int) error {
 	return r.pairs.add(left, first)
 }
 
-// pairInChunk lists a left row with the right rows from up to to.
-func (r *joinReducer) pairInChunk(left, from, to int32) error {
+// treeOf returns the search tree of the pairer's right rows from up to to, or nil if each must be tried.
+func (r *joinReducer) treeOf(from, to int32) *boundTree {
+	if !r.pairs.searches(int(to - from)) {
+		return nil
+	}
+	return r.pairs.bounds.index(r.pairs.right, countUp(nil, int(from), int(to)))
+}
+
+// pairInChunk lists a left row with the right rows from up to to, or with those that their tree finds.
+func (r *joinReducer) pairInChunk(left, from, to int32, tree *boundTree) error {
+	if done, err := r.pairs.addWithin(left, tree); done {
+		return err
+	}
 	if r.op.Lookup != nil {
 		return r.addFirstPair(left, from, int(to-from))
 	}
@@ -141,9 +154,14 @@ func (r *joinReducer) pairInChunk(left, from, to int32) error {
 // pairWithHeld lists a left row with the held rows.
 func (r *joinReducer) pairWithHeld(left int32) error {
 	p, pages := r.pairs, 0
+	if r.heldTree == nil {
+		r.heldTree = sync.OnceValue(func() *boundTree { return r.treeOf(0, int32(r.held.page.Len)) })
+	}
 	return r.held.each(p, func() error {
 		pages++
 		switch {
+		case r.op.Lookup == nil && p.right == r.held.page:
+			return r.pairInChunk(left, 0, int32(p.right.Len), r.heldTree())
 		case r.op.Lookup == nil:
 			return p.addPairs(left, 0, int32(p.right.Len))
 		case pages == 1:
@@ -157,9 +175,14 @@ func (r *joinReducer) pairWithHeld(left int32) error {
 func (r *joinReducer) joinGroup(from, to [2]int32) error {
 	p := r.pairs
 	paired := from[leftTag] < to[leftTag] && from[rightTag] < to[rightTag] && r.canPair(from[leftTag])
+	const fewLefts = 8 // sorting the right rows costs about as much as trying them so often
+	var tree *boundTree
+	if paired && to[leftTag]-from[leftTag] > fewLefts {
+		tree = r.treeOf(from[rightTag], to[rightTag])
+	}
 	for left := from[leftTag]; left < to[leftTag]; left++ {
 		if paired {
-			if err := r.pairInChunk(left, from[rightTag], to[rightTag]); err != nil {
+			if err := r.pairInChunk(left, from[rightTag], to[rightTag], tree); err != nil {
 				return err
 			}
 		}
@@ -203,5 +226,5 @@ func (r *joinReducer) joinPart(from [2]int32) error {
 
 func (r *joinReducer) release() {
 	r.held.clear()
-	r.heldPaired = false
+	r.heldPaired, r.heldTree = false, nil
 }

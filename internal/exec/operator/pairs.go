@@ -12,7 +12,7 @@ import (
 const none = -1
 
 // pairer turns pairs of rows with equal keys into the rows of a join, however they were found.
-// The caller sets left and right, lists rows of them, and flushes before it changes either.
+// The caller sets the left and the right rows, lists rows of them, and flushes before it changes either.
 type pairer struct {
 	node                  *plan.Node
 	op                    *plan.Join
@@ -26,6 +26,7 @@ type pairer struct {
 
 	// With a match expression the lists hold candidates, and each unpaired row is a question that waits for them.
 	match         *eval.Program
+	bounds        *bounds // nil if the match has none
 	candidates    *pairGatherer
 	tried         [2][]int32
 	holds         *column.Vector
@@ -42,12 +43,31 @@ func newPairer(node *plan.Node, op *plan.Join, left, right plan.Columns, emit co
 		out:        newPairGatherer(op, left, right, node.Columns),
 	}
 	if op.Match != nil {
-		read := plan.Reads(op.Match)
-		columns := slices.DeleteFunc(slices.Concat(op.Key, left, right), func(c plan.Column) bool { return !slices.Contains(read, c.ID) })
-		p.holds = column.NewVector(column.BoolType)
+		columns := readBy(slices.Concat(op.Key, left, right), op.Match)
+		p.holds, p.bounds = column.NewVector(column.BoolType), newBounds(op, left, right)
 		p.match, p.candidates = eval.New([]*plan.Expr{op.Match}, columns), newPairGatherer(op, left, right, columns)
 	}
 	return p
+}
+
+// setLeft makes b the left rows. It is also called when their batch has been filled anew.
+func (p *pairer) setLeft(b *column.Batch) {
+	p.left = b
+	if p.bounds != nil {
+		p.bounds.knowsLefts = false
+	}
+}
+
+// searches reports whether it pays to search so many right rows of a key, and not to try each.
+func (p *pairer) searches(rights int) bool { return p.bounds != nil && rights > fewRights }
+
+// addWithin lists a left row with those right rows of a tree that can match it. It reports false if the tree is of no use.
+func (p *pairer) addWithin(left int32, tree *boundTree) (bool, error) {
+	if tree == nil {
+		return false, nil
+	}
+	rights, ok := p.bounds.candidates(tree, p.left, left, !p.tellsPairs)
+	return ok, p.addAll(left, rights)
 }
 
 func (p *pairer) add(left, right int32) error {
@@ -208,6 +228,7 @@ func (g *pairGatherer) gather(left, right *column.Batch, lefts, rights []int32) 
 		switch inLeft, inRight := g.inLeft[i], g.inRight[i]; {
 		case inLeft < 0:
 			v.Gather(right.Columns[inRight], rights)
+			v.Fetch()
 		case inRight < 0 || !g.mayLackLeft:
 			v.Gather(left.Columns[inLeft], lefts)
 		default:

@@ -5,7 +5,7 @@ import "mrspec/internal/base/column"
 // With few groups, each row would wait for the one before it to update the same 128 bits. So a batch is first added up
 // in 64 bits, in several lanes that take the rows in turn.
 const (
-	fewGroups = 64
+	fewGroups = 128
 	lanes     = 4
 	// A batch of no more rows, of values with no more bits, cannot overflow.
 	mostLaneRows, laneBits = 1 << 12, 50

@@ -176,10 +176,22 @@ func (o outcomes) compareStrings(c *Call) {
 	}
 }
 
-// order compares row i of a with row j of b, neither of them null.
-type order func(a *column.Vector, i int, b *column.Vector, j int) int
+// Order compares row i of a with row j of b, neither of them null.
+type Order func(a *column.Vector, i int, b *column.Vector, j int) int
 
-func (o outcomes) byOrder(compare order) kernel {
+// OrderOf returns the order that comparisons give values of two types, or nil if one would have to be converted first.
+func OrderOf(a, b column.Type) Order {
+	switch {
+	case a == b && a.Kind != column.Null:
+		return column.Compare
+	case a.IsNumber() && b.IsNumber():
+		return compareNumbers
+	default:
+		return nil
+	}
+}
+
+func (o outcomes) byOrder(compare Order) kernel {
 	return func(c *Call) {
 		for i := range c.rows {
 			c.Out.Ints[i] = o[compare(c.Args[0], i, c.Args[1], i)+1]

@@ -11,7 +11,7 @@ func prepareIn(s *site) kernel {
 	s.readAsTime(1, s.Args[0].Type)
 	s.readAsTime(0, s.Args[1].Type.Elem())
 	a, b := s.Args[0].Type, s.Args[1].Type.Elem()
-	compare := order(column.Compare)
+	compare := Order(column.Compare)
 	switch common, ok := Unify(a, b); {
 	case !ok:
 		return s.refuseComparison(a, b)
@@ -45,7 +45,7 @@ func (c *Call) setFound(row int, found, unknown bool) {
 }
 
 // inConstants looks strings up in a set, and other values in the sorted list.
-func inConstants(list *column.Vector, compare order) kernel {
+func inConstants(list *column.Vector, compare Order) kernel {
 	elements := list.Elems
 	var known []int32
 	texts, sketches := map[string]bool{}, new(byteSet)

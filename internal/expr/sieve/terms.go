@@ -15,7 +15,7 @@ const mostTerms = 32
 // OfFilter returns sieves for a filter on rows of this layout, and whether they do all its work.
 // They do not if it can fail: then they are hints, from the terms that shield the first risky one.
 func OfFilter(condition *plan.Expr, layout plan.Columns) (sieves []Sieve, whole bool) {
-	terms := appendTerms(nil, condition, new(int))
+	terms := Terms(condition)
 	whole = !eval.CanFail(condition)
 	for _, term := range terms {
 		if !whole && eval.CanFail(term) {
@@ -32,7 +32,9 @@ func isCall(e *plan.Expr, name string) bool {
 	return e.Kind == plan.Call && e.Func == nil && e.Name == name
 }
 
-// appendTerms appends the conditions that e joins by &&, in their order.
+// Terms returns the conditions that e joins by &&, in their order.
+func Terms(e *plan.Expr) []*plan.Expr { return appendTerms(nil, e, new(int)) }
+
 func appendTerms(terms []*plan.Expr, e *plan.Expr, opened *int) []*plan.Expr {
 	switch {
 	case isCall(e, "&&") && *opened < mostTerms:

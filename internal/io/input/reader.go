@@ -129,35 +129,6 @@ func (r *Reader) Sift(sieves []sieve.Sieve, dropped *atomic.Int64) {
 	}
 }
 
-// Measure estimates the input from its largest file. It leaves any failure to the reading.
-func (r *Reader) Measure() source.Measure {
-	if r.measured != nil {
-		return *r.measured
-	}
-	const rowSize, streamSize = 64, 1 << 30
-	r.measured = &source.Measure{}
-	if len(r.sources) == 0 {
-		return *r.measured
-	}
-	var stored, text int64
-	for _, file := range r.files {
-		stored, text = stored+file.Size, text+file.Size
-		if file.Stream {
-			text += streamSize
-		} else if unpack.CompressionOf(file.Name) != "" {
-			text += 3 * file.Size
-		}
-	}
-	r.measured.Rows = text / rowSize
-	largest := slices.MaxFunc(r.sources, func(a, b formatted) int { return cmp.Compare(a.Info.Size, b.Info.Size) })
-	if largest.reader.Measure != nil && text == stored && stored > 0 {
-		if m, err := largest.reader.Measure(largest.File); err == nil {
-			*r.measured = source.Measure{Rows: int64(float64(m.Rows) * float64(stored) / float64(largest.Info.Size)), Memory: m.Memory}
-		}
-	}
-	return *r.measured
-}
-
 // Rereadable reports whether opening the input again is possible and cheap.
 func (r *Reader) Rereadable() bool {
 	return !slices.ContainsFunc(r.sources, func(s formatted) bool {

@@ -3,6 +3,7 @@ package physical
 import (
 	"fmt"
 
+	"mrspec/internal/base/column"
 	"mrspec/internal/plan"
 )
 
@@ -33,11 +34,19 @@ func (c *JoinChoice) Holding(side int) *Hash {
 	return nil
 }
 
-// Pays reports whether the hash join is quicker than merging, for so many rows on either side.
-// One goroutine builds the index, at about a third of the time for a row that merging takes on all workers.
+// Pays reports whether the hash join is quicker than merging, for so many rows on either side. One goroutine builds the index.
+// For a key of one number, that takes about a third of the time for a row that merging takes on all workers; for others, longer.
 func (h *Hash) Pays(held, probing float64, workers int) bool {
-	const negligible = 50_000
-	return h.AnySize || held <= negligible || held*float64(workers) <= 3*(held+probing)
+	const negligible = 100_000
+	key := h.Probe.Node.Op.(*plan.Join).Key
+	switch {
+	case h.AnySize || held <= negligible:
+		return true
+	case len(key) == 1 && key[0].Type.Kind != column.String:
+		return held*float64(workers) <= 3*(held+probing)
+	default:
+		return held*float64(max(workers, 2)) <= probing || held <= 5*negligible && held <= probing
+	}
 }
 
 // Choose returns the hash join that holds the least, or nil if merging is quicker. sizes are the sides' bytes.

@@ -117,10 +117,12 @@ func decodeFloats(out *values, data encoding.Values) {
 			out.Floats[i], _ = strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], float64(x), 'e', -1, 32)), 64)
 		}
 	}
-	for i, x := range out.Floats {
-		if x == 0 { // -0 too
-			out.Floats[i] = 0
-		} else if math.IsNaN(x) || math.IsInf(x, 0) {
+	floats := out.Floats
+	for i, x := range floats {
+		const signBit, allExponent = 1 << 63, 0x7ff << 52 // which NaN and the infinities have
+		if bits := math.Float64bits(x); bits == signBit { // -0
+			floats[i] = 0
+		} else if bits&allExponent == allExponent {
 			text := strconv.FormatFloat(x, 'g', -1, 64)
 			out.refuse(i, text, fmt.Sprintf("expected a finite float; set nulls: [%q] to read it as null", text))
 			out.Floats[i] = 0
@@ -182,8 +184,9 @@ func decodeDecimals(out *values, data encoding.Values) {
 			out.Decimals[i] = column.Int128Of(int64(x))
 		}
 	case encoding.Int64:
-		for i, x := range data.Int64()[:len(out.Decimals)] {
-			out.Decimals[i] = column.Int128Of(x)
+		decimals := out.Decimals
+		for i, x := range data.Int64()[:len(decimals)] {
+			decimals[i] = column.Int128Of(x)
 		}
 	case encoding.FixedLenByteArray:
 		bytes, size := data.FixedLenByteArray()

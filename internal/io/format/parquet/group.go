@@ -161,11 +161,12 @@ func (g *groupReader) fill(r *decode.Rows, count int, line int64) error {
 		count = len(kept)
 	}
 	r.Lines = column.Sized(r.Lines, count)
-	for i := range r.Lines[:count-len(kept)] {
-		r.Lines[i] = line + int64(i) + 1
+	lines := r.Lines
+	for i := range lines[:count-len(kept)] {
+		lines[i] = line + int64(i) + 1
 	}
 	for i, row := range kept {
-		r.Lines[i] = line + int64(row) + 1
+		lines[i] = line + int64(row) + 1
 	}
 	for i := 0; i < len(g.columns) && count > 0; i++ {
 		if g.columns[i].Column == nil {

@@ -1,0 +1,62 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/read/unpack"
+)
+
+// Measure estimates the input from its largest file. It leaves any failure to the reading.
+func (r *Reader) Measure() source.Measure {
+	if r.measured == nil {
+		r.measured = new(r.measure())
+	}
+	return *r.measured
+}
+
+func (r *Reader) measure() source.Measure {
+	const streamRows, packedRowSize = 10_000_000, 16 // where there is nothing to go by
+	var size int64
+	for _, file := range r.files {
+		if file.Stream {
+			return source.Measure{Rows: streamRows}
+		}
+		size += file.Size
+	}
+	if size == 0 {
+		return source.Measure{}
+	}
+	largest := slices.MaxFunc(r.sources, func(a, b formatted) int { return cmp.Compare(a.Info.Size, b.Info.Size) })
+	one := source.Measure{Rows: largest.Info.Size / packedRowSize}
+	switch {
+	case unpack.CompressionOf(largest.Info.Name) != "":
+	case largest.reader.Measure != nil:
+		if measured, err := largest.reader.Measure(largest.File); err == nil {
+			one = measured
+		}
+	case !largest.reader.Binary && size > sampleSize:
+		one.Rows = largest.Info.Size / lineSize(largest.File)
+	}
+	one.Rows = int64(float64(one.Rows) * float64(size) / float64(largest.Info.Size))
+	return one
+}
+
+const sampleSize = 32 << 10
+
+// lineSize returns the mean length of the first lines of a file, but no more than rows usually have.
+func lineSize(src *source.File) int64 {
+	const longest = 500
+	content, err := unpack.Open(src)
+	if err != nil {
+		return longest
+	}
+	defer content.Close() //nolint:errcheck // reading the file meets any failure again
+	head, n := make([]byte, min(sampleSize, src.Info.Size)), 0
+	if content.At != nil {
+		n, _ = content.At.ReadAt(head, 0)
+	}
+	return int64(min(n/(bytes.Count(head[:n], []byte{'\n'})+1)+1, longest))
+}
