@@ -119,7 +119,7 @@ func countOf(args ...*plan.Expr) *plan.AggregateCall {
 
 func (a *aggregation) place(e *plan.Expr) int {
 	place := slices.IndexFunc(a.exprs, func(known *plan.Expr) bool {
-		return known == e || known.Kind == plan.ColumnRef && e.Kind == plan.ColumnRef && known.Column == e.Column
+		return known == e || isSameColumn(known, e)
 	})
 	if place < 0 {
 		place, a.exprs = len(a.exprs), append(a.exprs, e)

@@ -18,16 +18,24 @@ type boundTree struct {
 	terms    []bound
 	values   []*column.Vector // of each term, for each of rows
 	rows     []int32
-	orders   [][]int32 // places in rows; those with a null are left out
+	orders   [][]int32 // places in rows; those that a null keeps from matching are left out
 	earliest []int32   // node i has the children 2i and 2i+1
 }
 
 func newBoundTree(terms []bound, values []*column.Vector, rows []int32) *boundTree {
 	t := &boundTree{terms: terms, values: values, rows: rows}
-	complete := slices.DeleteFunc(countUp(nil, 0, len(rows)), func(place int32) bool { return hasNull(values, int(place)) })
+	complete := countUp(nil, 0, len(rows))
 	for i, term := range terms {
-		order := slices.Clone(complete)
-		slices.SortFunc(order, func(a, b int32) int { return term.sign * column.Compare(values[i], int(a), values[i], int(b)) })
+		complete = slices.DeleteFunc(complete, func(place int32) bool { return !term.open && values[i].IsNull(int(place)) })
+	}
+	for i, term := range terms {
+		order, v := slices.Clone(complete), values[i]
+		slices.SortFunc(order, func(a, b int32) int {
+			if aNull, bNull := v.IsNull(int(a)), v.IsNull(int(b)); aNull || bNull {
+				return int(column.BoolInt(bNull) - column.BoolInt(aNull))
+			}
+			return term.sign * column.Compare(v, int(a), v, int(b))
+		})
 		t.orders = append(t.orders, order)
 	}
 	if len(terms) == 1 {
@@ -53,13 +61,13 @@ func newBoundTree(terms []bound, values []*column.Vector, rows []int32) *boundTr
 
 // search appends the places of the rows within the bounds that a row of lefts sets, in any order. With one, it stops at the first.
 func (t *boundTree) search(found []int32, lefts []*column.Vector, row int, one bool) []int32 {
-	if hasNull(lefts, row) {
-		return found
-	}
 	var within [2]int
 	for i, term := range t.terms {
 		order := t.orders[i]
 		within[i] = sort.Search(len(order), func(at int) bool {
+			if isOpen := t.values[i].IsNull(int(order[at])); isOpen || lefts[i].IsNull(row) {
+				return !isOpen
+			}
 			above := term.sign * term.compare(lefts[i], row, t.values[i], int(order[at]))
 			return above < 0 || above == 0 && !term.orEqual
 		})

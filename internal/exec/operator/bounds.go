@@ -17,6 +17,7 @@ type bound struct {
 	compare     scalar.Order
 	sign        int // 1 if right must be below left, and -1 if above
 	orEqual     bool
+	open bool // a null on the right satisfies it, as in `until == nil || day < until`
 }
 
 // bounds finds, among the many right rows of a key, the few that can match a left row. The match still decides on those.
@@ -78,6 +79,24 @@ func readBy(columns plan.Columns, exprs ...*plan.Expr) plan.Columns {
 }
 
 func asBound(term *plan.Expr, left, right plan.Columns) (bound, bool) {
+	if term.Kind != plan.Call || term.Name != "||" {
+		return asComparison(term, left, right)
+	}
+	for i, test := range term.Args {
+		b, ok := asComparison(term.Args[1-i], left, right)
+		if ok && test.Kind == plan.Call && test.Name == "== nil" && isSameColumn(test.Args[0], b.right) {
+			b.open = true
+			return b, true
+		}
+	}
+	return bound{}, false
+}
+
+func isSameColumn(a, b *plan.Expr) bool {
+	return a.Kind == plan.ColumnRef && b.Kind == plan.ColumnRef && a.Column == b.Column
+}
+
+func asComparison(term *plan.Expr, left, right plan.Columns) (bound, bool) {
 	sign := map[string]int{">": 1, ">=": 1, "<": -1, "<=": -1}[term.Name]
 	if term.Kind != plan.Call || term.Func != nil || sign == 0 {
 		return bound{}, false
