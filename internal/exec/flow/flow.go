@@ -154,7 +154,7 @@ func (r *Run[S]) drainOutput(number int, drain func(*Stream[S]) error) error {
 }
 
 // openInputs lists the files of all inputs, for none may be written over, and returns the inputs that have rejects.
-func (r *Run[S]) openInputs() (files []storage.File, rejecting []*Input, err error) {
+func (r *Run[S]) openInputs() (files []*storage.Listing, rejecting []*Input, err error) {
 	listed := map[string]bool{}
 	for _, scan := range r.plan.Scans {
 		in, err := r.newInput(scan)
@@ -163,13 +163,13 @@ func (r *Run[S]) openInputs() (files []storage.File, rejecting []*Input, err err
 		}
 		r.inputs[scan.Node] = in
 		listed[scan.Input.Name] = scan.Input.Prefilter == nil
-		files = append(files, in.Files...)
+		files = append(files, in.Files)
 		if scan.Input.Rejects != nil {
 			rejecting = append(rejecting, in)
 		}
 	}
-	if slices.ContainsFunc(files, func(f storage.File) bool { return f.Stream }) {
+	if slices.ContainsFunc(files, (*storage.Listing).HasStream) {
 		r.bePlain() // a stream cannot be read again to find the first failure
 	}
-	return append(files, storage.Sources(r.ctx, r.compiled, r.compiled.Destinations(), listed)...), rejecting, nil
+	return append(files, storage.Sources(r.ctx, r.compiled, r.compiled.Destinations(), listed)), rejecting, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"mrspec/internal/base/column"
@@ -21,7 +20,7 @@ import (
 type Input struct {
 	BadRows
 	Columns plan.Columns
-	Files   []storage.File
+	Files   *storage.Listing
 	Size    int64
 	Rejects output.Sink // nil unless they are written
 
@@ -39,9 +38,7 @@ func (r *Run[S]) newInput(scan *physical.Scan) (*Input, error) {
 		BadRows: BadRows{Input: scan.Input}, Columns: scan.Node.Columns, Files: reader.Files(),
 		rereadable: reader.Rereadable(), opened: []*input.Reader{reader},
 	}
-	for _, f := range in.Files {
-		in.Size += f.Size
-	}
+	in.Size = in.Files.Size()
 	memory.ExpectInput(in.Size)
 	passes := 1
 	if in.rereadable {
@@ -82,8 +79,7 @@ func (r *Run[S]) reopen(in *Input) error {
 		return err
 	}
 	in.opened = append(in.opened, reader)
-	same := func(a, b storage.File) bool { return a.Location == b.Location && a.Version == b.Version }
-	if !slices.EqualFunc(in.Files, reader.Files(), same) {
+	if !in.Files.IsSame(reader.Files()) {
 		return fmt.Errorf("the files of input %s changed during the run; run the job again", diag.Escape(in.Input.Name))
 	}
 	return nil

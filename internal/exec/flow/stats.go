@@ -89,7 +89,7 @@ func (r *Run[S]) Stats() *Stats {
 	for _, t := range r.plan.Logical.Inputs {
 		counts := InputStats{Name: t.Name, Rows: r.rowsOf(t.Node)}
 		if in := r.inputs[t.Node]; in != nil {
-			counts.Files, counts.Bytes, counts.Skipped = len(in.Files), in.Size, in.Skipped
+			counts.Files, counts.Bytes, counts.Skipped = in.Files.Len(), in.Size, in.Skipped
 			for _, path := range in.Input.Paths {
 				counts.Paths = append(counts.Paths, path.Text)
 			}

@@ -17,7 +17,7 @@ type bound struct {
 	compare     scalar.Order
 	sign        int // 1 if right must be below left, and -1 if above
 	orEqual     bool
-	open bool // a null on the right satisfies it, as in `until == nil || day < until`
+	open        bool // a null on the right satisfies it, as in `until == nil || day < until`
 }
 
 // bounds finds, among the many right rows of a key, the few that can match a left row. The match still decides on those.

@@ -34,11 +34,12 @@ func (e *engine) Scan(in *flow.Input, _ *input.Reader, countsBad bool) (taskSet,
 
 // divideInput takes a round of its own if the input has large files.
 func (e *engine) divideInput(in *flow.Input) ([]input.Piece, error) {
-	if i := slices.IndexFunc(in.Files, func(f storage.File) bool { return f.Stream }); i >= 0 {
+	files := slices.Collect(in.Files.All())
+	if i := slices.IndexFunc(files, func(f storage.File) bool { return f.Stream }); i >= 0 {
 		return nil, diag.Errorf(in.Input.Pos, "executors cannot read %s, which is standard input or a pipe; save it as a file, or use --engine local",
-			diag.Quote(in.Files[i].Path))
+			diag.Quote(files[i].Path))
 	}
-	draft := input.Draft(in.Input, in.Files, e.taskSize(in.Size))
+	draft := input.Draft(in.Input, files, e.taskSize(in.Size))
 	var tasks []assignment
 	for _, piece := range draft {
 		if piece.Part != nil {

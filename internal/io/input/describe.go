@@ -49,8 +49,9 @@ func Describe(ctx context.Context, in *plan.Input) (*Description, error) {
 }
 
 // surveyFirst surveys the first file that has columns.
-func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, needsFile bool) (*source.Survey, error) {
-	for i, file := range files {
+func surveyFirst(ctx context.Context, in *plan.Input, files *storage.Listing, needsFile bool) (*source.Survey, error) {
+	for i := range files.Len() {
+		file := files.At(i)
 		if !needsFile && (file.Stream || len(file.Partitions) > 0) {
 			break // a stream may keep us waiting, and a partition may be ruled out
 		}
@@ -59,7 +60,7 @@ func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, need
 			return nil, err
 		}
 		shape.Fields = shape.Stored
-		found, err := f.Reader.Survey(&source.File{Ctx: ctx, Input: f.Reader.WithDefaults(in), Info: file, Shape: shape, SplitSize: defaultSplitSize, Peek: true, Later: files[i+1:]})
+		found, err := f.Reader.Survey(&source.File{Ctx: ctx, Input: f.Reader.WithDefaults(in), Info: file, Shape: shape, SplitSize: defaultSplitSize, Peek: true, Later: files.From(i + 1)})
 		if err != nil || len(found.Fields) > 0 || !needsFile {
 			return found, err
 		}
@@ -68,15 +69,11 @@ func surveyFirst(ctx context.Context, in *plan.Input, files []storage.File, need
 }
 
 // describe lists the file's columns, then the declared ones that it does not show, then the folders'.
-func describe(in *plan.Input, found *source.Survey, files []storage.File) *Description {
+func describe(in *plan.Input, found *source.Survey, files *storage.Listing) *Description {
 	d := &Description{Empty: len(found.Fields) == 0}
 	var folders []storage.Partition
-	for _, file := range files {
-		for _, p := range file.Partitions {
-			if !slices.ContainsFunc(folders, func(q storage.Partition) bool { return q.Column == p.Column }) {
-				folders = append(folders, p)
-			}
-		}
+	for file := range files.Briefs() {
+		folders = appendNewColumns(folders, file.Partitions)
 	}
 	declared, listed := map[string]bool{}, map[string]bool{}
 	for _, f := range in.Fields {
@@ -112,4 +109,14 @@ func describe(in *plan.Input, found *source.Survey, files []storage.File) *Descr
 
 func hasField(s *source.Survey, name string) bool {
 	return slices.ContainsFunc(s.Fields, func(f plan.Field) bool { return f.Column.Name == name })
+}
+
+// appendNewColumns appends the folders whose column is not yet among those known.
+func appendNewColumns(known, folders []storage.Partition) []storage.Partition {
+	for _, p := range folders {
+		if !slices.ContainsFunc(known, func(q storage.Partition) bool { return q.Column == p.Column }) {
+			known = append(known, p)
+		}
+	}
+	return known
 }

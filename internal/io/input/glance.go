@@ -29,13 +29,13 @@ func Glance(ctx context.Context, in *plan.Input, want plan.Columns, look func(*c
 	}
 }
 
-func glanceAt(ctx context.Context, in *plan.Input, want plan.Columns, files []storage.File, look func(*Decoder, *column.Batch) bool) {
+func glanceAt(ctx context.Context, in *plan.Input, want plan.Columns, files *storage.Listing, look func(*Decoder, *column.Batch) bool) {
 	r, err := openFiles(ctx, in, want, files, Options{SplitSize: glanceSplitSize})
 	if err != nil {
 		return
 	}
 	defer func() { _ = r.Close() }()
-	for _, src := range r.sources {
+	for _, src := range r.alike {
 		src.Peek = true
 	}
 	decoder := r.NewDecoder()
@@ -60,12 +60,13 @@ func HasSemicolons(ctx context.Context, in *plan.Input) bool {
 	}
 	files, _ := list(ctx, in) // an input with fields need not exist
 	found := false
-	for _, file := range files[:min(len(files), glanceFiles)] {
+	for i := range min(files.Len(), glanceFiles) {
+		file := files.At(i)
 		f, err := formatOf(in, file.Name)
 		if found || err != nil || !f.Reader.FindsDelimiter {
 			continue
 		}
-		glanceAt(ctx, in, nil, []storage.File{file}, func(d *Decoder, _ *column.Batch) bool {
+		glanceAt(ctx, in, nil, storage.ListingOf(file), func(d *Decoder, _ *column.Batch) bool {
 			found = d.Semicolons()
 			return true
 		})
@@ -85,11 +86,11 @@ type Traits struct {
 // TraitsOf goes by an input's files, or by its first path if it has none.
 func TraitsOf(ctx context.Context, in *plan.Input) *Traits {
 	files, _ := list(ctx, in) // an input with fields need not exist
-	if len(files) == 0 || in.Content != nil {
-		files = []storage.File{{Name: firstPath(in)}}
+	if files.Len() == 0 || in.Content != nil {
+		files = storage.ListingOf(storage.File{Name: firstPath(in)})
 	}
 	t := &Traits{EmptyIsNull: true, typed: true}
-	for _, file := range files {
+	for file := range files.Briefs() {
 		f, err := storedFormat(in, file.Name)
 		if err != nil {
 			return &Traits{}
@@ -97,7 +98,7 @@ func TraitsOf(ctx context.Context, in *plan.Input) *Traits {
 		t.EmptyIsNull = t.EmptyIsNull && !f.Reader.KeepsEmpty
 		t.StoresNumbers = t.StoresNumbers || f.Reader.StoresNumbers
 		t.typed = t.typed && f.Reader.Typed
-		t.folders = append(t.folders, file.Partitions...)
+		t.folders = appendNewColumns(t.folders, file.Partitions)
 	}
 	return t
 }
@@ -112,10 +113,10 @@ func (t *Traits) Typed(f plan.Field) bool {
 // It does not wait for a stream.
 func WithCommaFractions(ctx context.Context, in *plan.Input, fields plan.Columns) plan.Columns {
 	files, _ := list(ctx, in) // an input with fields need not exist
-	if len(files) == 0 || files[0].Stream {
+	if files.Len() == 0 || files.Brief(0).Stream {
 		return nil
 	}
-	if f, err := formatOf(in, files[0].Name); err != nil || f.Reader.Binary {
+	if f, err := formatOf(in, files.Brief(0).Name); err != nil || f.Reader.Binary {
 		return nil
 	}
 	asText := *in
@@ -127,7 +128,7 @@ func WithCommaFractions(ctx context.Context, in *plan.Input, fields plan.Columns
 			want = append(want, asText.Fields[i].Column)
 		}
 	}
-	glanceAt(ctx, &asText, want, files[:1], func(_ *Decoder, batch *column.Batch) bool {
+	glanceAt(ctx, &asText, want, storage.ListingOf(files.At(0)), func(_ *Decoder, batch *column.Batch) bool {
 		for i, cells := range batch.Columns {
 			if hasCommaFraction(cells, batch.Len) {
 				found = append(found, want[i])

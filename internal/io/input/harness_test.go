@@ -134,7 +134,7 @@ func transcript(t testing.TB, in *plan.Input, want plan.Columns, options input.O
 			return append(lines, "error: "+r.err.Error())
 		}
 	}
-	for _, file := range reader.Files() {
+	for file := range reader.Files().All() {
 		covered -= file.Size
 		if file.Stream {
 			return lines

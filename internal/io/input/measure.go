@@ -2,8 +2,6 @@ package input
 
 import (
 	"bytes"
-	"cmp"
-	"slices"
 
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/unpack"
@@ -19,17 +17,19 @@ func (r *Reader) Measure() source.Measure {
 
 func (r *Reader) measure() source.Measure {
 	const streamRows, packedRowSize = 10_000_000, 16 // where there is nothing to go by
-	var size int64
-	for _, file := range r.files {
-		if file.Stream {
-			return source.Measure{Rows: streamRows}
-		}
-		size += file.Size
+	size, place := r.files.Size(), 0
+	if r.files.HasStream() {
+		return source.Measure{Rows: streamRows}
 	}
 	if size == 0 {
 		return source.Measure{}
 	}
-	largest := slices.MaxFunc(r.sources, func(a, b formatted) int { return cmp.Compare(a.Info.Size, b.Info.Size) })
+	for i := range r.files.Len() {
+		if r.files.Brief(i).Size > r.files.Brief(place).Size {
+			place = i
+		}
+	}
+	largest := r.source(place)
 	one := source.Measure{Rows: largest.Info.Size / packedRowSize}
 	switch {
 	case unpack.CompressionOf(largest.Info.Name) != "":

@@ -17,12 +17,12 @@ import (
 )
 
 // checkOptions reports all that is wrong with an input, given its files if they could be listed.
-func checkOptions(in *plan.Input, files []storage.File) error {
+func checkOptions(in *plan.Input, files *storage.Listing) error {
 	var mistakes diag.List
 	used := usedFormats(in, files, &mistakes)
 	var first storage.File
-	if len(files) > 0 {
-		first = files[0]
+	if files.Len() > 0 {
+		first = files.At(0)
 	}
 	for _, f := range used {
 		checkFor(f, in, first, &mistakes)
@@ -50,12 +50,12 @@ func checkOptions(in *plan.Input, files []storage.File) error {
 }
 
 // usedFormats returns the formats of the files, or without files, those that the paths show.
-func usedFormats(in *plan.Input, files []storage.File, mistakes *diag.List) []*format.Format {
+func usedFormats(in *plan.Input, files *storage.Listing, mistakes *diag.List) []*format.Format {
 	var names []string
-	for _, file := range files {
+	for file := range files.Briefs() {
 		names = append(names, file.Name)
 	}
-	if len(files) == 0 {
+	if files.Len() == 0 {
 		for _, p := range in.Paths {
 			// The files in a folder, or behind a pattern, may yet have an extension.
 			if extension := path.Ext(p.Text); in.Format != "" || extension != "" && !strings.ContainsAny(extension, "*?]}") {

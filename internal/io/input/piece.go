@@ -58,11 +58,11 @@ func (p Piece) Bytes() (size int64) {
 
 // OutlinePart reads a drafted part once. A failure gives the zero Outline: reading the file meets it again, in its turn.
 func OutlinePart(ctx context.Context, in *plan.Input, want plan.Columns, piece Piece) decode.Outline {
-	r, err := openFiles(ctx, in, want, piece.Files, Options{})
+	r, err := openFiles(ctx, in, want, storage.ListingOf(piece.Files...), Options{})
 	if err != nil {
 		return decode.Outline{}
 	}
-	s, err := r.sources[0].open()
+	s, err := r.source(0).open()
 	if err != nil {
 		return decode.Outline{}
 	}
@@ -115,7 +115,7 @@ func settleFile(file []storage.File, outlines []decode.Outline) []Piece {
 
 // ReadPiece is Decoder.Read for a piece that has been settled.
 func ReadPiece(ctx context.Context, in *plan.Input, want plan.Columns, piece Piece, options Options, emit column.Emit, reject func(decode.BadRow) error) error {
-	r, err := openFiles(ctx, in, want, piece.Files, options)
+	r, err := openFiles(ctx, in, want, storage.ListingOf(piece.Files...), options)
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,8 @@ func ReadPiece(ctx context.Context, in *plan.Input, want plan.Columns, piece Pie
 
 // readPart reads a part of the reader's one file, or with nil all its files.
 func (r *Reader) readPart(d *decode.Decoder, part *decode.Part) error {
-	for _, src := range r.sources {
+	for i := range r.files.Len() {
+		src := r.source(i)
 		s, err := src.open()
 		if err != nil {
 			return err

@@ -13,12 +13,12 @@ import (
 )
 
 // list returns the files of an input that may have a row for which its prefilter is true.
-func list(ctx context.Context, in *plan.Input) ([]storage.File, error) {
+func list(ctx context.Context, in *plan.Input) (*storage.Listing, error) {
 	if in.Content != nil {
-		return []storage.File{givenFile(in)}, nil
+		return storage.ListingOf(givenFile(in)), nil
 	}
 	if in.Prefilter == nil {
-		return storage.List(ctx, in.Paths)
+		return storage.ListWhere(ctx, in.Paths, func([]storage.Partition) bool { return true })
 	}
 	prefilter := newRule(in, in.Prefilter, map[*plan.Expr]bool{})
 	ruledOut := func(file storage.File) bool {
@@ -27,7 +27,10 @@ func list(ctx context.Context, in *plan.Input) ([]storage.File, error) {
 	files, err := storage.ListWhere(ctx, in.Paths, func(folders []storage.Partition) bool {
 		return !ruledOut(storage.File{Partitions: folders})
 	})
-	return slices.DeleteFunc(files, ruledOut), err
+	if err == nil {
+		files.Drop(func(i int) bool { return ruledOut(files.At(i)) })
+	}
+	return files, err
 }
 
 // leavesOut reports whether a row with these cells is skipped as bad, or fails the prefilter.

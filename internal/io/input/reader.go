@@ -42,13 +42,17 @@ func failedSplit(err error) *decode.Split {
 type Reader struct {
 	in        *plan.Input
 	want      plan.Columns
-	files     []storage.File
-	sources   []formatted
+	ctx       context.Context
+	files     *storage.Listing
+	alike     []formatted // a file of each shape, but for its Info
+	shapes    []int32     // for each file, its place in alike
 	splitSize int64
+	sieves    []sieve.Sieve
+	dropped   *atomic.Int64
 	measured  *source.Measure
 	longest   int64 // a compressed file of up to this size is one split
 
-	begun   int       // how many of sources Next has started on
+	begun   int       // how many of the files Next has started on
 	current *openFile // the file that Next is cutting
 
 	mutex sync.Mutex
@@ -77,30 +81,36 @@ func Open(ctx context.Context, in *plan.Input, want plan.Columns, options Option
 	return openFiles(ctx, in, want, files, options)
 }
 
-func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files []storage.File, options Options) (*Reader, error) {
-	r := &Reader{in: in, want: want, files: files, splitSize: options.splitSize(files), open: map[*openFile]int{}}
-	alike := map[string]formatted{} // the first file of each shape
-	for _, file := range files {
+func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files *storage.Listing, options Options) (*Reader, error) {
+	r := &Reader{ctx: ctx, in: in, want: want, files: files, splitSize: options.splitSize(files), open: map[*openFile]int{}}
+	places := map[string]int32{}
+	for file := range files.Briefs() {
 		key := shapeKey(in, file)
-		first, seen := alike[key]
-		if !seen {
+		if _, seen := places[key]; !seen {
 			f, shape, err := newShape(in, file, want)
 			if err != nil {
 				return nil, err
 			}
-			first = formatted{&source.File{Input: f.Reader.WithDefaults(in), Shape: shape}, f.Reader}
-			addShadowed(first.Input, f.Reader, shape)
-			alike[key] = first
+			src := &source.File{Ctx: ctx, Input: f.Reader.WithDefaults(in), Shape: shape, SplitSize: r.splitSize}
+			src.LeavesOut = func(cells []string) bool { return leavesOut(src, cells) }
+			addShadowed(src.Input, f.Reader, shape)
+			places[key], r.alike = int32(len(r.alike)), append(r.alike, formatted{src, f.Reader})
 		}
-		file.Path, file.Name = source.ValidText(file.Path), source.ValidText(file.Name)
-		src := &source.File{Ctx: ctx, Input: first.Input, Info: file, Shape: first.Shape, SplitSize: r.splitSize}
-		src.LeavesOut = func(cells []string) bool { return leavesOut(src, cells) }
-		r.sources = append(r.sources, formatted{src, first.reader})
+		r.shapes = append(r.shapes, places[key])
 	}
 	return r, nil
 }
 
-func (o Options) splitSize(files []storage.File) int64 {
+// source returns a file, to be opened.
+func (r *Reader) source(i int) formatted {
+	like := r.alike[r.shapes[i]]
+	src := *like.File
+	src.Info = r.files.At(i)
+	src.Info.Path, src.Info.Name = source.ValidText(src.Info.Path), source.ValidText(src.Info.Name)
+	return formatted{&src, like.reader}
+}
+
+func (o Options) splitSize(files *storage.Listing) int64 {
 	size := min(o.SplitSize, maxSplitSize)
 	if size <= 0 {
 		size = defaultSplitSize
@@ -108,32 +118,29 @@ func (o Options) splitSize(files []storage.File) int64 {
 	if o.Memory > 0 {
 		size = min(size, max(o.Memory/4, 64<<10))
 	}
-	if o.Workers > 1 && !slices.ContainsFunc(files, func(f storage.File) bool { return f.Stream }) {
+	if o.Workers > 1 && !files.HasStream() {
 		const splitsPerWorker, worthASplit = 4, 256 << 10
-		total := int64(0)
-		for _, f := range files {
-			total += f.Size
-		}
-		size = min(size, max(total/int64(splitsPerWorker*o.Workers), worthASplit))
+		size = min(size, max(files.Size()/int64(splitsPerWorker*o.Workers), worthASplit))
 	}
 	return size
 }
 
 // Files returns the files that are read: all that the paths lead to, but for those that the prefilter rules out.
-func (r *Reader) Files() []storage.File { return r.files }
+func (r *Reader) Files() *storage.Listing { return r.files }
 
-// Sift has the reader drop the rows that fail some sieves, and add them to dropped. It must come before Next.
+// Sift has the reader drop the rows that fail some sieves, and add them to dropped. It must come before NewDecoder.
 func (r *Reader) Sift(sieves []sieve.Sieve, dropped *atomic.Int64) {
-	for _, src := range r.sources {
-		src.Sieves, src.Dropped = sieves, dropped
-	}
+	r.sieves, r.dropped = sieves, dropped
 }
 
 // Rereadable reports whether opening the input again is possible and cheap.
 func (r *Reader) Rereadable() bool {
-	return !slices.ContainsFunc(r.sources, func(s formatted) bool {
-		return s.Info.Stream || s.reader.Costly || unpack.CompressionOf(s.Info.Name) != ""
-	})
+	for file := range r.files.Briefs() {
+		if file.Stream || unpack.CompressionOf(file.Name) != "" {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(r.alike, func(s formatted) bool { return s.reader.Costly })
 }
 
 // Next returns the splits in input order, and then nil. It has one caller at a time.
@@ -153,16 +160,16 @@ func (r *Reader) Next() (*decode.Split, error) {
 			r.current = nil
 			return r.sharing(file, &decode.Split{Size: max(file.left, 0), Read: func(*decode.Decoder) error { return nil }}), nil
 		}
-		if r.begun == len(r.sources) {
+		if r.begun == r.files.Len() {
 			return nil, nil
 		}
-		src := r.sources[r.begun]
-		if err := src.Ctx.Err(); err != nil {
+		if err := r.ctx.Err(); err != nil {
 			return nil, err
 		}
-		if r.readsWhole(src) {
+		if r.readsWhole(r.files.Brief(r.begun)) {
 			return r.group(), nil
 		}
+		src := r.source(r.begun)
 		r.begun++
 		splitter, err := src.open()
 		if err != nil {
@@ -177,36 +184,33 @@ func (r *Reader) Next() (*decode.Split, error) {
 // the input, so that several inflate at once. It suits a caller that does not hold rows until their turn.
 // It must not be called during Next.
 func (r *Reader) AllowLongSplits(workers int) {
-	var total int64
-	for _, file := range r.files {
-		total += file.Size
-	}
+	total := r.files.Size()
 	r.longest = (total + total/4) / int64(workers)
 }
 
 // readsWhole reports whether one worker reads all of a file.
-func (r *Reader) readsWhole(src formatted) bool {
-	return !src.Info.Stream && (src.Info.Size <= r.splitSize || src.Info.Size <= r.longest && unpack.CompressionOf(src.Info.Name) != "")
+func (r *Reader) readsWhole(file storage.File) bool {
+	return !file.Stream && (file.Size <= r.splitSize || file.Size <= r.longest && unpack.CompressionOf(file.Name) != "")
 }
 
 // group makes one split of as many whole files as are worth the split size.
 func (r *Reader) group() *decode.Split {
 	first, split, work := r.begun, &decode.Split{}, int64(0)
-	for _, src := range r.sources[first:] {
-		work += fileCost + src.Info.Size
-		if src.reader.Binary || unpack.CompressionOf(src.Info.Name) != "" {
-			work += (inflation - 1) * src.Info.Size
+	for ; r.begun < r.files.Len(); r.begun++ {
+		file := r.files.Brief(r.begun)
+		work += fileCost + file.Size
+		if r.alike[r.shapes[r.begun]].reader.Binary || unpack.CompressionOf(file.Name) != "" {
+			work += (inflation - 1) * file.Size
 		}
-		if r.begun > first && (work > r.splitSize || !r.readsWhole(src)) {
+		if r.begun > first && (work > r.splitSize || !r.readsWhole(file)) {
 			break
 		}
-		split.Size += src.Info.Size
-		r.begun++
+		split.Size += file.Size
 	}
-	sources := r.sources[first:r.begun]
+	end := r.begun
 	split.Read = func(d *decode.Decoder) error {
-		for _, src := range sources {
-			splitter, err := src.open()
+		for i := first; i < end; i++ {
+			splitter, err := r.source(i).open()
 			if err != nil {
 				return err
 			}
@@ -231,7 +235,11 @@ func (r *Reader) sharing(file *openFile, split *decode.Split) *decode.Split {
 }
 
 // NewDecoder returns a decoder for one worker.
-func (r *Reader) NewDecoder() *decode.Decoder { return decode.NewDecoder(r.want) }
+func (r *Reader) NewDecoder() *decode.Decoder {
+	d := decode.NewDecoder(r.want)
+	d.Sieves, d.Dropped = r.sieves, r.dropped
+	return d
+}
 
 func (r *Reader) use(file *openFile) {
 	r.mutex.Lock()

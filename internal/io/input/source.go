@@ -20,12 +20,12 @@ type Source interface {
 	// AllowLongSplits says that the caller does not hold rows until their turn, so that a split may be
 	// as long as one worker's share. It must not be called during Next.
 	AllowLongSplits(workers int)
-	// Sift has the source drop the rows that fail some sieves, and add them to dropped. It must come before Next.
+	// Sift has the source drop the rows that fail some sieves, and add them to dropped. It must come before NewDecoder.
 	Sift(sieves []sieve.Sieve, dropped *atomic.Int64)
 	// Measure estimates the rows.
 	Measure() source.Measure
 	// Files returns the files that are read, if any.
-	Files() []storage.File
+	Files() *storage.Listing
 	// Rereadable reports whether opening the input again is possible and cheap.
 	Rereadable() bool
 	// Close gives up what is unread. No split may be in a Read.

@@ -45,7 +45,7 @@ type Set struct {
 }
 
 // Prepare makes every refusal that can be made before any work. The caller must end the set with Commit or Abort.
-func Prepare(ctx context.Context, outputs []*plan.Output, inputs []storage.File, options Options) (*Set, error) {
+func Prepare(ctx context.Context, outputs []*plan.Output, inputs []*storage.Listing, options Options) (*Set, error) {
 	set := &Set{files: map[*plan.Output]*fileSink{}}
 	var mistakes diag.List
 	var destinations []commit.Destination

@@ -39,8 +39,8 @@ type node struct {
 
 // A child is looked at only if its name is wanted.
 type child struct {
-	name string
-	stat func() (node, error)
+	name  string
+	known *node // if listing has told
 }
 
 // IsLocal reports whether a path or a location is on this machine's file system.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -34,11 +35,17 @@ func localVersion(info fs.FileInfo) string {
 	return strconv.FormatInt(info.Size(), 10) + "@" + strconv.FormatInt(info.ModTime().UnixNano(), 10)
 }
 
-func (b localBackend) children(ctx context.Context, location, _ string) ([]child, error) {
-	entries, err := os.ReadDir(location)
-	children := make([]child, len(entries))
-	for i, entry := range entries {
-		children[i] = child{entry.Name(), func() (node, error) { return b.stat(ctx, join(location, entry.Name())) }}
+func (localBackend) children(_ context.Context, location, _ string) ([]child, error) {
+	folder, err := os.Open(location)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	names, err := folder.Readdirnames(0)
+	slices.Sort(names)
+	children := make([]child, len(names))
+	for i, name := range names {
+		children[i].name = name
 	}
 	return children, err
 }

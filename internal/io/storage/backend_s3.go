@@ -21,7 +21,7 @@ func (s3Backend) children(ctx context.Context, location, prefix string) ([]child
 		if object.Name == "" { // which would lead back to this folder
 			return nil, errors.New("a key under it has two slashes in a row")
 		}
-		children = append(children, child{object.Name, func() (node, error) { return s3Node(join(location, object.Name), object), nil }})
+		children = append(children, child{object.Name, new(s3Node(join(location, object.Name), object))})
 	}
 	return children, err
 }

@@ -19,36 +19,39 @@ import (
 // List returns the files that paths lead to: path by path, and for each in byte order.
 // A file that is reached in several ways comes once.
 func List(ctx context.Context, paths []plan.Path) ([]File, error) {
-	return ListWhere(ctx, paths, func([]Partition) bool { return true })
+	files, err := ListWhere(ctx, paths, func([]Partition) bool { return true })
+	return slices.Collect(files.All()), err
 }
 
 // ListWhere is List without the column=value folders that keep rules out, which are never opened.
 // Keep is given the partitions on the way to a folder, outermost first; deeper ones may follow.
 // A path that leads to no file because of keep is no error.
-func ListWhere(ctx context.Context, paths []plan.Path, keep func([]Partition) bool) ([]File, error) {
+func ListWhere(ctx context.Context, paths []plan.Path, keep func([]Partition) bool) (*Listing, error) {
 	files, err := list(ctx, paths, func(_ string, partitions []Partition) bool { return keep(partitions) })
 	if err != nil {
 		return nil, err
 	}
-	return withoutRepeats(files)
+	if err := dropRepeats(files); err != nil {
+		return nil, err
+	}
+	return files, nil
 }
 
-func list(ctx context.Context, paths []plan.Path, keep func(folder string, partitions []Partition) bool) ([]File, error) {
-	var files []File
+func list(ctx context.Context, paths []plan.Path, keep func(folder string, partitions []Partition) bool) (*Listing, error) {
+	files := &Listing{}
 	for _, p := range paths {
 		if p.Text == Standard {
-			files = append(files, File{Path: Standard, Name: Standard, Location: Standard, Stream: true})
+			files.add(File{Path: Standard, Name: Standard, Location: Standard, Stream: true})
 			continue
 		}
-		s := search{ctx: ctx, keep: keep, backend: backendOf(p.Text)}
+		s, before := search{ctx: ctx, files: files, keep: keep, backend: backendOf(p.Text)}, files.Len()
 		if err := s.run(p); err != nil {
 			return nil, err
 		}
-		if len(s.files) == 0 && !s.ruledOut {
+		if files.Len() == before && !s.ruledOut {
 			return nil, noMatch(p)
 		}
-		slices.SortFunc(s.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-		files = append(files, s.files...)
+		files.sortFrom(before)
 	}
 	return files, nil
 }
@@ -69,7 +72,7 @@ type search struct {
 	glob        glob
 	foldersOnly bool          // the path ends in a slash
 	above       []fs.FileInfo // the folders being walked
-	files       []File
+	files       *Listing
 	ruledOut    bool
 }
 
@@ -141,6 +144,7 @@ func (s *search) walk(dir File, n node, positions []int) error {
 	if slices.ContainsFunc(children, func(c child) bool { return c.name == UnfinishedFile }) {
 		return Failure("read", cmp.Or(dir.Path, "."), errUnfinished)
 	}
+	s.files.entries = slices.Grow(s.files.entries, len(children))
 	for _, c := range children {
 		next := s.glob.step(positions, c.name)
 		if len(next) == 0 {
@@ -159,7 +163,7 @@ func (s *search) visit(f File, c child, positions []int) error {
 		return err
 	}
 	matched, inFolder := s.glob.matched(positions), f.Folder != ""
-	n, err := c.stat()
+	n, err := s.nodeOf(c, f.Location)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !matched:
 		// A broken link that would not have been read anyway.
@@ -175,6 +179,13 @@ func (s *search) visit(f File, c child, positions []int) error {
 	return nil
 }
 
+func (s *search) nodeOf(c child, location string) (node, error) {
+	if c.known != nil {
+		return *c.known, nil
+	}
+	return s.backend.stat(s.ctx, location)
+}
+
 func (s *search) wanted(folder string, partitions []Partition) bool {
 	wanted := len(partitions) == 0 || s.keep(folder, partitions)
 	s.ruledOut = s.ruledOut || !wanted
@@ -183,5 +194,5 @@ func (s *search) wanted(folder string, partitions []Partition) bool {
 
 func (s *search) add(f File, n node) {
 	f.Size, f.Stream, f.ID, f.Version = n.size, n.stream, n.id, n.version
-	s.files = append(s.files, f)
+	s.files.add(f)
 }

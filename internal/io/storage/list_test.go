@@ -157,7 +157,8 @@ func TestListFindsPartitions(t *testing.T) {
 func TestListWhereNeverOpensWhatIsRuledOut(t *testing.T) {
 	dir := disktest.New(t, disktest.Tree{"in/d=1/f": "", "in/d=2/f": "-> would fail"})
 	for day, want := range map[string]int{"1": 1, "3": 0} {
-		files, err := ListWhere(t.Context(), []plan.Path{{Dir: dir, Text: "in"}}, func(p []Partition) bool { return p[0].Value == day })
+		listing, err := ListWhere(t.Context(), []plan.Path{{Dir: dir, Text: "in"}}, func(p []Partition) bool { return p[0].Value == day })
+		files := slices.Collect(listing.All())
 		if err != nil || len(files) != want {
 			t.Errorf("day %s: got %v, %v", day, files, err)
 		}

@@ -5,47 +5,50 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"mrspec/internal/base/diag"
 )
 
-// withoutRepeats keeps each file once, under the path that says most about it, or else the first.
-func withoutRepeats(files []File) ([]File, error) {
-	type identity struct{ id, version string }
-	places := map[identity][]int{} // of the files that are kept; several only for hard links in different partitions
-	repeat := make([]bool, len(files))
-	for i := range files {
-		f := &files[i]
-		if f.Stream { // which refuses a second reader by itself
+// dropRepeats keeps each file once, under the path that says most about it, or else the first.
+func dropRepeats(files *Listing) error {
+	var order []int32
+	for i := range files.Len() {
+		if !files.Brief(i).Stream { // which refuses a second reader by itself
+			order = append(order, int32(i))
+		}
+	}
+	identity := func(a, b int32) int {
+		x, y := files.Brief(int(a)), files.Brief(int(b))
+		return cmp.Or(strings.Compare(x.ID, y.ID), strings.Compare(x.Version, y.Version))
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(identity(a, b), cmp.Compare(a, b)) })
+	repeats := map[int]bool{}
+	var twins []int // that are kept; several only for hard links in different partitions
+	for n, i := range order {
+		if n == 0 || identity(order[n-1], i) != 0 {
+			twins = append(twins[:0], int(i))
 			continue
 		}
-		key := identity{f.ID, f.Version}
-		twins := places[key]
-		at := slices.IndexFunc(twins, func(j int) bool { return sameRows(files[j], *f) })
+		f := files.At(int(i))
+		at := slices.IndexFunc(twins, func(j int) bool { return sameRows(files.At(j), f) })
 		if at < 0 {
-			places[key] = append(twins, i)
+			twins = append(twins, int(i))
 			continue
 		}
-		kept := &files[twins[at]]
-		if !partitionsAgree(*kept, *f) {
-			return nil, fmt.Errorf("%s and %s are one file, but their column=value folders disagree; give a path that finds only one of them",
+		kept, dropped := files.At(twins[at]), int(i)
+		if !partitionsAgree(kept, f) {
+			return fmt.Errorf("%s and %s are one file, but their column=value folders disagree; give a path that finds only one of them",
 				diag.Escape(kept.Path), diag.Escape(f.Path))
 		}
-		folder := cmp.Or(kept.Folder, f.Folder) // no output may go there, whichever path stays
-		kept.Folder, f.Folder = folder, folder
-		if saysMore(*f, *kept) {
-			repeat[twins[at]], twins[at] = true, i
-		} else {
-			repeat[i] = true
+		if saysMore(f, kept) {
+			dropped, twins[at] = twins[at], dropped
 		}
+		repeats[dropped] = true
+		files.setFolder(twins[at], cmp.Or(kept.Folder, f.Folder)) // no output may go there, whichever path stays
 	}
-	once := files[:0]
-	for i, f := range files {
-		if !repeat[i] {
-			once = append(once, f)
-		}
-	}
-	return once, nil
+	files.Drop(func(i int) bool { return repeats[i] })
+	return nil
 }
 
 // sameRows takes two files of one ID. Hard links in different partitions are not the same rows:

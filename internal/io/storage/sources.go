@@ -11,11 +11,11 @@ import (
 // Sources returns the files of a job that writing to places could harm: its job files, and its inputs' files
 // whether or not the run would read them. It leaves out the inputs that are in listed, which the caller has in full.
 // Of the column=value folders, it opens only those that lie in a place or hold one.
-func Sources(ctx context.Context, p *plan.Plan, places []plan.Path, listed map[string]bool) []File {
-	var files []File
+func Sources(ctx context.Context, p *plan.Plan, places []plan.Path, listed map[string]bool) *Listing {
+	files := &Listing{}
 	for _, path := range p.JobFiles {
 		if location, err := Locate(plan.Path{Text: path}); err == nil {
-			files = append(files, File{Path: path, Location: location})
+			files.add(File{Path: path, Location: location})
 		}
 	}
 	var locations []string
@@ -32,7 +32,9 @@ func Sources(ctx context.Context, p *plan.Plan, places []plan.Path, listed map[s
 		if scan, ok := t.Node.Op.(*plan.Scan); ok && !listed[t.Name] {
 			for _, path := range scan.Input.Paths {
 				found, _ := list(ctx, []plan.Path{path}, near) // an input that nothing reads need not exist
-				files = append(files, found...)
+				for f := range found.All() {
+					files.add(f)
+				}
 			}
 		}
 	}

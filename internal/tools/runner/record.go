@@ -130,7 +130,7 @@ func (r *run) create(ctx context.Context, path string) (io.WriteCloser, error) {
 	return Await(ctx, func() (io.WriteCloser, error) {
 		place, lasting := plan.Path{Text: path}, context.WithoutCancel(ctx)
 		p := cmp.Or(r.plan, &plan.Plan{JobFiles: []string{r.record.Job}})
-		t, err := commit.Begin(lasting, []commit.Destination{{Path: place}}, storage.Sources(lasting, p, []plan.Path{place}, nil),
+		t, err := commit.Begin(lasting, []commit.Destination{{Path: place}}, []*storage.Listing{storage.Sources(lasting, p, []plan.Path{place}, nil)},
 			commit.Options{Stdout: r.Stdout, TrashPeriod: r.TrashPeriod, Beside: p.Destinations()})
 		if err != nil {
 			return nil, err

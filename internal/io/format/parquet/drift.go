@@ -18,9 +18,9 @@ const mostFooters = 32
 // widenTypes gives undeclared fields types that fit the later files too. A field of untyped columns has NullType.
 // It opens no partition, since the job may rule that out, and leaves failures to the run.
 func widenTypes(src *source.File, fields []plan.Field) {
-	count := min(len(src.Later), mostFooters)
+	count := min(src.Later.Len(), mostFooters)
 	for i := range count {
-		file := src.Later[(i+1)*len(src.Later)/count-1] // evenly spread, up to the last
+		file := src.Later.At((i+1)*src.Later.Len()/count - 1) // evenly spread, up to the last
 		if file.Stream || len(file.Partitions) > 0 {
 			continue
 		}

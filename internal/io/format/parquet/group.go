@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 
@@ -20,6 +21,8 @@ import (
 type groupReader struct {
 	columns []inputColumn // for each of the source's fields
 	scratch []byte
+	sieves  []sieve.Sieve
+	dropped *atomic.Int64
 
 	file     *inputFile   // that the rest is set up for
 	chain    *sieve.Chain // nil if no sieve can run here
@@ -49,8 +52,8 @@ func (g *groupReader) setUp(p *inputFile) error {
 		isShadowed := i >= len(p.src.Fields)-p.src.Shadowed
 		judgesLater = judgesLater || isShadowed || field.Watch != nil || c.Type.Kind == column.String && field.Column.Type != c.Type
 	}
-	early := slices.DeleteFunc(slices.Clone(p.src.Sieves), func(s sieve.Sieve) bool { return judgesLater || !s.Within(final) })
-	g.file, g.chain, g.siftsAll = p, nil, len(early) == len(p.src.Sieves)
+	early := slices.DeleteFunc(slices.Clone(g.sieves), func(s sieve.Sieve) bool { return judgesLater || !s.Within(final) })
+	g.file, g.chain, g.siftsAll = p, nil, len(early) == len(g.sieves)
 	if len(early) > 0 {
 		g.chain = sieve.NewChain(early, layout)
 	}
@@ -83,7 +86,7 @@ func (g *groupReader) isRuledOut(group int) bool {
 		return p.file.bounds(group, p.table.Cells[i])
 	}
 	needsCheck := slices.ContainsFunc(g.columns, func(c inputColumn) bool { return c.Column != nil && (!c.reader.sound || !c.isFinal()) })
-	return slices.ContainsFunc(p.src.Sieves, func(s sieve.Sieve) bool { return (!s.Moved || !needsCheck) && s.RulesOut(bounds) })
+	return slices.ContainsFunc(g.sieves, func(s sieve.Sieve) bool { return (!s.Moved || !needsCheck) && s.RulesOut(bounds) })
 }
 
 // ready returns how many of so many rows the next batch has, and the memory that it takes.
@@ -100,12 +103,13 @@ func (g *groupReader) ready(rows int) (count int, holds int64, err error) {
 
 // read delivers a row group, which follows so many rows.
 func (g *groupReader) read(d *decode.Decoder, p *inputFile, group int, line int64) error {
+	g.sieves, g.dropped = d.Sieves, d.Dropped
 	if err := g.start(p, group); err != nil {
 		return err
 	}
 	rows := p.file.Groups[group].Rows
 	if g.isRuledOut(group) {
-		p.src.Dropped.Add(rows)
+		g.dropped.Add(rows)
 		return nil
 	}
 	limit, text := memory.Limit(p.src.Ctx), g.text
@@ -157,7 +161,7 @@ func (g *groupReader) fill(r *decode.Rows, count int, line int64) error {
 		kept, r.Sifted = g.chain.Run(g, count), g.siftsAll
 	}
 	if kept != nil {
-		g.file.src.Dropped.Add(int64(count - len(kept)))
+		g.dropped.Add(int64(count - len(kept)))
 		count = len(kept)
 	}
 	r.Lines = column.Sized(r.Lines, count)

@@ -120,7 +120,6 @@ func (t Table) addUp(rows *chunker, cells []int) (*total.Row, error) {
 func asText(src *source.File, fields int) (*source.File, plan.Columns) {
 	plain, in := *src, *src.Input
 	in.SkipBadRows, in.Nulls = true, nil
-	plain.Sieves = nil
 	plain.Input, plain.Shape = &in, &source.Shape{FormatName: src.FormatName, KeepsEmpty: true, Stored: slices.Clone(src.Stored)}
 	var want plan.Columns
 	for i := range fields {

@@ -5,6 +5,7 @@ package decode
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/sieve"
@@ -14,6 +15,10 @@ import (
 
 // Decoder reads splits, one after another, and reuses its buffers.
 type Decoder struct {
+	// Sieves drop rows before they are emitted, and Dropped counts those. A format may run them itself, to decode less.
+	Sieves  []sieve.Sieve
+	Dropped *atomic.Int64
+
 	want            plan.Columns
 	emit            column.Emit // for the batch that is being delivered
 	direct, sifting column.Emit
@@ -35,7 +40,7 @@ type Rows struct {
 	Faults     []Fault              // in any order; of several in one row, the first is reported
 	Text       func(row int) []byte // a row as the file has it; only asked of bad rows
 	Failure    error                // of the input as a whole, which no on_error can skip
-	Sifted     bool                 // the format has run all the source's sieves
+	Sifted     bool                 // the format has run all the decoder's sieves
 	Sheet      string
 	Semicolons bool // the file is delimited by ;
 }
@@ -150,9 +155,9 @@ func (d *Decoder) Deliver(src *source.File, r *Rows) error {
 		return err
 	}
 	d.emit = d.direct
-	if len(src.Sieves) > 0 && !r.Sifted {
-		if d.sifting == nil { // all files of an input have the same sieves
-			d.sifting = sieve.NewSifter(src.Sieves, d.want).Before(func(b *column.Batch) error { return d.direct(b) }, src.Dropped)
+	if len(d.Sieves) > 0 && !r.Sifted {
+		if d.sifting == nil {
+			d.sifting = sieve.NewSifter(d.Sieves, d.want).Before(func(b *column.Batch) error { return d.direct(b) }, d.Dropped)
 		}
 		d.emit = d.sifting
 	}

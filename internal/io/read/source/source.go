@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/expr/sieve"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -22,12 +20,8 @@ type File struct {
 	Info  storage.File
 	*Shape
 	SplitSize int64
-	Peek      bool           // for a survey: a stream is not used up
-	Later     []storage.File // for a survey: the input's files after this one
-
-	// Sieves drop rows before they are emitted, and Dropped counts those. A format may run them itself, to decode less.
-	Sieves  []sieve.Sieve
-	Dropped *atomic.Int64
+	Peek      bool             // for a survey: a stream is not used up
+	Later     *storage.Listing // for a survey: the input's files after this one
 
 	// LeavesOut reports whether the job is sure to drop a row that has these cells for the stored fields.
 	LeavesOut func(cells []string) bool

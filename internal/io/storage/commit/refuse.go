@@ -26,7 +26,7 @@ func (t *Target) report(mistakes *diag.List, reason error) {
 var errFolder = refusal{errors.New("it is a folder; to replace a folder, end the path with /")}
 
 // refusals returns the first reason against each target, all in one diag.List.
-func refusals(targets, beside []*Target, inputs []storage.File) error {
+func refusals(targets, beside []*Target, inputs []*storage.Listing) error {
 	var mistakes diag.List
 	for i, t := range targets {
 		err := t.checkOthers(targets[:i])
@@ -65,21 +65,30 @@ func (t *Target) checkOthers(others []*Target) error {
 	return nil
 }
 
-func (t *Target) checkInputs(inputs []storage.File) error {
+func (t *Target) checkInputs(inputs []*storage.Listing) error {
 	if t.Streams() && (t.existing == nil || t.existing.Mode()&fs.ModeCharDevice != 0 || t.existing.Mode()&fs.ModeSocket != 0) {
 		return nil // a terminal or a socket is read and written without harm
 	}
 	resolved := resolver{}
-	for _, input := range inputs {
-		if t.store.replaces(input, resolved) {
-			return refuse("that would replace the input %s; write somewhere else", diag.Escape(input.Path))
+	for _, files := range inputs {
+		for input := range files.All() {
+			if err := t.checkInput(input, resolved); err != nil {
+				return err
+			}
 		}
-		if input.Folder == "" || t.Streams() {
-			continue
-		}
-		if names, inside := storage.Within(resolved.folder(input.Folder), t.location); inside && !slices.ContainsFunc(names, storage.Hidden) {
-			return refuse("it lies in the input folder of %s, so the next run would read it; write somewhere else, or start its name with _", diag.Escape(input.Path))
-		}
+	}
+	return nil
+}
+
+func (t *Target) checkInput(input storage.File, resolved resolver) error {
+	if t.store.replaces(input, resolved) {
+		return refuse("that would replace the input %s; write somewhere else", diag.Escape(input.Path))
+	}
+	if input.Folder == "" || t.Streams() {
+		return nil
+	}
+	if names, inside := storage.Within(resolved.folder(input.Folder), t.location); inside && !slices.ContainsFunc(names, storage.Hidden) {
+		return refuse("it lies in the input folder of %s, so the next run would read it; write somewhere else, or start its name with _", diag.Escape(input.Path))
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ type Transaction struct {
 
 // Begin checks the destinations against each other, the inputs and what they would replace.
 // Refusals are a diag.List. The caller must end the transaction with Commit or Abort.
-func Begin(ctx context.Context, destinations []Destination, inputs []storage.File, options Options) (*Transaction, error) {
+func Begin(ctx context.Context, destinations []Destination, inputs []*storage.Listing, options Options) (*Transaction, error) {
 	t := &Transaction{ctx: ctx, options: options}
 	for _, d := range destinations {
 		target, err := newTarget(ctx, d, options.Stdout)

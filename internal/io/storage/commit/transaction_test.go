@@ -52,7 +52,7 @@ func write(ctx context.Context, dir string, options Options, inputs []storage.Fi
 	for _, o := range outputs {
 		destinations = append(destinations, o.destination(dir))
 	}
-	tx, err := Begin(ctx, destinations, inputs, options)
+	tx, err := Begin(ctx, destinations, []*storage.Listing{storage.ListingOf(inputs...)}, options)
 	if err != nil {
 		return nil, err
 	}
