@@ -81,3 +81,27 @@ func joined(kind plan.JoinKind, left, right estimate) estimate {
 		return estimate{pairs, whole}
 	}
 }
+
+// valuesFit reports whether one worker could hold a value from every row that an aggregate reads, for each of its calls.
+func (r *Run[S]) valuesFit(aggregate *plan.Node) bool {
+	const perValue = 40 // bytes, with the room that growing leaves
+	rows, known := r.mostRows(aggregate.Inputs[0])
+	room := int64(min(r.options.rowMemory(), r.options.WorkerMemory()))
+	return known && rows <= room/perValue/int64(len(aggregate.Op.(*plan.Aggregate).Calls))
+}
+
+// mostRows returns a number that a node's rows are sure not to exceed, if one is known.
+func (r *Run[S]) mostRows(node *plan.Node) (int64, bool) {
+	switch node.Op.(type) {
+	case *plan.Scan:
+		most := r.inputs[node].opened[0].Measure().MostRows
+		return most, most > 0
+	case *plan.Compute, *plan.Filter, *plan.Lookup, *plan.Sort, *plan.Limit, *plan.Assert:
+		return r.mostRows(node.Inputs[0])
+	case *plan.Aggregate:
+		rows, known := r.mostRows(node.Inputs[0])
+		return max(rows, 1), known
+	default:
+		return 0, false
+	}
+}

@@ -83,6 +83,9 @@ func (r *Run[S]) openWhole(source physical.Source) (*Stream[S], error) {
 		if err != nil {
 			return nil, err
 		}
+		if source.Holding != nil && r.valuesFit(source.Holding.Node) {
+			return r.exchange(source.Holding, inputs)
+		}
 		return r.exchange(source.Exchange, inputs)
 	case *physical.OneRowLookup:
 		return r.lookUpOneRow(source)

@@ -81,7 +81,7 @@ func NewExchange(x *physical.Exchange) Exchange {
 	switch x.Method {
 	case physical.FullSort, physical.TopN:
 		return newSort(x.Node, x.Node.Op.(*plan.Sort))
-	case physical.Combined, physical.NotCombined:
+	case physical.Combined, physical.Held, physical.NotCombined:
 		return newAggregation(x)
 	case physical.MergeJoin:
 		return newMergeJoin(x.Node, x.Node.Op.(*plan.Join))

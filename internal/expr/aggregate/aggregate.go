@@ -80,7 +80,16 @@ func New(call *plan.AggregateCall) Accumulator {
 }
 
 // NewCombiner returns an accumulator for a Combined call.
-func NewCombiner(call *plan.AggregateCall) Combiner { return Of(call).combiner(call) }
+// It also serves a call that CanHold.
+func NewCombiner(call *plan.AggregateCall) Combiner {
+	if CanHold(call) {
+		return Of(call).holder(call)
+	}
+	return Of(call).combiner(call)
+}
+
+// CanHold reports whether a Counted call can be combined too, by holding all its values. That is quicker, if they fit in memory.
+func CanHold(call *plan.AggregateCall) bool { return Of(call).holder != nil }
 
 // NewCounter returns a counter for a Counted call.
 func NewCounter(call *plan.AggregateCall) Counter { return Of(call).counter(call) }

@@ -10,6 +10,7 @@ type computation struct {
 	combiner    func(*plan.AggregateCall) Combiner
 	counter     func(*plan.AggregateCall) Counter
 	accumulator func(*plan.AggregateCall) Accumulator // needless beside a combiner
+	holder      func(*plan.AggregateCall) Combiner    // beside a counter: its state is all the values
 	slider      func(*plan.AggregateCall, frames) Slider
 }
 
@@ -71,6 +72,7 @@ func summing(s statistic) computation {
 func ranking() computation {
 	return computation{
 		counter:     func(call *plan.AggregateCall) Counter { return &sortedQuantile{fraction: call.Fraction} },
+		holder:      func(call *plan.AggregateCall) Combiner { return &quantile{fraction: call.Fraction} },
 		accumulator: func(call *plan.AggregateCall) Accumulator { return &quantile{fraction: call.Fraction} },
 		slider:      func(call *plan.AggregateCall, f frames) Slider { return f.metered(newQuantileSlider(call.Fraction)) },
 	}

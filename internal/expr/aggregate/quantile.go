@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -29,11 +30,17 @@ type quantile struct {
 	owners   []uint32
 	values   []float64
 	nulls    nullFilter
+
+	// The values by group, for as long as none has been added.
+	arranged []float64
+	spans    []column.Span
 }
 
-func (q *quantile) Reset()          { q.groups, q.owners, q.values = 0, q.owners[:0], q.values[:0] }
+func (q *quantile) Reset() {
+	q.groups, q.owners, q.values, q.spans, q.arranged = 0, q.owners[:0], q.values[:0], q.spans[:0], q.arranged[:0]
+}
 func (q *quantile) Grow(groups int) { q.groups = max(q.groups, groups) }
-func (q *quantile) Size() int       { return 4*cap(q.owners) + 8*cap(q.values) }
+func (q *quantile) Size() int       { return 4*cap(q.owners) + 8*cap(q.values) + 8*len(q.values) }
 
 func (q *quantile) Add(groups []uint32, args []*column.Vector, _ int64) {
 	groups, values := q.nulls.apply(groups, args[0])
@@ -45,12 +52,49 @@ func (q *quantile) Add(groups []uint32, args []*column.Vector, _ int64) {
 	}
 }
 
+func (q *quantile) arrange() {
+	if len(q.spans) == q.groups && len(q.arranged) == len(q.values) {
+		return
+	}
+	q.spans, q.arranged = column.Sized(q.spans, q.groups), grown(q.arranged[:0], len(q.values))
+	arranged, values := q.arranged, q.values
+	arrange(q.owners, q.spans, func(from int, to uint32) { arranged[to] = values[from] })
+}
+
+// StateTypes makes the state all the values of a group, as the bytes of a string, which a shuffle moves in one piece.
+// It is never part of a key, so it need not be valid text.
+func (q *quantile) StateTypes() []column.Type { return []column.Type{column.StringType} }
+
+func (q *quantile) State(from, to int, out []*column.Vector) {
+	q.arrange()
+	state := out[0]
+	state.Reset()
+	for _, s := range q.spans[from:to] {
+		start := len(state.Data)
+		state.Data = slices.Grow(state.Data, 8*s.Len())
+		for _, x := range q.arranged[s.Start:s.End] {
+			state.Data = binary.LittleEndian.AppendUint64(state.Data, math.Float64bits(x))
+		}
+		state.AppendSpan(start, len(state.Data))
+	}
+}
+
+func (q *quantile) Merge(groups []uint32, state []*column.Vector) {
+	for row, g := range groups {
+		packed, before := state[0].Bytes(row), len(q.values)
+		q.owners, q.values = grown(q.owners, before+len(packed)/8), grown(q.values, before+len(packed)/8)
+		owners, values := q.owners[before:], q.values[before:]
+		for i := range values {
+			owners[i], values[i] = g, math.Float64frombits(binary.LittleEndian.Uint64(packed[8*i:]))
+		}
+	}
+}
+
 func (q *quantile) Result(out *column.Vector) *column.RowError {
-	spans, arranged := make([]column.Span, q.groups), make([]float64, len(q.values))
-	arrange(q.owners, spans, func(from int, to uint32) { arranged[to] = q.values[from] })
+	q.arrange()
 	out.Resize(q.groups)
-	for g, s := range spans {
-		values := arranged[s.Start:s.End]
+	for g, s := range q.spans {
+		values := q.arranged[s.Start:s.End]
 		if len(values) == 0 {
 			out.SetNull(g)
 			continue

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"slices"
 
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/unpack"
@@ -41,6 +42,12 @@ func (r *Reader) measure() source.Measure {
 		one.Rows = largest.Info.Size / lineSize(largest.File)
 	}
 	one.Rows = int64(float64(one.Rows) * float64(size) / float64(largest.Info.Size))
+	if r.files.Len() > 1 {
+		one.MostRows = 0
+	}
+	if r.Rereadable() && !slices.ContainsFunc(r.alike, func(s formatted) bool { return s.reader.Binary }) {
+		one.MostRows = size // a row of plain text takes a byte at least
+	}
 	return one
 }
 

@@ -71,6 +71,7 @@ const (
 	MergeJoin   Method = "merge join"
 	OneRow      Method = "one row"
 	Combined    Method = "combined"
+	Held        Method = "values held"
 	NotCombined Method = "not combined"
 	FullSort    Method = "sort"
 	TopN        Method = "top N"

@@ -76,9 +76,10 @@ func (p *planner) lower(node *plan.Node) *Pipeline {
 	case *plan.Join:
 		return p.start(node, p.join(node, op))
 	case *plan.Sort:
-		return p.start(node, &Shuffle{sortExchange(node, op), []*Pipeline{p.pipeline(node.Inputs[0])}})
+		return p.start(node, &Shuffle{Exchange: sortExchange(node, op), Inputs: []*Pipeline{p.pipeline(node.Inputs[0])}})
 	case *plan.Aggregate:
-		return p.start(node, &Shuffle{aggregateExchange(node, op), []*Pipeline{p.pipeline(node.Inputs[0])}})
+		x := aggregateExchange(node, op)
+		return p.start(node, &Shuffle{x, []*Pipeline{p.pipeline(node.Inputs[0])}, holding(x)})
 	case *plan.Limit:
 		rows := p.pipeline(node.Inputs[0]).selecting(node.Inputs[0].Columns, node.Columns)
 		return p.start(node, &Store{Rows: rows, Columns: node.Columns, Limit: op.Rows, Readers: 1})

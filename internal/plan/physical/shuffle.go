@@ -2,6 +2,7 @@ package physical
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mrspec/internal/expr/aggregate"
@@ -12,6 +13,8 @@ import (
 type Shuffle struct {
 	Exchange *Exchange
 	Inputs   []*Pipeline
+	// Holding, if set, is a quicker exchange that holds the values of some calls. A run takes it if they are sure to fit in memory.
+	Holding *Exchange
 }
 
 // Exchange is the work on both sides of a shuffle. It is all that a task needs to know of it.
@@ -50,10 +53,23 @@ func aggregateExchange(node *plan.Node, op *plan.Aggregate) *Exchange {
 	return x
 }
 
+// holding returns an aggregate's exchange without the counting of the values that can be held, or nil if there are none.
+func holding(x *Exchange) *Exchange {
+	if x.Method != Combined || !slices.ContainsFunc(x.Counted, aggregate.CanHold) {
+		return nil
+	}
+	held := *x
+	held.Method, held.Counted = Held, slices.DeleteFunc(slices.Clone(x.Counted), aggregate.CanHold)
+	return &held
+}
+
 // How implements Source.
 func (s *Shuffle) How() string {
 	switch x := s.Exchange; x.Method {
 	case Combined:
+		if s.Holding != nil {
+			return "combined in the map, but each distinct value is shuffled for " + describeCalls(x.Counted) + "; quantiles hold their values if those fit in memory"
+		}
 		if len(x.Counted) > 0 {
 			return "combined in the map, but each distinct value is shuffled for " + describeCalls(x.Counted)
 		}

@@ -138,6 +138,7 @@ func measure(src *source.File) (m source.Measure, err error) {
 			largest = i
 		}
 	}
+	m.MostRows = m.Rows
 	if m.Rows <= 0 || p.checkColumns() != nil {
 		return m, nil
 	}

@@ -94,8 +94,9 @@ type Survey struct {
 
 // Measure is an estimate of some rows, made before they are read.
 type Measure struct {
-	Rows   int64
-	Memory int64 // that one worker holds to read them, if that is more than a split
+	Rows     int64
+	MostRows int64 // that there can be; 0 if that is not known
+	Memory   int64 // that one worker holds to read them, if that is more than a split
 }
 
 // Signature is how the files of a format start.
