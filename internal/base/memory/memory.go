@@ -17,8 +17,11 @@ func NewBudget(bytes int64) *Budget {
 }
 
 // Take takes the bytes if they are there.
-func (b *Budget) Take(bytes int64) bool {
-	if b.free.Add(-bytes) >= 0 {
+func (b *Budget) Take(bytes int64) bool { return b.TakeAhead(bytes, 0) }
+
+// TakeAhead is Take for a caller that is about to give some bytes back.
+func (b *Budget) TakeAhead(bytes, givenBack int64) bool {
+	if b.free.Add(-bytes) >= -givenBack {
 		return true
 	}
 	b.Give(bytes)

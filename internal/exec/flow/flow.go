@@ -51,6 +51,8 @@ type Stored[S any] interface {
 // Readable is stored rows that the run itself can read. An engine whose rows are not must have SiftNever.
 type Readable interface {
 	Read(column.Emit) error
+	// InMemory returns the bytes that have not spilled.
+	InMemory() int64
 }
 
 // Run is one run of a plan.

@@ -61,7 +61,7 @@ func (r *Run[S]) joinSmallerFirst(choice *physical.JoinChoice, passed [2][]sieve
 	if siftsOther && (guesses[first].share() < 1 || float64(t.rows) < guesses[other].whole/4 || r.options.Sift == SiftAlways) {
 		var hints []sieve.Sieve
 		keys := [2]plan.Columns{op.LeftKey, op.RightKey}
-		hints, release, err = r.keysOf(t, sifting{layout: node.Inputs[first].Columns}, keys[first], keys[other], guesses[first].whole)
+		hints, release, err = r.keysOf(t, sifting{layout: node.Inputs[first].Columns}, keys[first], keys[other], guesses[first].whole, 0)
 		if err != nil {
 			return nil, err
 		}
@@ -103,7 +103,7 @@ func (r *Run[S]) tryHash(choice *physical.JoinChoice, held int, t *table[S], row
 	if hash == nil || !hash.Pays(float64(t.rows), probes, r.options.Workers) {
 		return nil, nil
 	}
-	reserved, ok := r.reserveIndex(t)
+	reserved, ok := r.reserveIndex(hash.Probe.Node, t)
 	if !ok {
 		return nil, nil
 	}
@@ -127,7 +127,7 @@ func (r *Run[S]) joinBySize(choice *physical.JoinChoice, sides []*Stream[S]) (*S
 		return nil, err
 	}
 	if hash != nil {
-		if reserved, ok := r.reserveIndex(t); ok {
+		if reserved, ok := r.reserveIndex(hash.Probe.Node, t); ok {
 			return r.probe(sides[1-held], hash.Probe, t, reserved, r.took(node, physical.HashJoin))
 		}
 	}
@@ -147,7 +147,7 @@ func (r *Run[S]) lookup(choice *physical.LookupChoice, pending sifting) (*Stream
 	}
 	reserved, fits := int64(0), false
 	if !choice.MustMerge {
-		reserved, fits = r.reserveIndex(t)
+		reserved, fits = r.reserveIndex(choice.Probe.Node, t)
 	}
 	if !fits {
 		s, err := r.mergeLookup(choice)
@@ -216,11 +216,12 @@ func (r *Run[S]) lookUpOneRow(lookup *physical.OneRowLookup) (*Stream[S], error)
 	return r.probe(rows, lookup.Probe, t, 0, r.took(lookup.Probe.Node, physical.OneRow))
 }
 
-// reserveIndex takes the memory for an index of t, if it is there.
-func (r *Run[S]) reserveIndex(t *table[S]) (size int64, ok bool) {
+// reserveIndex takes the memory for a node's index of t, if it is there once t has been freed.
+// Until then both are held, but the workers hold nothing.
+func (r *Run[S]) reserveIndex(node *plan.Node, t *table[S]) (size int64, ok bool) {
 	const largest = 1 << 31 // a vector's spans have 32 bits
-	size = operator.IndexSize(t.rows, t.size)
-	return size, t.size < largest && t.rows < largest/2 && r.budget.Take(size)
+	size = operator.IndexSize(node, t.rows, t.size)
+	return size, t.size < largest && t.rows < largest/2 && r.budget.TakeAhead(size, t.freed())
 }
 
 // probe indexes t, in memory that has been reserved, and has the rows of s look it up.

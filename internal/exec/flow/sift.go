@@ -171,15 +171,16 @@ func (r *Run[S]) pastLookup(node *plan.Node, t *table[S], sieves []sieve.Sieve) 
 	if len(onTable) == 0 {
 		return before, after, func() {}, nil
 	}
-	keys, release, err := r.keysOf(t, sifting{onTable, tableColumns}, op.TableKey, op.Key, float64(t.rows))
+	keys, release, err := r.keysOf(t, sifting{onTable, tableColumns}, op.TableKey, op.Key, float64(t.rows), t.freed())
 	return append(before, keys...), after, release, err
 }
 
 // keysOf returns hints that drop the rows whose otherKey is the key of no row of t that passes some sieves,
 // or none if there is no memory for them. whole is how many keys there are in all, as far as that is known.
-func (r *Run[S]) keysOf(t *table[S], passing sifting, key, otherKey plan.Columns, whole float64) (hints []sieve.Sieve, release func(), err error) {
+// ahead is the memory that the caller is about to free.
+func (r *Run[S]) keysOf(t *table[S], passing sifting, key, otherKey plan.Columns, whole float64, ahead int64) (hints []sieve.Sieve, release func(), err error) {
 	reserved := t.rows * int64(len(key)) * sieve.KeyBytes
-	if !r.budget.Take(reserved) {
+	if !r.budget.TakeAhead(reserved, ahead) {
 		return nil, func() {}, nil
 	}
 	keys := sieve.NewKeys(len(key), int(t.rows))

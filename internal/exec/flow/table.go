@@ -44,6 +44,14 @@ func (r *Run[S]) store(s *Stream[S], columns plan.Columns, limit int64) (*table[
 	return &table[S]{stored, rows, size, 1}, err
 }
 
+// freed returns the memory that the next release gives back.
+func (t *table[S]) freed() int64 {
+	if readable, isLocal := t.Stored.(Readable); isLocal && t.readers == 1 {
+		return readable.InMemory()
+	}
+	return 0
+}
+
 func (t *table[S]) release() {
 	t.readers--
 	if t.readers == 0 {

@@ -101,6 +101,16 @@ func (t *table) Sources() []readerMaker {
 // Read implements flow.Readable.
 func (t *table) Read(emit column.Emit) error { return t.newRead(emit)(t.blocks) }
 
+// InMemory implements flow.Readable.
+func (t *table) InMemory() (size int64) {
+	for _, block := range t.blocks {
+		if !block.Spilled() {
+			size += int64(block.Size())
+		}
+	}
+	return size
+}
+
 func (t *table) Index(node *plan.Node) (*operator.Index, error) {
 	index := operator.NewIndex(node)
 	index.Reserve(int(t.rows), func(c plan.Column) int { return t.texts[t.columns.Index(c.ID)] })

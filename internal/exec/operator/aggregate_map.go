@@ -103,6 +103,7 @@ type combiner struct {
 	*stream
 	sorter *shuffle.Sorter
 	memory int
+	limit  int // for the size until the next flush
 	mode   Combine
 
 	table  *hashtable.Table // nil without a key
@@ -167,7 +168,11 @@ func (c *combiner) add(vectors []*column.Vector, rows int, position int64) error
 	if c.table == nil {
 		return nil
 	}
-	full := size+c.table.Size() > c.memory
+	size += c.table.Size()
+	if c.rows == rows { // what was kept from before the last flush must not cause the next
+		c.limit = min(max(c.memory, size+c.memory/8), 2*c.memory)
+	}
+	full := size > c.limit
 	if futile := c.isFutile(full); futile {
 		c.bypassRows = 16 * c.rows
 	} else if !full {

@@ -12,8 +12,16 @@ import (
 	"mrspec/internal/plan"
 )
 
-// IndexSize returns about how much memory an Index takes for this many rows, whose packed size is given.
-func IndexSize(rows, packed int64) int64 { return packed*3/2 + 40*rows }
+// IndexSize returns about how much memory the Index of a node takes for this many rows, whose packed size is given.
+func IndexSize(node *plan.Node, rows, packed int64) int64 {
+	const perSpan, perNumber, perOtherKey = 4, 44, 72
+	_, key := joinKeys(node)
+	perRow := perSpan * int64(len(node.Inputs[1].Columns))
+	if len(key) == 1 && hashtable.IsOneNumber(key[0].Type) {
+		return packed + (perRow+perNumber)*rows
+	}
+	return packed*3/2 + (perRow+perOtherKey)*rows // long keys are held twice
+}
 
 // Index holds the second input of a Lookup, or of a Join that keeps no unmatched right rows, by key.
 // Once it is sealed, any number of tasks can probe it.

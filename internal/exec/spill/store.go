@@ -130,3 +130,6 @@ func (s *Store) Close() {
 	}
 	s.arena, s.held, s.file, s.fileSize = nil, 0, nil, 0
 }
+
+// Spilled reports whether a block is on disk.
+func (b Block) Spilled() bool { return b.data == nil }
