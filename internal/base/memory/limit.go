@@ -5,8 +5,10 @@ import (
 	"math"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
@@ -69,7 +71,10 @@ var prepareHeap = sync.OnceFunc(func() {
 	if Process() < 4*stretch {
 		return
 	}
-	adviseHugePages(make([]byte, stretch))
+	var untouched strings.Builder // make might clear the memory, and so use it all
+	untouched.Grow(stretch)
+	untouched.WriteByte(0)
+	adviseHugePages(unsafe.Slice(unsafe.StringData(untouched.String()), stretch))
 	debug.SetGCPercent(400)
 	runtime.GC()
 })
