@@ -125,3 +125,38 @@ func appendUint128(dst []byte, hi, lo uint64) []byte {
 	lo, last := bits.Div64(hi%1e8, lo, 1e8)
 	return appendDigits(appendUint128(dst, hi/1e8, lo), eightDigits(last), 8)
 }
+
+// AppendIntRows appends n rows of int columns without nulls, with a delimiter between the cells and a line feed after each row.
+// It is appendUint without its checks, which it makes once for all.
+func AppendIntRows(dst []byte, columns []*Vector, n int, delimiter byte) []byte {
+	const longestCell, lastDigit = 21, 1 << 56
+	at := len(dst)
+	dst = slices.Grow(dst, n*len(columns)*longestCell)
+	dst = dst[:cap(dst)]
+	for row := range n {
+		for _, v := range columns {
+			out, x := (*[longestCell]byte)(dst[at:]), uint64(v.Ints[row])
+			var size uint
+			switch {
+			case x < 1e8:
+				digits := eightDigits(x)
+				leading := uint(bits.TrailingZeros64(digits|lastDigit)) & 56
+				binary.LittleEndian.PutUint64(out[:], digits>>leading|zeros)
+				size = 8 - leading/8
+			case x < 1e12:
+				first := x / 1e8
+				digits := fourDigits[first]
+				leading := uint(bits.TrailingZeros32(uint32(digits))) & 24
+				binary.LittleEndian.PutUint64(out[:], uint64(digits)>>leading|zeros)
+				binary.LittleEndian.PutUint64(out[4-leading/8:], eightDigits(x-first*1e8)|zeros)
+				size = 12 - leading/8
+			default: // negative ones too
+				size = uint(len(AppendIntText(out[:0], int64(x))))
+			}
+			out[size] = delimiter
+			at += int(size) + 1
+		}
+		dst[at-1] = '\n'
+	}
+	return dst[:at]
+}

@@ -46,6 +46,10 @@ func (c *encoder) AppendStart(dst []byte, names []string) []byte {
 // Append appends the rows of b.
 func (c *encoder) Append(dst []byte, b *column.Batch) []byte {
 	first, rest := c.delimiter[0], c.delimiter[1:]
+	needsCare := func(v *column.Vector) bool { return v.Type.Kind != column.Int || len(v.Nulls) > 0 }
+	if len(rest) == 0 && !c.inValues && len(b.Columns) > 0 && !slices.ContainsFunc(b.Columns, needsCare) {
+		return column.AppendIntRows(dst, b.Columns, b.Len, first)
+	}
 	for row := range b.Len {
 		start := len(dst)
 		for _, v := range b.Columns {

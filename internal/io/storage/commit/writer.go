@@ -9,7 +9,7 @@ import (
 )
 
 // writeBackStep is how much a file grows before the system is asked to write it out.
-const writeBackStep = 16 << 20
+const writeBackStep = 4 << 20
 
 // writer is an open file or stream of a target, which it tells of every failure.
 type writer struct {
