@@ -1,10 +1,15 @@
 package sheet
 
+import "slices"
+
 // Strings is a workbook's table of shared strings, which cells refer to by number.
 type Strings struct {
 	data []byte
 	ends []int
 }
+
+// Reserve makes room for so many bytes of text, so that the table is not held twice while it grows.
+func (s *Strings) Reserve(bytes int) { s.data = slices.Grow(s.data, bytes) }
 
 // Add copies the next string into the table.
 func (s *Strings) Add(text []byte) {

@@ -21,13 +21,25 @@ import (
 // Opener opens a workbook of one format.
 type Opener func(file io.ReaderAt, size int64) (Book, error)
 
-// NewReader returns the reader of a format whose files are opened by open.
-func NewReader(open Opener) *format.Reader {
+// NewReader returns the reader of a format whose files are opened by open, and then take heldSize bytes of memory.
+func NewReader(open Opener, heldSize func(file io.ReaderAt, size int64) int64) *format.Reader {
 	return &format.Reader{
 		Options: []string{"header", "skip", "comment", "sheet", "trim", "rest", "column", "optional"}, Binary: true, StoresNumbers: true, Costly: true,
 		Check:  header.Check,
 		Survey: func(src *source.File) (*source.Survey, error) { return surveyWorkbook(src, open) },
-		Open:   func(src *source.File) (decode.Splitter, error) { return newWorkbook(src, open), nil },
+		Measure: func(src *source.File) (source.Measure, error) {
+			const rowSize, buffers = 32, 4 << 20
+			m := source.Measure{Rows: src.Info.Size / rowSize}
+			content, err := unpack.OpenBinary(src, func(file io.ReaderAt, size int64) error {
+				m.Memory = heldSize(file, size) + buffers
+				return nil
+			})
+			if err != nil {
+				return m, err
+			}
+			return m, content.Close()
+		},
+		Open: func(src *source.File) (decode.Splitter, error) { return newWorkbook(src, open), nil },
 	}
 }
 

@@ -38,6 +38,9 @@ func Open(file io.ReaderAt, size int64) (sheet.Book, error) {
 	return openStream(stream)
 }
 
+// heldSize returns about how much memory an open workbook takes: all of its file, and its strings once more.
+func heldSize(_ io.ReaderAt, size int64) int64 { return 2 * size }
+
 func readStream(file io.ReaderAt, size int64) ([]byte, error) {
 	compound, err := mscfb.New(file)
 	if err != nil {

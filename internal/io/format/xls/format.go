@@ -10,5 +10,5 @@ import (
 var Format = &format.Format{
 	Name: "xls", Extensions: []string{".xls"},
 	Signature: source.Signature{Magic: "\xd0\xcf\x11\xe0", What: "an Office document; if it is a workbook, set format: xls"},
-	Reader:    sheet.NewReader(Open),
+	Reader:    sheet.NewReader(Open, heldSize),
 }

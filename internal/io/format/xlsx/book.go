@@ -57,6 +57,20 @@ func Open(file io.ReaderAt, size int64) (sheet.Book, error) {
 	return b, nil
 }
 
+// heldSize returns about how much memory an open workbook takes: the size of its shared strings, which go by their usual name.
+func heldSize(file io.ReaderAt, size int64) (held int64) {
+	archive, _ := zip.NewReader(file, size) // opening the workbook reports a failure
+	if archive == nil {
+		return 0
+	}
+	for _, part := range archive.File {
+		if strings.Contains(partKey(part.Name), "sharedstrings") {
+			held += int64(min(part.UncompressedSize64, sheet.MaxHeldSize))
+		}
+	}
+	return held + held/4
+}
+
 func (b *book) Sheets() []string { return b.names }
 
 func (b *book) Hidden(index int) bool { return b.hidden[index] }
@@ -218,6 +232,7 @@ func (b *book) readStrings(part string) error {
 	if err != nil {
 		return err
 	}
+	b.strings.Reserve(int(b.parts[partKey(part)].UncompressedSize64))
 	var text []byte
 	s := newScanner(r)
 	for s.next() {

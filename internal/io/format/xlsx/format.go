@@ -25,7 +25,7 @@ var Format = &format.Format{
 
 // newReader also claims the workbooks that have macros, which are never written.
 func newReader() *format.Reader {
-	reader := sheet.NewReader(Open)
+	reader := sheet.NewReader(Open, heldSize)
 	reader.Claims = func(name string) bool { return path.Ext(name) == ".xlsx" || path.Ext(name) == ".xlsm" }
 	return reader
 }
