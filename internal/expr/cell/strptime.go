@@ -145,6 +145,9 @@ func (f *timeFormat) parse(text []byte, zone *time.Location) (moment, error) {
 	if r.given[afternoonPart] && hour <= 12 {
 		hour = hour%12 + 12*r.parts[afternoonPart]
 	}
+	if r.given[afternoonPart] && r.parts[afternoonPart] == 0 && hour > 12 {
+		return moment{}, errMorning
+	}
 	m := r.moment
 	m.clock = int64(hour*3600+r.parts[minutePart]*60+r.parts[secondPart])*column.MicrosPerSecond + r.micros
 	if r.zoneName != nil && !m.hasOffset {
@@ -155,6 +158,8 @@ func (f *timeFormat) parse(text []byte, zone *time.Location) (moment, error) {
 	}
 	return m, nil
 }
+
+var errMorning = errors.New("an hour after 12 cannot be AM")
 
 // parseCount reads a count since 1970, as the clocks of zone show it.
 func (f *timeFormat) parseCount(text []byte, zone *time.Location) (moment, error) {

@@ -13,10 +13,10 @@ import (
 // checkEmptyTests refuses a test for "" of cells that are null when empty.
 func (c *compiler) checkEmptyTests(ctx context.Context, l *lineage) {
 	cells := l.tracer(sameCells)
-	guarded := guardedTests(l, cells)
+	guarded, filters := guardedTests(l, cells), filteringTerms(l)
 	for _, call := range l.calls {
 		value, isEmpty := emptyTest(call)
-		if value == nil || guarded[call] {
+		if value == nil || guarded[call] || filters[call] && !isEmpty {
 			continue
 		}
 		// Trimming does make "" of a cell of spaces, but a test for that still misses the empty cells.
@@ -65,6 +65,35 @@ func guardedTests(l *lineage, cells *tracer) map[*plan.Expr]bool {
 		}
 	}
 	return guarded
+}
+
+// filteringTerms returns the conditions whose only use is to drop rows, for which null is as good as false.
+// So `where: x != ""` does what it says.
+func filteringTerms(l *lineage) map[*plan.Expr]bool {
+	uses := map[*plan.Expr]int{}
+	for _, root := range l.roots {
+		uses[root]++
+	}
+	for _, call := range l.calls {
+		for _, arg := range call.Args {
+			uses[arg]++
+		}
+	}
+	terms := map[*plan.Expr]bool{}
+	var add func(*plan.Expr)
+	add = func(e *plan.Expr) {
+		terms[e] = uses[e] == 1
+		if terms[e] && e.Kind == plan.Call && (e.Name == "&&" || e.Name == "||") {
+			add(e.Args[0])
+			add(e.Args[1])
+		}
+	}
+	for _, node := range l.nodes {
+		if filter, ok := node.Op.(*plan.Filter); ok {
+			add(filter.Condition)
+		}
+	}
+	return terms
 }
 
 // termsOf returns the calls that a chain of one operator joins, without any ! before them.
