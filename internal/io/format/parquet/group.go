@@ -75,7 +75,8 @@ func (g *groupReader) start(p *inputFile, group int) error {
 }
 
 // isRuledOut reports whether the statistics of a row group show that none of its rows passes the sieves.
-// The job's own filters spare such a group from being checked. A sieve that may not be there in every run must not.
+// A filter on the input may skip bad rows this way. A sieve that has passed a join is not there in every run,
+// so it skips only a group that can have none.
 func (g *groupReader) isRuledOut(group int) bool {
 	p := g.file
 	bounds := func(id plan.ColumnID) *column.Vector {
@@ -108,6 +109,11 @@ func (g *groupReader) read(d *decode.Decoder, p *inputFile, group int, line int6
 		return err
 	}
 	rows := p.file.Groups[group].Rows
+	if rows > 0 && len(g.sieves) > 0 {
+		if err := d.CheckFolderTypes(p.src); err != nil {
+			return err
+		}
+	}
 	if g.isRuledOut(group) {
 		g.dropped.Add(rows)
 		return nil

@@ -54,3 +54,18 @@ func (c *Converter) isConstant(text []byte, semicolons bool) bool {
 	parser, err := c.parser(semicolons)
 	return err == nil && parser.Append(value, text) == nil && (value.IsNull(0) || column.Text(value, 0) == constant)
 }
+
+// CheckFolderTypes fails as Deliver does if a folder's value does not fit its field.
+// A format that drops rows itself must call it, as it may deliver none.
+func (d *Decoder) CheckFolderTypes(src *source.File) error {
+	d.setUp(src)
+	for i, field := range src.Outside {
+		if field.Meta {
+			continue
+		}
+		if err := d.columns[len(src.Fields)+i].setConstant(src.Info, ""); err != nil {
+			return src.Errorf("%w", err)
+		}
+	}
+	return nil
+}
