@@ -2,6 +2,7 @@ package operator
 
 import (
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/memory"
 	"mrspec/internal/exec/spill"
 )
 
@@ -10,6 +11,9 @@ type heldRows struct {
 	store    *spill.Store
 	pageSize int
 	rows     int
+	// If budget is set, a page grows for as long as that has room, since only the page in memory is searched.
+	budget   *memory.Budget
+	borrowed int
 	stored   []spill.Block
 	page     *column.Batch
 	matched  []bool
@@ -24,7 +28,13 @@ func (h *heldRows) add(b *column.Batch, from int) error {
 	}
 	h.page.AppendRows(b, from, b.Len)
 	h.rows += b.Len - from
-	if h.page.Size() < h.pageSize {
+	over := h.page.Size() - h.pageSize - h.borrowed
+	if over < 0 {
+		return nil
+	}
+	const largest = 1 << 30 // a vector's spans have 32 bits
+	if h.budget != nil && h.page.Size() < largest && h.budget.Take(int64(over+1)) {
+		h.borrowed += over + 1
 		return nil
 	}
 	h.buffer = column.Pack(h.buffer[:0], h.page)
@@ -65,5 +75,9 @@ func (h *heldRows) each(p *pairer, visit func() error) error {
 func (h *heldRows) clear() {
 	h.store.Close()
 	h.page.Reset()
+	if h.borrowed > 0 {
+		h.budget.Give(int64(h.borrowed))
+		h.page, h.borrowed = column.NewBatch(h.page.Types()), 0
+	}
 	h.rows, h.stored, h.matched = 0, nil, nil
 }

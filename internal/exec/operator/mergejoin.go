@@ -55,6 +55,9 @@ func (j *mergeJoin) NewReducer(options Options, emit column.Emit) Reducer {
 	r.left, r.right = column.NewBatch(j.columns[0].Types()), column.NewBatch(j.columns[1].Types())
 	r.leftKey = pick(nil, r.left.Columns, j.columns[0].Indexes(j.op.LeftKey))
 	r.held = heldRows{store: options.Space.NewStore(), pageSize: options.Memory / 4, page: column.NewBatch(j.columns[1].Types()), read: column.NewBatch(j.columns[1].Types())}
+	if r.pairs.bounds != nil { // the worker's room for sorting is free by now
+		r.held.pageSize, r.held.budget = 2*options.Memory, options.Space.Budget
+	}
 	return r
 }
 

@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"math/bits"
 
@@ -277,10 +276,10 @@ func (r *Reader) openPage() (err error) {
 func (r *Reader) startLevels(levels *runs, data []byte, highest int, v1Encoding format.Encoding, v2Size int32) ([]byte, error) {
 	size := int(v2Size)
 	if r.page.Type == format.DataPage && highest > 0 {
-		if v1Encoding != format.RLE {
-			return nil, fmt.Errorf("the Parquet file has levels in the obsolete encoding %s; write it again with a newer tool", v1Encoding)
+		if v1Encoding == format.BitPacked {
+			return nil, errors.New("the Parquet file has levels in the obsolete encoding BIT_PACKED; write it again with a newer tool")
 		}
-		if len(data) < 4 {
+		if len(data) < 4 || v1Encoding != format.RLE {
 			return nil, damaged(errFewValues)
 		}
 		size, data = int(binary.LittleEndian.Uint32(data)), data[4:]
