@@ -32,7 +32,6 @@ var generators = map[string]generator{
 	"orders.csv.gz": orders,
 	"wide.csv":      wide,
 	"visits.csv":    visits,
-
 }
 
 func main() {

@@ -146,7 +146,7 @@ func AppendIntRows(dst []byte, columns []*Vector, n int, delimiter byte) []byte 
 			case x < 1e12:
 				first := x / 1e8
 				digits := fourDigits[first]
-				leading := uint(bits.TrailingZeros32(uint32(digits))) & 24
+				leading := uint(bits.TrailingZeros32(digits)) & 24
 				binary.LittleEndian.PutUint64(out[:], uint64(digits)>>leading|zeros)
 				binary.LittleEndian.PutUint64(out[4-leading/8:], eightDigits(x-first*1e8)|zeros)
 				size = 12 - leading/8

@@ -65,7 +65,7 @@ func addShadowed(in *plan.Input, reader *format.Reader, s *source.Shape) {
 	for _, outside := range s.Outside {
 		name := header.FoldName(outside.Column.Name)
 		isRead := slices.ContainsFunc(s.Stored, func(f plan.Field) bool {
-			return header.FoldName(cmp.Or(f.At, header.HeaderName(f))) == name
+			return header.FoldName(cmp.Or(f.At, header.NameOf(f))) == name
 		})
 		if outside.Meta || isRead || !fileHasNames && !slices.Contains(fixedNames, outside.Column.Name) {
 			continue

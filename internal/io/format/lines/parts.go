@@ -49,15 +49,15 @@ func (p Parts) place(in *plan.Input, fields []plan.Field, mistakes *diag.List) m
 	}
 	places := map[string]int{}
 	for i, f := range fields {
-		part := slices.Index(names, header.HeaderName(f))
-		taken := func(g plan.Field) bool { return header.HeaderName(g) == names[i] || g.Number == i+1 }
+		part := slices.Index(names, header.NameOf(f))
+		taken := func(g plan.Field) bool { return header.NameOf(g) == names[i] || g.Number == i+1 }
 		if f.Number > 0 {
 			part = f.Number - 1
 		} else if part < 0 && p.ByPlace && f.Header == "" && i < len(names) && !slices.ContainsFunc(fields, taken) {
 			part = i
 		}
 		if part < 0 || part >= len(names) {
-			mistakes.Addf(f.Pos, "field %s is not a column of this input%s", diag.Quote(f.Column.Name), diag.Suggest(header.HeaderName(f), names))
+			mistakes.Addf(f.Pos, "field %s is not a column of this input%s", diag.Quote(f.Column.Name), diag.Suggest(header.NameOf(f), names))
 		}
 		places[f.Column.Name] = part
 	}

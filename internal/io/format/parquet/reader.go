@@ -125,7 +125,7 @@ func (r *Reader) findValues() (bool, error) {
 }
 
 func (r *Reader) isCoded() bool {
-	return r.encoding == format.RLEDictionary || r.encoding == format.PlainDictionary
+	return r.encoding == format.RLEDictionary || r.encoding == format.PlainDictionary //nolint:staticcheck // DuckDB and others still write it
 }
 
 // inRuns reports whether the page's values are stored in runs, as codes and most bools are.

@@ -105,7 +105,7 @@ func Widest(readings [][]string) int {
 func declaredNames(src *source.File) (names []string) {
 	for _, f := range src.Stored {
 		if f.Declared && f.Number == 0 && !f.Optional {
-			names = append(names, HeaderName(f))
+			names = append(names, NameOf(f))
 		}
 	}
 	return names
@@ -141,8 +141,8 @@ func findHeader(top TopRows, first int, declared []string) (row, reading int) {
 	return row, reading
 }
 
-// HeaderName returns the name that a field has in a header.
-func HeaderName(f plan.Field) string { return cmp.Or(f.Header, f.Column.Name) }
+// NameOf returns the name that a field has in a header.
+func NameOf(f plan.Field) string { return cmp.Or(f.Header, f.Column.Name) }
 
 // FieldError is a field that a file does not have. It is a mistake in the job if the first file shows it.
 type FieldError struct {
@@ -183,7 +183,7 @@ func (t *Table) place(src *source.File, index nameIndex, f plan.Field, position 
 	case f.Number > 0:
 		return f.Number - 1, nil
 	}
-	name := HeaderName(f)
+	name := NameOf(f)
 	matches := index.find(name)
 	switch {
 	case len(matches) == 1:
