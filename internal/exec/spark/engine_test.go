@@ -134,7 +134,7 @@ func TestS3OnTheStandIn(t *testing.T) { checkS3(t, sparktest.New(1), s3test.Star
 func checkS3(t *testing.T, cluster spark.Cluster, server *s3test.Server) {
 	server.Put("in/sales.csv", sales(false))
 	run := func(cluster spark.Cluster, folder, more string) outcome {
-		server.Put(folder+"/part-stale", "old")
+		server.Put(folder+"/part-00099.csv", "old")
 		job := byShop + "outputs: {a: {path: 's3://bucket/" + folder + "/', format: csv, parts: 2}, " + more + "}"
 		return runJob(t, cluster, writeJob(t, "path: s3://bucket/in/sales.csv", job), flow.Options{SplitSize: 40 << 10})
 	}
@@ -145,7 +145,7 @@ func checkS3(t *testing.T, cluster spark.Cluster, server *s3test.Server) {
 		t.Errorf("got %.100q, want %.100q", got, want)
 	}
 	failure := run(cluster, "failed", "b: {path: out/b.txt}")["error"]
-	if got := server.Objects("failed/"); !strings.Contains(failure, "newline") || len(got) != 1 || got["part-stale"] != "old" {
+	if got := server.Objects("failed/"); !strings.Contains(failure, "newline") || len(got) != 1 || got["part-00099.csv"] != "old" {
 		t.Errorf("a job that fails with %q leaves %.100q", failure, got)
 	}
 }
