@@ -122,3 +122,8 @@ func ParseType(text string) (Type, bool) {
 	}
 	return Type{}, false
 }
+
+// InInts reports whether a vector of this type keeps its values in Ints.
+func (t Type) InInts() bool {
+	return t.Kind != Float && t.Kind != Decimal && t.Kind != String && t.Kind != List
+}

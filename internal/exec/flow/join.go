@@ -41,7 +41,7 @@ func (r *Run[S]) joinSmallerFirst(choice *physical.JoinChoice, passed [2][]sieve
 	// The other side's rows without a match must be of no use, and there should be some.
 	siftsOther := !op.Keeps(other) && (r.options.Sift == SiftAlways || guesses[first].share() < 0.5 || 4*guesses[first].rows < guesses[other].rows)
 	sides := make([]*Stream[S], 2)
-	if hash := choice.Holding(first); !siftsOther && (hash == nil || !hash.Pays(guesses[first].rows, guesses[other].rows, r.options.Workers)) {
+	if !siftsOther && choice.Holding(first, guesses[first].rows, guesses[other].rows, r.options.Workers) == nil {
 		for side := range sides {
 			var err error
 			sides[side], err = open(side)
@@ -76,7 +76,7 @@ func (r *Run[S]) joinSmallerFirst(choice *physical.JoinChoice, passed [2][]sieve
 		return s, err
 	}
 	sides[first] = t.stream()
-	if hash := choice.Holding(other); hash != nil && hash.Pays(guesses[other].rows, float64(t.rows), r.options.Workers) {
+	if choice.Holding(other, guesses[other].rows, float64(t.rows), r.options.Workers) != nil {
 		rest, err := r.store(sides[other], node.Inputs[other].Columns, physical.Unlimited)
 		if err != nil {
 			return nil, err
@@ -99,8 +99,8 @@ func (r *Run[S]) storeSide(open func(side int) (*Stream[S], error), node *plan.N
 
 // tryHash has the rows of one side probe the table of the other. It returns nil if that is not allowed, does not pay or does not fit.
 func (r *Run[S]) tryHash(choice *physical.JoinChoice, held int, t *table[S], rows *Stream[S], probes float64) (*Stream[S], error) {
-	hash := choice.Holding(held)
-	if hash == nil || !hash.Pays(float64(t.rows), probes, r.options.Workers) {
+	hash := choice.Holding(held, float64(t.rows), probes, r.options.Workers)
+	if hash == nil {
 		return nil, nil
 	}
 	reserved, ok := r.reserveIndex(hash.Probe.Node, t)

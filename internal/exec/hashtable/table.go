@@ -39,7 +39,7 @@ type Scratch struct {
 // New returns a table for keys of these types, at least one. It may spend spare bytes on being faster.
 func New(types []column.Type, spare int) *Table {
 	switch {
-	case len(types) == 1 && IsOneNumber(types[0]):
+	case len(types) == 1 && types[0].InInts():
 		return &Table{ints: newIntTable(spare)}
 	case len(types) == 1 && types[0].Kind == column.String:
 		return &Table{strings: newStringTable()}
@@ -49,11 +49,6 @@ func New(types []column.Type, spare int) *Table {
 		t.fields[i] = key.Field{Column: i, Order: key.Unordered}
 	}
 	return t
-}
-
-// IsOneNumber reports whether a key of this one type is held as an int.
-func IsOneNumber(t column.Type) bool {
-	return t.Kind == column.Int || t.Kind == column.Bool || t.Kind == column.Date || t.Kind == column.Timestamp
 }
 
 // Reserve prepares an empty table to take all these keys, so that it need not grow.

@@ -17,7 +17,7 @@ func IndexSize(node *plan.Node, rows, packed int64) int64 {
 	const perSpan, perNumber, perOtherKey = 4, 44, 72
 	_, key := joinKeys(node)
 	perRow := perSpan * int64(len(node.Inputs[1].Columns))
-	if len(key) == 1 && hashtable.IsOneNumber(key[0].Type) {
+	if len(key) == 1 && key[0].Type.InInts() {
 		return packed + (perRow+perNumber)*rows
 	}
 	return packed*3/2 + (perRow+perOtherKey)*rows // long keys are held twice

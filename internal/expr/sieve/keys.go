@@ -60,22 +60,18 @@ func (k *Keys) Sieves(key plan.Columns, share float64) (sieves []Sieve, size int
 		if c.Type.Kind == column.List {
 			continue
 		}
-		set := newKeySet(k.words[i], isWhole(c.Type))
+		set := newKeySet(k.words[i], c.Type.InInts())
 		sieves = append(sieves, Sieve{Columns: plan.Columns{c}, Hint: true, Moved: true, Share: share, keys: set})
 		size, share = size+8*int64(len(set.bits)), 1
 	}
 	return sieves, size
 }
 
-func isWhole(t column.Type) bool {
-	return t.Kind != column.Float && t.Kind != column.Decimal && t.Kind != column.String
-}
-
 var textSeed = maphash.MakeSeed()
 
 // wordsOf returns a number for each row, the same for equal values.
 func wordsOf(v *column.Vector, scratch *[]int64) []int64 {
-	if isWhole(v.Type) {
+	if v.Type.InInts() {
 		return v.Ints
 	}
 	*scratch = column.Sized(*scratch, v.Len())

@@ -24,19 +24,19 @@ type Hash struct {
 	AnySize bool     // it need not be small beside the other side
 }
 
-// Holding returns the hash join that holds a side, or nil if none may.
-func (c *JoinChoice) Holding(side int) *Hash {
+// Holding returns the hash join that holds a side, or nil if none may or it does not pay for so many rows.
+func (c *JoinChoice) Holding(side int, held, probing float64, workers int) *Hash {
 	for i := range c.Hashes {
-		if c.Hashes[i].Held == side {
+		if c.Hashes[i].Held == side && c.Hashes[i].pays(held, probing, workers) {
 			return &c.Hashes[i]
 		}
 	}
 	return nil
 }
 
-// Pays reports whether the hash join is quicker than merging, for so many rows on either side. One goroutine builds the index.
+// pays reports whether the hash join is quicker than merging, for so many rows on either side. One goroutine builds the index.
 // For a key of one number, that takes about a third of the time for a row that merging takes on all workers; for others, longer.
-func (h *Hash) Pays(held, probing float64, workers int) bool {
+func (h *Hash) pays(held, probing float64, workers int) bool {
 	const negligible = 100_000
 	key := h.Probe.Node.Op.(*plan.Join).Key
 	switch {

@@ -3,7 +3,6 @@ package chunks
 import (
 	"bytes"
 	"cmp"
-	"slices"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/io/read/decode"
@@ -120,7 +119,7 @@ func (t Table) addUp(rows *chunker, cells []int) (*total.Row, error) {
 func asText(src *source.File, fields int) (*source.File, plan.Columns) {
 	plain, in := *src, *src.Input
 	in.SkipBadRows, in.Nulls = true, nil
-	plain.Input, plain.Shape = &in, &source.Shape{FormatName: src.FormatName, KeepsEmpty: true, Stored: slices.Clone(src.Stored)}
+	plain.Input, plain.Shape = &in, &source.Shape{FormatName: src.FormatName, KeepsEmpty: true, Stored: src.Stored}
 	var want plan.Columns
 	for i := range fields {
 		f := source.StringField("")
