@@ -115,6 +115,9 @@ func BuiltIn() []*Function { return functions }
 
 // Named returns a built-in aggregate, which must exist.
 func Named(name string) *Function {
+	if name == ProfileName {
+		return profile
+	}
 	return functions[slices.IndexFunc(functions, func(f *Function) bool { return f.name == name })]
 }
 

@@ -30,11 +30,23 @@ const (
 // Job returns the text of a job that reads the paths: files, folders or globs, relative to the working directory.
 // Paths whose rows look alike become one input. The options that known has are taken as they are.
 func Job(ctx context.Context, paths []string, known plan.Input) (string, error) {
+	samples, err := samplePaths(ctx, paths, known)
+	if err != nil {
+		return "", withFlagHint(err)
+	}
+	for _, s := range samples {
+		s.declare()
+	}
+	return jobText(samples), nil
+}
+
+// samplePaths returns a sample for each input.
+func samplePaths(ctx context.Context, paths []string, known plan.Input) ([]*sample, error) {
 	var samples []*sample
 	for _, path := range paths {
 		s, err := samplePath(ctx, path, known, max(sampleBytes/len(paths), leastSampleBytes))
 		if err != nil {
-			return "", withFlagHint(err)
+			return nil, err
 		}
 		if i := slices.IndexFunc(samples, s.looksLike); i >= 0 {
 			samples[i].merge(s)
@@ -42,10 +54,7 @@ func Job(ctx context.Context, paths []string, known plan.Input) (string, error) 
 			samples = append(samples, s)
 		}
 	}
-	for _, s := range samples {
-		s.declare()
-	}
-	return jobText(samples), nil
+	return samples, nil
 }
 
 func samplePath(ctx context.Context, path string, in plan.Input, budget int) (*sample, error) {

@@ -15,6 +15,7 @@ type BadRow struct {
 	Field  string // empty if the row as a whole is wrong
 	Reason string
 	Text   string // the row as the file has it
+	Cell   string // if it is Field's type that does not hold it
 	Stops  bool   // its input does not skip bad rows
 }
 
@@ -30,6 +31,7 @@ func (b BadRow) Error() string {
 type Fault struct {
 	Row           int
 	Field, Reason string
+	Cell          string
 }
 
 func (d *Decoder) emitAroundFaults(src *source.File, r *Rows) error {
@@ -42,7 +44,7 @@ func (d *Decoder) emitAroundFaults(src *source.File, r *Rows) error {
 		if err := d.emitRows(done, f.Row); err != nil {
 			return err
 		}
-		bad := BadRow{src.Info.Path, r.Lines[f.Row], f.Field, source.ValidText(f.Reason), source.ValidText(string(r.Text(f.Row))), !src.Input.SkipBadRows}
+		bad := BadRow{src.Info.Path, r.Lines[f.Row], f.Field, source.ValidText(f.Reason), source.ValidText(string(r.Text(f.Row))), f.Cell, !src.Input.SkipBadRows}
 		if bad.Stops {
 			return bad
 		}

@@ -73,7 +73,7 @@ func (c *Converter) convert(cells *column.Vector, r *Rows, keepEmpty bool) (*col
 
 // CellFault words the failure of a cell.Parser.
 func CellFault(row int, field plan.Field, text []byte, err error) Fault {
-	return Fault{row, field.Column.Name, "cannot read " + diag.Quote(string(text)) + ": " + err.Error() + cellAdvice(field.Column.Type, text)}
+	return Fault{row, field.Column.Name, "cannot read " + diag.Quote(string(text)) + ": " + err.Error() + cellAdvice(field.Column.Type, text), string(text)}
 }
 
 // cellAdvice returns the fix for a cell that is not even near its type.
