@@ -23,6 +23,9 @@ var outputObject = object[job.Output]{what: "an output", keys: []key[job.Output]
 		func(o *job.Output) *string { return &o.Format }, "Default: from the extension; text for a folder; on standard output, table on a terminal and otherwise csv."),
 	field("header", optional(boolean), func(o *job.Output) **bool { return &o.Header }, "Whether to write the columns' names first."),
 	field("delimiter", separator, func(o *job.Output) *string { return &o.Delimiter }, "What separates cells."),
+	field("null_as", text, func(o *job.Output) *string { return &o.NullAs }, `For csv, tsv and text: what stands for null, such as '\N'. Default: an empty cell.`),
+	field("compression", choice(plan.Gzip, plan.Zstd), func(o *job.Output) *plan.Compression { return &o.Compression },
+		"For a folder's files, Parquet and standard output. Default: from the extension; Snappy for Parquet."),
 	field("parts", whole[int](1), func(o *job.Output) *int { return &o.Parts }, "For a folder: the number of files, among which keys are placed as Hadoop places them."),
 	setter("partition_by", list(name), func(o *job.Output, names []job.Name) {
 		for _, n := range names {

@@ -14,6 +14,8 @@ type Output struct {
 	Format      string // empty if the path, or the terminal, decides
 	Header      *bool
 	Delimiter   string
+	NullAs      string
+	Compression Compression
 	Parts       int
 	PartitionBy []string // names among Table.Columns
 	Replace     Replace
@@ -21,6 +23,15 @@ type Output struct {
 
 	Places []Place // of the keys that the job writes
 }
+
+// Compression is a way to compress an output.
+type Compression string
+
+// The compressions.
+const (
+	Gzip Compression = "gzip"
+	Zstd Compression = "zstd"
+)
 
 // Place is where a job writes a key of an output, or an item of its value.
 type Place struct {

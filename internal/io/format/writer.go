@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/plan"
 )
 
 // Writer is how a format is written. Its work has two halves: workers encode batches, and one writer
@@ -16,6 +17,7 @@ type Writer struct {
 	Header        HeaderRule
 	ForExcel      bool // it takes for_excel
 	Compressed    bool // by itself
+	HasCodecs     bool // and in the way that the layout says
 	HoldsRows     bool // an open file keeps megabytes in memory
 	BareParts     bool // the files of a folder have no extension
 
@@ -43,6 +45,8 @@ type Layout struct {
 	Delimiter string
 	Header    bool
 	ForExcel  bool
+
+	Compression plan.Compression // for a format that HasCodecs
 
 	Width int // of the terminal that shows the file, or 0
 	Color bool

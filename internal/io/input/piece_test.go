@@ -73,7 +73,7 @@ func TestPiecesOfQuotedCSVGiveTheSameRowsAndLines(t *testing.T) {
 
 func TestPiecesOfOtherFormats(t *testing.T) {
 	var grouped bytes.Buffer
-	w, batch := parquet.NewWriter(&grouped, []string{"n"}, []column.Type{column.BoolType}), column.NewBatch([]column.Type{column.BoolType})
+	w, batch := parquet.NewWriter(&grouped, []string{"n"}, []column.Type{column.BoolType}, ""), column.NewBatch([]column.Type{column.BoolType})
 	for batch.Len = 0; batch.Len < 128<<10; batch.Len++ {
 		batch.Columns[0].AppendInt(column.BoolInt(batch.Len%7 == 0))
 	}

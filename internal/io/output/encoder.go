@@ -13,8 +13,8 @@ import (
 // maxFolderName is the longest name, in bytes, that common file systems allow.
 const maxFolderName = 255
 
-// These end each value in a route's key. Neither occurs in UTF-8.
-const endOfValue, endOfNull byte = 0xfe, 0xff
+// endOfValue ends each value in a route's key. It does not occur in UTF-8.
+const endOfValue byte = 0xff
 
 // fileEncoder formats rows for a fileSink.
 type fileEncoder struct {
@@ -37,7 +37,7 @@ type route struct {
 }
 
 func (w *fileSink) NewEncoder() Encoder {
-	return &fileEncoder{settings: w.settings, encoding: w.format.Writer.Encoder(w.layout()), routes: map[string]*route{}, gathered: column.NewBatch(w.types)}
+	return &fileEncoder{settings: w.settings, encoding: w.newEncoding(), routes: map[string]*route{}, gathered: column.NewBatch(w.types)}
 }
 
 func (e *fileEncoder) Append(dst []byte, b *column.Batch) ([]byte, error) {
@@ -101,11 +101,7 @@ func (e *fileEncoder) sortOut(b *column.Batch) *column.RowError {
 		part := e.part(b, row)
 		e.key = binary.LittleEndian.AppendUint32(e.key[:0], uint32(part))
 		for _, i := range e.partitions {
-			end := endOfValue
-			if b.Columns[i].IsNull(row) {
-				end = endOfNull
-			}
-			e.key = append(column.AppendText(e.key, b.Columns[i], row), end)
+			e.key = append(column.AppendText(e.key, b.Columns[i], row), endOfValue)
 		}
 		r := e.routes[string(e.key)]
 		if r == nil {
@@ -169,5 +165,5 @@ func (s *settings) partName(part int) string {
 	case len(s.format.Extensions) > 0:
 		extension = s.format.Extensions[0]
 	}
-	return fmt.Sprintf("part-%c-%05d%s", phase, part, extension)
+	return fmt.Sprintf("part-%c-%05d%s%s", phase, part, extension, extensions[s.wrapping()])
 }

@@ -5,9 +5,6 @@ import (
 	"context"
 	"io"
 	"slices"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 )
 
 // file is one open file of an output: its format on top of any compression, on top of a buffer.
@@ -29,12 +26,8 @@ func (w *fileSink) create(name string) (*file, error) {
 	}
 	f := &file{ctx: w.ctx, buffer: bufio.NewWriterSize(stored, 32<<10), streams: w.Streams()}
 	f.rows, f.closers = f.buffer, []func() error{stored.Close, f.buffer.Flush}
-	switch w.compression {
-	case ".gz":
-		f.stack(gzip.NewWriter(f.rows))
-	case ".zst":
-		// Compressing in the background would go on writing after an Abort.
-		compressor, err := zstd.NewWriter(f.rows, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
+	if compression := w.wrapping(); compression != "" {
+		compressor, err := newCompressor(f.rows, compression)
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import "mrspec/internal/io/format"
 func (s *settings) layout() *format.Layout {
 	return &format.Layout{
 		Title: s.Name, Names: s.names, Types: s.types,
-		Delimiter: s.delimiter, Header: s.header, ForExcel: s.ForExcel,
+		Delimiter: s.delimiter, Header: s.header, ForExcel: s.ForExcel, Compression: s.compression,
 		Width: s.screen.width, Color: s.screen.color,
 	}
 }

@@ -38,7 +38,8 @@ func scopeOf(fixed []plan.Fixed) commit.Scope {
 }
 
 func partitionOf(name string, v *column.Vector, row int) storage.Partition {
-	return storage.Partition{Column: name, Value: column.Text(v, row), Null: v.IsNull(row)}
+	value := column.Text(v, row)
+	return storage.Partition{Column: name, Value: value, Null: value == ""} // Spark cannot open a folder without a value
 }
 
 // checkNamed fails for a row in a partition that replace leaves out, whose stored rows it would take the place of.

@@ -22,7 +22,7 @@ import (
 type settings struct {
 	*plan.Output
 	format      *format.Format
-	compression string // ".gz", ".zst" or empty
+	compression plan.Compression // as the job or the path says
 	delimiter   string
 	header      bool
 	folder      bool
@@ -57,12 +57,14 @@ func resolve(o *plan.Output, terminal screen, mistakes *diag.List) *settings {
 	if o.Path.Text == storage.Standard {
 		s.screen = terminal
 	}
+	storage.CheckPlace(o.Path, mistakes)
 	s.chooseColumns(complain, mistakes)
 	s.checkFolder(complain, mistakes)
 	s.chooseFormat(complain)
 	if s.format != nil {
 		s.chooseDelimiter(complain)
 		s.chooseHeader(complain)
+		s.checkNullAs(complain)
 	}
 	return s
 }
@@ -106,14 +108,12 @@ func (s *settings) checkFolder(complain complaint, mistakes *diag.List) {
 }
 
 func (s *settings) chooseFormat(complain complaint) {
-	file := strings.ToLower(s.Path.Text)
-	switch extension := path.Ext(file); extension {
-	case ".gz", ".zst":
-		s.compression, file = extension, strings.TrimSuffix(file, extension)
-	case ".bz2", ".xz", ".zip":
+	compression, file := compressionOfName(strings.ToLower(s.Path.Text))
+	switch extension := path.Ext(file); {
+	case slices.Contains(unwritten, extension) || promises[extension] != "":
 		complain("cannot write %s; end the path with .gz or .zst", extension)
 		return
-	case ".xls":
+	case extension == ".xls":
 		complain("cannot write .xls; end the path with .xlsx")
 		return
 	}
@@ -139,12 +139,12 @@ func (s *settings) chooseFormat(complain complaint) {
 			diag.Quote(s.Path.Text), diag.Choices(names))
 	case s.format == nil:
 		complain("unknown format %s%s", diag.Quote(name), diag.Suggest(name, names))
-	case s.format.Writer.Compressed && s.compression != "":
-		complain("%s is compressed already; take %s off the path", s.format.Name, s.compression)
 	case s.format.Writer.Compressed && s.screen.width > 0:
 		complain("%s is not for a terminal; write it to a file with -o", s.format.Name)
 	case s.ForExcel && !s.format.Writer.ForExcel:
 		complain("for_excel is only for csv, and the format is %s", s.format.Name)
+	default:
+		s.chooseCompression(compression, file, complain)
 	}
 }
 

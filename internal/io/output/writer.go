@@ -74,7 +74,7 @@ func (w *fileSink) place(name []byte) (*place, error) {
 	w.places[p.name], w.order = p, append(w.order, p)
 	var err error
 	// A format that compresses holds megabytes for each open file.
-	if len(w.order) == 1 || len(w.order) <= fewFiles && !w.format.Writer.HoldsRows {
+	if len(w.order) == 1 || len(w.order) <= fewFiles && !w.format.Writer.HoldsRows && w.compression == "" {
 		p.file, err = w.create(p.name)
 	}
 	return p, err

@@ -39,8 +39,10 @@ func Locate(p plan.Path) (string, error) {
 	if p.Text == Standard || !IsLocal(p.Text) {
 		return p.Text, nil
 	}
-	if scheme, _, ok := strings.Cut(p.Text, "://"); ok && len(scheme) > 1 && !strings.Contains(scheme, "/") {
-		return "", diag.Errorf(p.Pos, "cannot use %s: a path is either local or starts with s3://", diag.Quote(p.Text))
+	var mistakes diag.List
+	CheckPlace(p, &mistakes)
+	if len(mistakes) > 0 {
+		return "", mistakes
 	}
 	// The parts are not cleaned, because only the system knows where ".." leads from a link.
 	location := p.Text
@@ -55,6 +57,18 @@ func Locate(p plan.Path) (string, error) {
 		location = join(dir, location)
 	}
 	return location, nil
+}
+
+// CheckPlace reports a path that is neither local nor on S3.
+func CheckPlace(p plan.Path, mistakes *diag.List) {
+	scheme, _, ok := strings.Cut(p.Text, "://")
+	switch {
+	case !ok || len(scheme) < 2 || strings.Contains(scheme, "/") || !IsLocal(p.Text):
+	case strings.HasSuffix(strings.ToLower(scheme), "hdfs"):
+		mistakes.Addf(p.Pos, "cannot use %s: mrspec does not speak HDFS; copy the files with hadoop fs -get, or to s3:// with hadoop distcp", diag.Quote(p.Text))
+	default:
+		mistakes.Addf(p.Pos, "cannot use %s: a path is either local or starts with s3://", diag.Quote(p.Text))
+	}
 }
 
 // Failure words err for a user, who knows the file by the path in the job.

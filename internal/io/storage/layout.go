@@ -23,13 +23,20 @@ const UnfinishedFile = "_UNFINISHED"
 
 var errUnfinished = errors.New("it holds " + UnfinishedFile + ", so a run is replacing its files or failed halfway; wait for that run, or repeat it")
 
-// partName matches part-r-00000.csv, and Spark's part-00000-….parquet, but not a user's part-list.xlsx or part-2.pdf.
-var partName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^part-([mr]-)?\d{5,}([.-]|$)`) })
+const folderMarker = "_$folder$"
 
-// IsMarker reports whether a file in an output folder tells of the folder's state, and holds no rows.
+// partName matches part-r-00000.csv, Spark's part-00000-….parquet and Hive's 000000_0, but not a user's part-list.xlsx or 202401_1.pdf.
+var partName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(part-([mr]-)?\d{5,}([.-]|$)|00\d{4}_\d+(_copy_\d+)?(\.(gz|deflate|snappy|lz4|bz2|zst))?$)`)
+})
+
+// IsMarker reports whether a file in an output folder holds no rows, but tells of the folder's state or is a checksum of Hadoop's.
 func IsMarker(name string) bool {
 	base := path.Base(name)
-	return base == SuccessFile || base == UnfinishedFile
+	if checked, found := strings.CutSuffix(base, ".crc"); found && strings.HasPrefix(checked, ".") {
+		return checked[1:] == SuccessFile || partName().MatchString(checked[1:])
+	}
+	return base == SuccessFile || base == UnfinishedFile || strings.HasSuffix(base, folderMarker)
 }
 
 // ErrForeign is wrapped by the error for an output folder that holds something of the user's.

@@ -178,7 +178,7 @@ func TestPartitionFolders(t *testing.T) {
 		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		p := Partition{Column: rapid.StringN(1, 5, -1).Draw(t, "column"), Value: string(rapid.SliceOf(rapid.Byte()).Draw(t, "value"))}
+		p := Partition{Column: rapid.StringN(1, 5, -1).Draw(t, "column"), Value: string(rapid.SliceOfN(rapid.Byte(), 1, -1).Draw(t, "value"))}
 		folder := p.Folder()
 		if back, _ := ParsePartition(folder); back != p || Hidden(folder) || strings.ContainsAny(folder, "/\\\x00") {
 			t.Fatalf("%q reads back as %v", folder, back)

@@ -32,16 +32,16 @@ func ParsePartition(folder string) (Partition, bool) {
 	switch {
 	case !ok || column == "":
 		return Partition{}, false
-	case value == nullPartition:
+	case value == nullPartition || value == "":
 		return Partition{Column: unescape(column), Null: true}, true
 	}
 	return Partition{Column: unescape(column), Value: unescape(value)}, true
 }
 
 // Hidden reports whether a folder input leaves out the file or subfolder of this name.
-// Excel keeps a lock file that starts with ~$ beside each open workbook.
+// Excel keeps a lock file that starts with ~$ beside each open workbook, and Hadoop an empty name_$folder$ beside each folder on S3.
 func Hidden(name string) bool {
-	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")
+	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, folderMarker)
 }
 
 // escape percent-encodes what Hive does, what Windows forbids, invalid UTF-8, and if asked the first character.

@@ -1,13 +1,16 @@
 package compile
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
@@ -97,7 +100,7 @@ func (c *compiler) paramText(name string) string {
 	return strings.TrimSpace(c.writtenParams[name].Text)
 }
 
-// fillPath replaces each ${name} in a path by the param's text, as spell gives it. It reports whether it could.
+// fillPath replaces each ${name} or ${name:format} in a path by the param's text, as spell gives it. It reports whether it could.
 func (c *compiler) fillPath(path plan.Path, spell func(string) string) (plan.Path, bool) {
 	var filled strings.Builder
 	ok := true
@@ -113,12 +116,20 @@ func (c *compiler) fillPath(path plan.Path, spell func(string) string) (plan.Pat
 			c.mistakes.Addf(path.Pos, "this path has a ${ without its }")
 			return path, false
 		}
+		name, format, formatted := strings.Cut(name, ":")
 		switch e := c.param(job.Name{Text: name, Pos: path.Pos}); {
 		case e.Kind == plan.Invalid:
 			ok = false
 		case e.Value.IsNull(0) || e.Type.Kind == column.List:
 			c.mistakes.Addf(path.Pos, "a path needs one value for ${%s}, not null or a list", diag.Escape(name))
 			ok = false
+		case formatted:
+			text, err := formatTime(e.Value, format)
+			if err != nil {
+				c.mistakes.Addf(path.Pos, "in ${%s:%s}: %v", diag.Escape(name), diag.Escape(format), err)
+				ok = false
+			}
+			filled.WriteString(spell(text))
 		default:
 			filled.WriteString(spell(c.paramText(name)))
 		}
@@ -129,6 +140,23 @@ func (c *compiler) fillPath(path plan.Path, spell func(string) string) (plan.Pat
 		ok = false
 	}
 	return path, ok
+}
+
+// formatTime spells a date, or a timestamp in the job's zone.
+func formatTime(v *column.Vector, format string) (string, error) {
+	micros, zone := int64(0), time.UTC
+	switch v.Type.Kind {
+	case column.Date:
+		micros = v.Ints[0] * column.MicrosPerDay
+	case column.Timestamp:
+		micros, zone = v.Ints[0], v.Type.Zone()
+	default:
+		return "", fmt.Errorf("a format is for a date or a timestamp, but the param is of type %s; give it type: date", v.Type)
+	}
+	if err := cell.CheckFormat(format); err != nil {
+		return "", err
+	}
+	return string(cell.AppendTime(nil, time.UnixMicro(micros).In(zone), format)), nil
 }
 
 // matchLiterally returns a glob that matches only text.

@@ -16,9 +16,9 @@ var Format = &format.Format{
 		Survey: surveyInput, Open: openInput, Measure: measure,
 	},
 	Writer: &format.Writer{
-		Compressed: true, HoldsRows: true, Encoder: format.Pack,
+		Compressed: true, HasCodecs: true, HoldsRows: true, Encoder: format.Pack,
 		Open: func(w io.Writer, l *format.Layout) (io.WriteCloser, error) {
-			return format.Unpack(NewWriter(w, l.Names, l.Types), l), nil
+			return format.Unpack(NewWriter(w, l.Names, l.Types, l.Compression), l), nil
 		},
 	},
 }

@@ -86,7 +86,7 @@ func TestEveryTypeReadsBack(t *testing.T) {
 	names := strings.Fields("z y x w v u t s r q")
 	for _, batches := range []int{0, 1, groupRows/column.BatchRows + 1} {
 		var content bytes.Buffer
-		w, b := NewWriter(&content, names, types), column.NewBatch(types)
+		w, b := NewWriter(&content, names, types, ""), column.NewBatch(types)
 		want, random := make([][]string, len(types)), rand.New(rand.NewPCG(1, 2))
 		for range batches {
 			b.Reset()
@@ -187,7 +187,7 @@ func TestBytesDoNotDependOnBatches(t *testing.T) {
 	}
 	write := func(batchRows int) []byte {
 		var content bytes.Buffer
-		w := NewWriter(&content, []string{"a", "b", "c"}, types)
+		w := NewWriter(&content, []string{"a", "b", "c"}, types, "")
 		for from := 0; from < rows.Len; from += batchRows {
 			must(t, w.Write(rows.Slice(from, min(from+batchRows, rows.Len))))
 		}

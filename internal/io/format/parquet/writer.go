@@ -7,9 +7,11 @@ import (
 	"sync/atomic"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"golang.org/x/sync/errgroup"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/plan"
 )
 
 // A row group waits in memory until it has this many rows, or this many bytes of values.
@@ -21,7 +23,7 @@ const (
 // slabBytes is how many bytes of values are gathered before the cores are called on to encode them.
 const slabBytes = 2 << 20
 
-// Writer writes a file whose columns all admit null, compressed with Snappy.
+// Writer writes a file whose columns all admit null.
 type Writer struct {
 	file        *pq.GenericWriter[any]
 	rows, bytes int // in the open row group
@@ -34,7 +36,7 @@ type Writer struct {
 }
 
 // NewWriter starts a file with these columns, whose names differ.
-func NewWriter(out io.Writer, names []string, types []column.Type) *Writer {
+func NewWriter(out io.Writer, names []string, types []column.Type, compression plan.Compression) *Writer {
 	root := orderedGroup{Group: pq.Group{}}
 	w := &Writer{slab: column.NewBatch(types), encoders: make([]encoder, min(len(types), runtime.GOMAXPROCS(0)))}
 	for i, name := range names {
@@ -43,12 +45,23 @@ func NewWriter(out io.Writer, names []string, types []column.Type) *Writer {
 		root.fields = append(root.fields, pq.Group{name: root.Group[name]}.Fields()...)
 	}
 	w.file = pq.NewGenericWriter[any](out, pq.NewSchema("mrspec", root),
-		pq.Compression(&pq.Snappy),
+		pq.Compression(codecOf(compression)),
 		pq.DataPageVersion(1), // which every reader knows
 		pq.PageBufferSize(64<<10),
 		pq.DictionaryMaxBytes(256<<10),
 	)
 	return w
+}
+
+func codecOf(compression plan.Compression) compress.Codec {
+	switch compression {
+	case plan.Gzip:
+		return &pq.Gzip
+	case plan.Zstd:
+		return &pq.Zstd
+	default:
+		return &pq.Snappy
+	}
 }
 
 // orderedGroup keeps its fields in order, where a Group sorts them by name.
