@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/tools/adhoc"
 	"mrspec/internal/tools/diff"
 	"mrspec/internal/tools/runner"
 	"mrspec/interpreter"
@@ -17,6 +19,7 @@ import (
 
 type diffFlags struct {
 	job                   jobFlags
+	data                  dataFlags
 	resources             resourceFlags
 	against, step, format string
 	key                   []string
@@ -26,15 +29,17 @@ type diffFlags struct {
 func newDiffCommand() *cobra.Command {
 	f := diffFlags{rows: 10}
 	command := &cobra.Command{
-		Use:   "diff JOB --against REV",
-		Short: "Show what a change to a job does to its results; exit 1 if they differ",
+		Use:   "diff JOB --against REV | diff FILE FILE",
+		Short: "Show what a change to a job does to its results, or how two data files differ; exit 1 if they do",
 		Example: `  mrspec diff job.yaml --against HEAD
   mrspec diff job.yaml --against origin/main --format markdown
-  mrspec diff job.yaml --against old.yaml --step sales --key order_id`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
+  mrspec diff job.yaml --against old.yaml --step sales --key order_id
+  mrspec diff march.csv april.csv --key id`,
+		Args: cobra.RangeArgs(1, 2),
+		RunE: f.run,
 	}
 	f.job.register(command)
+	f.data.register(command)
 	f.resources.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.against, "against", "HEAD", "the old version: a git revision or another job file, as `REV`")
@@ -45,7 +50,7 @@ func newDiffCommand() *cobra.Command {
 	return command
 }
 
-func (f *diffFlags) run(ctx context.Context, path string) error {
+func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 	if formats := []string{"text", "markdown"}; !slices.Contains(formats, f.format) {
 		return diag.Errorf(diag.Pos{}, "unknown --format %s%s", diag.Quote(f.format), diag.Suggest(f.format, formats))
 	}
@@ -53,11 +58,11 @@ func (f *diffFlags) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	older, newer, err := f.compileBoth(ctx, path, resources.Memory)
-	if err != nil {
-		return err
+	compare := f.compareVersions
+	if len(paths) == 2 {
+		compare = f.compareFiles
 	}
-	comparisons, err := diff.Run(ctx, forTools(older), forTools(newer), diff.Options{Step: f.step, Key: f.key, Rows: int(f.rows), Resources: resources})
+	comparisons, err := compare(command, paths, diff.Options{Step: f.step, Key: f.key, Rows: int(f.rows), Resources: resources})
 	if err != nil {
 		return err
 	}
@@ -73,6 +78,32 @@ func (f *diffFlags) run(ctx context.Context, path string) error {
 		return errReported
 	}
 	return err
+}
+
+func (f *diffFlags) compareVersions(command *cobra.Command, paths []string, options diff.Options) ([]*diff.Comparison, error) {
+	if i := slices.IndexFunc(dataFlagNames(), command.Flags().Changed); i >= 0 {
+		return nil, diag.Errorf(diag.Pos{}, "--%s is for comparing two data files; a job says for itself how to read its inputs", dataFlagNames()[i])
+	}
+	older, newer, err := f.compileBoth(command.Context(), paths[0], options.Resources.Memory)
+	if err != nil {
+		return nil, err
+	}
+	return diff.Run(command.Context(), forTools(older), forTools(newer), options)
+}
+
+func (f *diffFlags) compareFiles(command *cobra.Command, paths []string, options diff.Options) (comparisons []*diff.Comparison, err error) {
+	forJobs := []string{"against", "step", "param", "input"}
+	if i := slices.IndexFunc(forJobs, command.Flags().Changed); i >= 0 {
+		return nil, diag.Errorf(diag.Pos{}, "--%s is for comparing two versions of a job, and two paths are taken for data files", forJobs[i])
+	}
+	if slices.ContainsFunc(paths, func(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }) {
+		return nil, diag.Errorf(diag.Pos{}, "two paths are taken for data files; to compare two jobs, write mrspec diff %s --against %s", diag.Escape(paths[1]), diag.Escape(paths[0]))
+	}
+	err = f.data.with(command, paths, options.Resources, func(files *adhoc.Files) (err error) {
+		comparisons, err = files.Compare(command.Context(), options)
+		return err
+	})
+	return comparisons, err
 }
 
 func (f *diffFlags) compileBoth(ctx context.Context, path string, memory int64) (older, newer *interpreter.Program, err error) {

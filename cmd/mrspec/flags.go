@@ -72,7 +72,7 @@ func (f *jobFlags) compile(ctx context.Context, path string, memory int64) (*int
 
 // loadJob reads a job file. A job with mistakes is returned if compiling it can find more; it carries them along.
 func loadJob(path string) (*spec.Job, error) {
-	j, err := spec.Load(path)
+	j, err := runner.Load(path, nil)
 	if j == nil {
 		return nil, err
 	}

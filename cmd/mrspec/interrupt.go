@@ -6,11 +6,11 @@ import (
 	"mrspec/internal/tools/runner"
 )
 
-// makeInterruptible has a signal end the commands promptly. Run has outputs to settle first, and awaits its phases itself.
+// makeInterruptible has a signal end the commands promptly. Run and query have outputs to settle first, and await their phases themselves.
 func makeInterruptible(root *cobra.Command) {
 	for _, command := range root.Commands() {
 		run := command.RunE
-		if run == nil || command.Name() == "run" {
+		if run == nil || command.Name() == "run" || command.Name() == "query" {
 			continue
 		}
 		command.RunE = func(command *cobra.Command, args []string) error {

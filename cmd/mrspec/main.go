@@ -72,7 +72,7 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "mrspec",
 		Short:         "Run map/shuffle/reduce jobs that are written in YAML",
-		Example:       "  mrspec run job.yaml",
+		Example:       "  mrspec describe sales.csv\n  mrspec run job.yaml",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -83,6 +83,8 @@ func newRoot() *cobra.Command {
 		newPreviewCommand(),
 		newDiffCommand(),
 		newTraceCommand(),
+		newDescribeCommand(),
+		newQueryCommand(),
 		newInitCommand(),
 		newTestCommand(),
 		newExplainCommand(),

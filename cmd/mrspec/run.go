@@ -19,7 +19,7 @@ type runFlags struct {
 	resources           resourceFlags
 	cluster             clusterFlags
 	outputs             []string
-	format              string
+	format, step        string
 	quiet               bool
 	report              string
 	trashPeriod         string
@@ -30,9 +30,10 @@ func newRunCommand() *cobra.Command {
 	var f runFlags
 	command := &cobra.Command{
 		Use:   "run JOB",
-		Short: "Run a job",
+		Short: "Run a job; - reads it from standard input",
 		Example: `  mrspec run job.yaml
-  mrspec run job.yaml -D month=2024-03 -i calls='bills/*.xls' -o totals.csv`,
+  mrspec run job.yaml -D month=2024-03 -i calls='bills/*.xls' -o totals.csv
+  mrspec run job.yaml --step large_orders`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
 	}
@@ -42,6 +43,7 @@ func newRunCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write an output elsewhere, as `[output=]PATH`")
 	flags.StringVar(&f.format, "format", "", "the `format` of standard output and of -o")
+	flags.StringVar(&f.step, "step", "", "print this `step` in full, and write no output")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress and no summary")
 	flags.StringVar(&f.report, "report", "", "write the run's counters, time and outcome to `FILE`, as JSON")
 	flags.StringVar(&f.trashPeriod, "trash-period", "", "keep replaced outputs for this `time`, or 0 for no trash (default $"+runner.TrashPeriodVariable+", else 24h)")
@@ -68,7 +70,7 @@ func (f *runFlags) run(ctx context.Context, path string) error {
 	}
 	host := runner.Host{
 		Terminal: isTerminal(os.Stdout), Color: hasColor(os.Stdout), Progress: &bar.Progress,
-		CPUProfile: f.cpuProfile, GoTrace: f.goTrace, Spark: spark,
+		CPUProfile: f.cpuProfile, GoTrace: f.goTrace, Spark: spark, Step: f.step,
 		Mistakes: cmp.Or(jobErr, outputsErr, resourcesErr, clusterErr), Exits: true,
 	}
 	if !f.quiet && watched() {

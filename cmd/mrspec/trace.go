@@ -30,7 +30,7 @@ func newTraceCommand() *cobra.Command {
 	f.resources.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.where, "where", "", "trace the rows for which `EXPR` is true")
-	flags.StringVar(&f.step, "step", "", "the `step` whose rows to trace (default the last)")
+	flags.StringVar(&f.step, "step", "", "the `step` whose rows to trace (default the output's)")
 	flags.Var(&f.lines, "lines", "show `N` lines of each file, and count the rest")
 	flags.Var(&f.files, "files", "show `N` files of each input, and count the rest")
 	return command

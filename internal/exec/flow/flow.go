@@ -123,6 +123,11 @@ func (r *Run[S]) ReadOutput(drain func(*Stream[S]) error) error {
 	if err == nil {
 		err = r.drainOutput(0, drain)
 	}
+	for _, scan := range r.plan.Scans {
+		if in := r.inputs[scan.Node]; in != nil && in.Skipped > 0 && r.options.Skipped != nil {
+			r.options.Skipped(scan.Node.Step, in.BadRows)
+		}
+	}
 	return cmp.Or(err, r.closeInputs(), r.ctx.Err(), r.checkRowsLeft())
 }
 

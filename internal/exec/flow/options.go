@@ -23,6 +23,8 @@ type Options struct {
 	Sift      Sift
 	Output    output.Options
 	Progress  *Progress
+	// Skipped, if set, is told by ReadOutput of each input that skipped bad rows.
+	Skipped func(input string, bad BadRows)
 }
 
 const defaultSplitSize = 4 << 20

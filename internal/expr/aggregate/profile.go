@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 
 	"mrspec/internal/base/column"
@@ -32,6 +33,7 @@ type Frequency struct {
 const (
 	commonestValues = 3
 	histogramBars   = 10
+	mostSteps       = 24 // values on a grid of so few steps get a bar each, or some bars would hold two
 )
 
 // profiler makes the profiles of groups in one pass over their sorted values.
@@ -128,6 +130,7 @@ func magnitude(v *column.Vector, row int) (x float64, measured bool) {
 type spread struct {
 	bins        []int64
 	least, most float64
+	gap         float64 // the least between two numbers
 	reach       float64 // how far the bins go beyond least; 0 while all numbers are equal
 }
 
@@ -135,7 +138,10 @@ const spreadBins = 2048
 
 func (s *spread) add(x float64, count int64) {
 	if s.bins == nil {
-		s.bins, s.least = make([]int64, spreadBins+1), x
+		s.bins, s.least, s.most = make([]int64, spreadBins+1), x, x
+	}
+	if gap := x - s.most; gap > 0 && (s.gap == 0 || gap < s.gap) {
+		s.gap = gap
 	}
 	s.most = x
 	distance := x - s.least
@@ -163,9 +169,13 @@ func (s *spread) bars() []int64 {
 	if used == 0 {
 		return nil
 	}
-	bars := make([]int64, histogramBars)
+	n := int(min(math.Round((s.most-s.least)/s.gap)+1, mostSteps+1))
+	if n > mostSteps {
+		n = histogramBars
+	}
+	bars := make([]int64, n)
 	for i, count := range s.bins[:used+1] {
-		bars[min((2*i+1)*histogramBars/(2*used), histogramBars-1)] += count
+		bars[min((2*i+1)*n/(2*used), n-1)] += count
 	}
 	return bars
 }

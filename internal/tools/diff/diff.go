@@ -35,6 +35,7 @@ type Comparison struct {
 	tables  [2]*plan.Table // one is nil if only the other version has this result
 	columns []string       // the names that both have, the key's first
 	keys    int
+	skipped rewrite.Skips
 	tally
 }
 
@@ -62,6 +63,8 @@ func comparePlans(ctx context.Context, older, newer *plan.Plan, engine flow.Opti
 		}
 	}
 	for _, c := range paired {
+		engine := engine
+		engine.Skipped = c.skipped.Note
 		if err := c.compare(ctx, rewrite.NewBuilder(older, newer), engine, options.Rows); err != nil {
 			return nil, err
 		}

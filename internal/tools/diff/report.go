@@ -26,7 +26,7 @@ type section struct {
 func AppendText(dst []byte, comparisons []*Comparison, style table.Options) []byte {
 	for _, c := range comparisons {
 		dst = prose.AppendHeading(dst, c.headline(), style.Color)
-		for _, line := range c.summary() {
+		for _, line := range slices.Concat(c.summary(), c.skipped) {
 			dst = fmt.Appendf(dst, "  %s\n", diag.Escape(line))
 		}
 	}
@@ -43,7 +43,7 @@ func AppendText(dst []byte, comparisons []*Comparison, style table.Options) []by
 func AppendMarkdown(dst []byte, comparisons []*Comparison) []byte {
 	for _, c := range comparisons {
 		dst = append(markdown.AppendEscaped(append(dst, "- **"...), c.headline()), "**\n"...)
-		for _, line := range c.summary() {
+		for _, line := range slices.Concat(c.summary(), c.skipped) {
 			dst = append(markdown.AppendEscaped(append(dst, "  - "...), line), '\n')
 		}
 	}

@@ -38,7 +38,8 @@ type Options struct {
 // rows is the part of a node's rows that the sample gives.
 type rows struct {
 	*column.Batch
-	whole   bool  // these are all the rows that a run gives
+	whole   bool // these are all the rows that a run gives
+	skipped rewrite.Skips
 	failure error // what stopped the node after these rows
 }
 
@@ -77,7 +78,7 @@ func Run(ctx context.Context, program *runner.Program, options Options) (*Previe
 		}
 	}
 	v.search(ctx, nodes, time.Now().Add(options.Search))
-	return v.stages(ctx, shown), ctx.Err()
+	return v.stages(ctx, shown, slices.Concat(p.Inputs, p.Steps)), ctx.Err()
 }
 
 // showInputColumns keeps the columns that a node is the last to read.
@@ -122,7 +123,7 @@ var errEnough = errors.New("enough rows")
 // collect runs a node until it ends, fails, has given enough, or the context is done.
 func (v *previewer) collect(ctx context.Context, node *plan.Node, columns plan.Columns, mostRows, mostBytes int) rows {
 	r := rows{Batch: column.NewBatch(columns.Types())}
-	err := v.Rows(ctx, node, columns, flow.Options{SplitSize: splitSize}, func(b *column.Batch) error {
+	err := v.Rows(ctx, node, columns, flow.Options{SplitSize: splitSize, Skipped: r.skipped.Note}, func(b *column.Batch) error {
 		room := mostRows - r.Len
 		r.AppendRows(b, 0, min(b.Len, room))
 		if b.Len > room || r.Size() > mostBytes {

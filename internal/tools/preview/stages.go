@@ -25,7 +25,7 @@ type stage struct {
 }
 
 // stages lists the stages of the plan's steps, each after what it reads, and any other node that failed.
-func (v *previewer) stages(ctx context.Context, p *plan.Plan) *Preview {
+func (v *previewer) stages(ctx context.Context, p *plan.Plan, tables []*plan.Table) *Preview {
 	preview, listed := &Preview{}, map[*plan.Node]bool{}
 	for _, step := range p.Steps {
 		nodes := plan.Walk(step.Node)
@@ -38,7 +38,7 @@ func (v *previewer) stages(ctx context.Context, p *plan.Plan) *Preview {
 			case node == step.Node && node.Step == step.Name:
 				preview.add(title(node, own)+", the result", node, step.Columns, r)
 			case r.failure != nil || endsStage(node, own):
-				preview.add(title(node, own), node, shownColumns(node, step, p.Inputs), r)
+				preview.add(title(node, own), node, shownColumns(node, step, p.Inputs, tables), r)
 			}
 		}
 	}
@@ -80,8 +80,8 @@ func title(node *plan.Node, own []*plan.Node) string {
 
 func combines(node *plan.Node) bool { return node.Stage == "join" || node.Stage == "union" }
 
-// shownColumns leaves out the columns that only the engine needs, and uses the names that the result gives.
-func shownColumns(node *plan.Node, step *plan.Table, inputs []*plan.Table) plan.Columns {
+// shownColumns leaves out the columns that only the engine needs, and uses the names that the result and the steps before it give.
+func shownColumns(node *plan.Node, step *plan.Table, inputs, tables []*plan.Table) plan.Columns {
 	if i := slices.IndexFunc(inputs, func(t *plan.Table) bool { return t.Node == node }); i >= 0 {
 		return slices.DeleteFunc(slices.Clone(node.Columns), func(c plan.Column) bool { return inputs[i].Columns.Index(c.ID) < 0 })
 	}
@@ -92,6 +92,12 @@ func shownColumns(node *plan.Node, step *plan.Table, inputs []*plan.Table) plan.
 		}
 	}
 	for i, c := range columns {
+		for _, t := range tables {
+			place := t.Columns.Index(c.ID)
+			if place >= 0 && (slices.Contains(step.From, t.Name) || t.Name == node.Step && t.Name != step.Name) {
+				columns[i].Name = t.Columns[place].Name
+			}
+		}
 		if place := step.Columns.Index(c.ID); place >= 0 && node.Step == step.Name && node.Stage != "map" {
 			columns[i].Name = step.Columns[place].Name
 		}
@@ -123,6 +129,12 @@ func (p *Preview) Append(dst []byte, rows int, style table.Options) []byte {
 		dst = prose.AppendHeading(append(dst, '\n'), s.title+" ("+size+")", style.Color)
 		if s.Len > 0 && len(s.columns) > 0 {
 			dst = table.Append(dst, s.columns, s.Slice(0, min(s.Len, rows)), style)
+		}
+		for _, message := range s.skipped {
+			if !s.whole {
+				message = "in the part that was read, " + message
+			}
+			dst = append(dst, diag.Escape(message)+"\n"...)
 		}
 		if s.failure != nil {
 			dst = append(dst, "failed: "+diag.Escape(s.failure.Error())+"\n"...)

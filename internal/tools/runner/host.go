@@ -24,6 +24,8 @@ type Host struct {
 	CPUProfile, GoTrace string // files to write
 	Spark               *Spark // nil for this machine
 
+	// Step, if set, is printed in place of the job's outputs.
+	Step string
 	// Mistakes are those of the command line. They fail the run on the record, so that no earlier report stands for it.
 	Mistakes error
 	// Exits says that the process ends with the run, so that work which ignores a cancellation may be left behind.

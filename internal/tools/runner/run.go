@@ -80,13 +80,26 @@ func (r *run) compile(ctx context.Context, path string, options CompileOptions) 
 	if r.host.Mistakes != nil {
 		return nil, r.host.Mistakes
 	}
-	j, err := Await(ctx, func() (*spec.Job, error) { return spec.Load(path) })
+	j, err := Await(ctx, func() (*spec.Job, error) { return Load(path, options.Stdin) })
 	if j == nil { // any other job carries its mistakes along, and compiling it finds more
 		return nil, err
 	}
 	r.noteJob(Unseal(j), options.Params)
 	options.Memory = cmp.Or(options.Memory, r.Memory)
-	return Await(ctx, func() (*Program, error) { return Compile(ctx, j, options) })
+	if r.host.Step != "" {
+		j, err = printingStep(j, r.host.Step)
+		if err != nil {
+			return nil, err
+		}
+	}
+	p, err := Await(ctx, func() (*Program, error) { return Compile(ctx, j, options) })
+	if err != nil {
+		return nil, err
+	}
+	if r.host.Step != "" {
+		dropOtherAsserts(p.plan)
+	}
+	return p, checkStandardInput(p.job, p.plan)
 }
 
 func (r *run) execute(ctx context.Context, p *Program) error {

@@ -14,7 +14,7 @@ import (
 // Append appends the result as text for people.
 func (r *Result) Append(dst []byte, style table.Options) []byte {
 	if r.Matches == 0 {
-		return fmt.Appendf(dst, "No row of %s matches.\n", diag.Escape(r.Step.Name))
+		return r.Skipped.Append(fmt.Appendf(dst, "No row of %s matches.\n", diag.Escape(r.Step.Name)))
 	}
 	dst = prose.AppendHeading(dst, prose.Count(r.Matches, "matching row")+" of "+r.Step.Name, style.Color)
 	dst = prose.AppendRest(table.Append(dst, r.Step.Columns.Names(), r.Sample, style), "", r.Matches-int64(r.Sample.Len), "row")
@@ -32,7 +32,7 @@ func (r *Result) Append(dst []byte, style table.Options) []byte {
 		}
 		dst = prose.AppendRest(dst, "", in.FileCount-int64(len(in.Files)), unit)
 	}
-	return dst
+	return r.Skipped.Append(dst)
 }
 
 func (f *File) append(dst []byte, titled bool, width int) []byte {

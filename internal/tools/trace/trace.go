@@ -15,7 +15,7 @@ import (
 
 // Options says what to trace, and how much of it to keep. Counts are exact in any case.
 type Options struct {
-	Step      string // empty for the last
+	Step      string // empty for that of an output
 	Where     string // the condition on its rows
 	Lines     int    // of each file, and of the matching rows
 	Files     int    // of each input
@@ -28,6 +28,7 @@ type Result struct {
 	Matches int64
 	Sample  *column.Batch // the first matches
 	Inputs  []*Input      // those that the step reads
+	Skipped rewrite.Skips
 }
 
 // Input is the rows of one input that the matches come from.
@@ -59,11 +60,7 @@ func Run(ctx context.Context, program *runner.Program, options Options) (*Result
 
 func runOn(ctx context.Context, engine flow.Options, program *runner.Program, options Options) (*Result, error) {
 	p := program.Plan()
-	step, err := rewrite.Step(p, options.Step)
-	if err != nil {
-		return nil, err
-	}
-	condition, err := program.Condition(step, "--where", options.Where)
+	step, condition, err := choose(program, options)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +89,9 @@ func runOn(ctx context.Context, engine flow.Options, program *runner.Program, op
 			questions = append(questions, rewrite.Question{Node: l.requested(o.target), Columns: o.target.columns[1:], Take: o.take})
 		}
 	}
-	if err := l.Answer(ctx, engine, questions...); err != nil {
+	counting := engine
+	counting.Skipped = result.Skipped.Note
+	if err := l.Answer(ctx, counting, questions...); err != nil {
 		return nil, err
 	}
 	for _, o := range origins {
@@ -101,6 +100,32 @@ func runOn(ctx context.Context, engine flow.Options, program *runner.Program, op
 		}
 	}
 	return result, nil
+}
+
+// choose returns the step to trace, and the condition on its rows. Of the steps of several outputs, it is the latest that the condition fits.
+func choose(program *runner.Program, options Options) (*plan.Table, *plan.Expr, error) {
+	p := program.Plan()
+	named, err := rewrite.Step(p, options.Step)
+	if err != nil {
+		return nil, nil, err
+	}
+	steps := []*plan.Table{named}
+	if options.Step == "" {
+		steps = slices.DeleteFunc(slices.Concat(p.Inputs, p.Steps), func(t *plan.Table) bool {
+			return !slices.ContainsFunc(p.Outputs, func(o *plan.Output) bool { return o.Table.Name == t.Name })
+		})
+	}
+	var mistakes error
+	for _, step := range slices.Backward(steps) {
+		condition, err := program.Condition(step, "--where", options.Where)
+		if err == nil {
+			return step, condition, nil
+		}
+		if mistakes == nil {
+			mistakes = err
+		}
+	}
+	return nil, nil, mistakes
 }
 
 // requested returns the names of the requested rows of an input, in input order. Repeats follow each other.

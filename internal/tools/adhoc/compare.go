@@ -1,0 +1,80 @@
+package adhoc
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/plan"
+	"mrspec/internal/tools/diff"
+	"mrspec/internal/tools/draft"
+	"mrspec/internal/tools/runner"
+)
+
+// Compare compares the rows of the first of two paths with those of the second.
+func (f *Files) Compare(ctx context.Context, options diff.Options) (comparisons []*diff.Comparison, err error) {
+	f.Known.Types = maps.Collect(maps.All(f.Known.Types))
+	err = f.widening(ctx, func(inputs []draft.Input) error {
+		versions, err := f.versions(ctx, inputs)
+		if err != nil {
+			return err
+		}
+		if common := commonNumbers(columnsOf(versions[0]), columnsOf(versions[1])); len(common) > 0 {
+			alike := *f
+			maps.Copy(common, f.Known.Types)
+			alike.Known.Types = common
+			inputs, err = alike.draft(ctx)
+			if err == nil {
+				versions, err = f.versions(ctx, inputs)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		comparisons, err = diff.Run(ctx, versions[0], versions[1], options)
+		return err
+	})
+	return comparisons, err
+}
+
+// versions returns a job for each path. Files that look alike are one input, and so have the same types.
+func (f *Files) versions(ctx context.Context, inputs []draft.Input) (versions [2]*runner.Program, err error) {
+	for i, path := range f.Paths {
+		reading := slices.DeleteFunc(slices.Clone(inputs), func(in draft.Input) bool { return !slices.Contains(in.Paths, path) })
+		if len(reading) != 1 {
+			return versions, diag.Errorf(diag.Pos{}, "diff needs one table in each file, and %s does not hold just one; write a job that reads it, and use --against", diag.Escape(path))
+		}
+		var only []string
+		if len(reading[0].Paths) > 1 {
+			only = []string{path}
+		}
+		versions[i], err = f.copying(ctx, reading[0], f.Paths[1], only...)
+		if err != nil {
+			return versions, err
+		}
+	}
+	return versions, nil
+}
+
+func columnsOf(p *runner.Program) plan.Columns { return p.Plan().Outputs[0].Table.Columns }
+
+// commonNumbers returns one type for each column that holds numbers of two types, so that 9 equals 9.00.
+func commonNumbers(older, newer plan.Columns) map[string]draft.Type {
+	common := map[string]draft.Type{}
+	for _, c := range newer {
+		i := slices.Index(older.Names(), c.Name)
+		if i < 0 {
+			continue
+		}
+		switch a, b := older[i].Type, c.Type; {
+		case a == b || !a.IsNumber() || !b.IsNumber():
+		case a == column.FloatType || b == column.FloatType:
+			common[c.Name] = draft.Type{Type: column.FloatType}
+		default:
+			common[c.Name] = draft.Type{Type: column.DecimalOf(int(max(a.Scale, b.Scale)))}
+		}
+	}
+	return common
+}
