@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 
+	"mrspec/builtins"
 	"mrspec/internal/tools/explain"
 	"mrspec/internal/tools/runner"
 	"mrspec/spec"
@@ -21,6 +22,8 @@ type CompileOptions struct {
 	Stdin  io.Reader            // what the path "-" reads; default os.Stdin
 	Memory int64                // bytes to hold while reading headers; default half of the machine's
 	Warn   func(warning string) // is told each warning, also of a job that has mistakes
+
+	Functions []builtins.Custom // for expressions to call, beside the built-in ones
 }
 
 // Program is a checked job. It may be run many times, and by several goroutines at once,

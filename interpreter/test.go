@@ -18,7 +18,12 @@ type TestResult struct {
 // Test runs a job's tests, which read no real input and write no output.
 // The error lists the mistakes in the job and its tests; a test that fails is none.
 func Test(ctx context.Context, j *spec.Job) ([]TestResult, error) {
-	outcomes, err := jobtest.Run(ctx, runner.Unseal(j), flow.Options{})
+	return TestWith(ctx, j, CompileOptions{})
+}
+
+// TestWith is Test with the Functions of the options. A test sets its own params and inputs.
+func TestWith(ctx context.Context, j *spec.Job, options CompileOptions) ([]TestResult, error) {
+	outcomes, err := jobtest.Run(ctx, runner.Unseal(j), runner.CompileOptions(options).ForTests(), flow.Options{})
 	var results []TestResult
 	for _, outcome := range outcomes {
 		results = append(results, TestResult(outcome))

@@ -59,7 +59,7 @@ func reason(err error) string {
 // loader holds what the files of one job share.
 type loader struct {
 	read     func(path string) ([]byte, error)
-	included map[string]bool
+	included map[string]*job.Job
 	size     int // of all files so far, with aliases expanded
 
 	mistakes diag.List
@@ -68,7 +68,7 @@ type loader struct {
 }
 
 func parse(name string, text []byte, read func(string) ([]byte, error)) (*Job, error) {
-	l := &loader{read: read, included: map[string]bool{filepath.Clean(name): true}}
+	l := &loader{read: read, included: map[string]*job.Job{}}
 	j := l.load(name, text, 0)
 	l.checkNames(j)
 	j.Mistakes = l.mistakes
@@ -80,10 +80,11 @@ func parse(name string, text []byte, read func(string) ([]byte, error)) (*Job, e
 
 // load reads one file, and puts the params and inputs of those that it includes before its own.
 func (l *loader) load(name string, text []byte, depth int) *job.Job {
-	p := newParser(l, name, text)
+	p, loaded := newParser(l, name, text), &job.Job{}
+	l.included[filepath.Clean(name)] = loaded
 	root := p.root()
 	if root == nil || !p.checkVersion(root) {
-		return &job.Job{}
+		return loaded
 	}
 	before := l.faults - l.confined
 	doc := documentShape.read(p, root)
@@ -97,36 +98,43 @@ func (l *loader) load(name string, text []byte, depth int) *job.Job {
 	var params []*job.Param
 	var inputs []*job.Input
 	for _, include := range doc.includes {
-		other := p.include(include, depth+1)
+		other, isNew := p.include(include, depth+1)
+		if other != nil {
+			doc.Includes = append(doc.Includes, other)
+		}
+		if !isNew {
+			continue
+		}
 		params, inputs = append(params, other.Params...), append(inputs, other.Inputs...)
 		if other.Source != nil {
 			doc.Included = append(append(doc.Included, other.Source), other.Included...)
 		}
 	}
 	doc.Params, doc.Inputs = slices.Concat(params, doc.Params), slices.Concat(inputs, doc.Inputs)
-	return &doc.Job
+	*loaded = doc.Job
+	return loaded
 }
 
-// include reads a file once, however many others name it.
-func (p *parser) include(name job.Name, depth int) *job.Job {
+// include reads a file once, however many others name it. The job is nil if that fails.
+func (p *parser) include(name job.Name, depth int) (_ *job.Job, isNew bool) {
 	path := filepath.Clean(name.Text)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.dir, path)
 	}
-	if p.included[path] || p.size > maxExpandedSize {
-		return &job.Job{}
+	if earlier, seen := p.included[path]; seen || p.size > maxExpandedSize {
+		return earlier, false
 	}
-	p.included[path] = true
+	p.included[path] = nil
 	if depth > maxIncludeDepth {
 		p.fail(name.Pos, "includes are nested more than %d deep; list the files in the job's own include", maxIncludeDepth)
-		return &job.Job{}
+		return nil, false
 	}
 	text, err := p.read(path)
 	if err != nil {
 		p.fail(name.Pos, "cannot include %s: %s", diag.Escape(path), reason(err))
-		return &job.Job{}
+		return nil, false
 	}
-	return p.load(path, text, depth)
+	return p.load(path, text, depth), true
 }
 
 // checkNames finds the clashes that no single mapping shows: across files, and between inputs and steps.

@@ -21,6 +21,15 @@ type Function struct {
 	Window    *window.Function
 }
 
+// Sealed hides a Function from the users of a public type that is defined as Sealed.
+type Sealed struct{ function Function }
+
+// Seal wraps f.
+func Seal(f Function) Sealed { return Sealed{f} }
+
+// Unseal returns the function in s.
+func Unseal(s Sealed) Function { return s.function }
+
 // Env is a set of functions. It never changes, so jobs may share one.
 type Env struct {
 	functions []Function
@@ -60,6 +69,12 @@ func (e *Env) With(added ...Function) *Env {
 func (e *Env) Find(name string) (Function, bool) {
 	f, found := e.byName[name]
 	return f, found
+}
+
+// IsCustom reports whether a name is that of a Go program's function.
+func (e *Env) IsCustom(name string) bool {
+	f := e.byName[name].Scalar
+	return f != nil && f.IsCustom()
 }
 
 // Names lists the names that Find knows, sorted.

@@ -16,6 +16,7 @@ type Function struct {
 	example, result      string
 	forms                []form
 	operator             bool // written with a symbol or a keyword, never called by name
+	custom               bool // a Go program has brought it
 	hints                []hint
 	risk                 Risk   // of all its forms, unless their preparation knows better
 	section              string // of the manual
@@ -150,6 +151,9 @@ func (f *Function) Call(bound *Bound, locale plan.Locale) *plan.Expr {
 	call := &plan.Expr{Kind: plan.Call, Type: bound.Type, Name: f.name, Args: bound.Args, Locale: locale}
 	if f != Named(f.name) {
 		call.Func = f
+	}
+	if f.custom { // so that no rule about a built-in of its name applies to it
+		call.Name = "go:" + f.name
 	}
 	return call
 }

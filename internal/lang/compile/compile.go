@@ -3,6 +3,7 @@
 package compile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/env"
 	"mrspec/internal/lang/job"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -20,23 +22,29 @@ type Options struct {
 	Outputs map[string]string   // -o; the name "" stands for the only output
 	Format  string              // of standard output, and of the paths in Outputs
 
+	Functions []env.Function // of a Go program
 	// Given, if set, is the test to compile the job for. The plan then reads no real input and has no outputs.
 	Given *job.Test
 }
 
 type compiler struct {
+	ctx       context.Context
 	job       *job.Job
 	options   Options
 	functions *env.Env
 	plan      *plan.Plan
 	mistakes  diag.List
 	warnings  diag.List
-	failure   error // the first input that could not be described
+	failure   error // of the first input that is read and could not be described
 	guessing  bool  // a test leaves out an input whose columns only its file could tell
 
 	params        map[string]*plan.Expr
 	writtenParams map[string]job.Value
-	tables        map[string]*table // the inputs, and the steps so far
+	definitions   map[*job.Function]*typecheck.Definition
+	inputs        map[string]*table
+	blocks        map[*job.Job]*block // of each file
+	block         *block              // being compiled
+	stepPlaces    map[string]diag.Pos // by their names in the plan
 	origins       map[plan.ColumnID]*origin
 	ordered       []textUse              // the values that order, sort and aggregates put in order
 	invalid       map[plan.ColumnID]bool // the columns whose expression holds a mistake
@@ -49,19 +57,21 @@ type table struct {
 	rows
 	result  *plan.Table // nil if a mistake leaves the columns unknown, which silences all that reads them
 	missing string      // an input that the table needs and that the test does not give
+	failure error       // why an input could not be described, which matters only if something reads it
 }
 
 // Compile turns a job into a plan. It reads at most the headers of the inputs.
 // The error is a diag.List of all the mistakes in the job and the options, if there are any.
 func Compile(ctx context.Context, j *job.Job, options Options) (p *plan.Plan, warnings diag.List, err error) {
 	c := &compiler{
-		job: j, options: options, functions: env.Standard(), plan: &plan.Plan{JobFiles: j.Files()}, mistakes: slices.Clone(j.Mistakes),
-		params: map[string]*plan.Expr{}, tables: map[string]*table{},
+		ctx: ctx, job: j, options: options, plan: &plan.Plan{JobFiles: j.Files()}, mistakes: slices.Clone(j.Mistakes),
+		params: map[string]*plan.Expr{}, inputs: map[string]*table{}, stepPlaces: map[string]diag.Pos{},
 		origins: map[plan.ColumnID]*origin{}, invalid: map[plan.ColumnID]bool{},
 	}
 	c.bindParams()
+	c.defineFunctions()
 	c.compileInputs(ctx)
-	c.compileSteps(ctx)
+	c.compileSteps()
 	c.checkOrigins(ctx)
 	c.checkTests()
 	if options.Given == nil {
@@ -95,27 +105,10 @@ func (c *compiler) inputNames() []string {
 	return collect(c.job.Inputs, func(in *job.Input) string { return in.Name })
 }
 
-func (c *compiler) stepNames() []string {
-	return collect(c.job.Steps, func(s *job.Step) string { return s.Name.Text })
-}
+func (c *compiler) stepNames() []string { return stepNames(c.job.Steps) }
 
-func (c *compiler) tableNames() []string { return append(c.inputNames(), c.stepNames()...) }
-
-// table returns the input or earlier step of this name. Its result is nil if there is none.
-func (c *compiler) table(name job.Name) *table {
-	if t := c.tables[name.Text]; t != nil {
-		return t
-	}
-	switch {
-	case name.Text == c.step:
-		c.mistakes.Addf(name.Pos, "step %s cannot read itself; name an input or an earlier step", diag.Quote(name.Text))
-	case slices.Contains(c.stepNames(), name.Text):
-		c.mistakes.Addf(name.Pos, "step %s comes later; move it above %s", diag.Quote(name.Text), diag.Quote(c.step))
-	default:
-		c.unknown("input or step", name, slices.DeleteFunc(c.tableNames(), func(n string) bool { return c.tables[n] == nil }))
-	}
-	return &table{}
-}
+// noteRead notes that a step or an output reads an input.
+func (c *compiler) noteRead(input *table) { c.failure = cmp.Or(c.failure, input.failure) }
 
 func collect[T, U any](items []T, f func(T) U) []U {
 	results := make([]U, len(items))

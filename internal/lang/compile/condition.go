@@ -20,6 +20,7 @@ func Condition(j *job.Job, options Options, step *plan.Table, flag, text string)
 	}
 	c := &compiler{job: j, options: options, params: map[string]*plan.Expr{}}
 	c.bindParams()
+	c.defineFunctions()
 	source := &diag.Source{Name: flag, Text: strings.ReplaceAll(text, "\n", " ")}
 	at := func(offset, width int) diag.Pos {
 		return diag.Pos{Source: source, Line: 1, Column: offset + 1, Width: width}

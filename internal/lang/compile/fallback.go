@@ -61,7 +61,7 @@ func (c *compiler) unreadSteps() []string {
 		}
 	}
 	for _, step := range c.job.Steps {
-		result := c.tables[step.Name.Text].result
+		result := c.block.tables[step.Name.Text].result
 		if result == nil {
 			return nil
 		}

@@ -91,6 +91,8 @@ func (c *compiler) givenStep(ctx context.Context, step *table, fixture *job.Fixt
 
 // checkTests checks the names in every test, and that the one being compiled gives all that it needs.
 func (c *compiler) checkTests() {
+	steps := append(c.stepNames(), c.includedStepNames()...)
+	tables := append(c.inputNames(), steps...)
 	for _, test := range c.job.Tests {
 		if test.Broken {
 			continue
@@ -99,14 +101,16 @@ func (c *compiler) checkTests() {
 			c.param(cell.Name)
 		}
 		for _, fixture := range test.Given {
-			if c.tables[fixture.Name.Text] == nil {
-				c.unknown("input or step", fixture.Name, c.tableNames())
+			if !slices.Contains(tables, fixture.Name.Text) {
+				c.unknown("input or step", fixture.Name, tables)
 			}
 		}
 		for _, fixture := range test.Expect {
-			if !slices.Contains(c.stepNames(), fixture.Name.Text) {
-				c.unknown("step", fixture.Name, c.stepNames())
-			} else if missing := c.tables[fixture.Name.Text].missing; missing != "" && test.Name == c.options.Given.Name {
+			if !slices.Contains(steps, fixture.Name.Text) {
+				c.unknown("step", fixture.Name, steps)
+			} else if c.options.Given == nil || test.Name != c.options.Given.Name {
+				continue
+			} else if missing := c.table(fixture.Name).missing; missing != "" {
 				c.mistakes.Addf(fixture.Name.Pos, "step %s needs input %s, and a test reads no real input; add it to given",
 					diag.Quote(fixture.Name.Text), diag.Quote(missing))
 			}

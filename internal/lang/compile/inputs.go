@@ -41,7 +41,7 @@ func (c *compiler) compileInputs(ctx context.Context) {
 		if !in.Broken {
 			t = c.compileInput(ctx, in)
 		}
-		c.tables[in.Name] = t
+		c.inputs[in.Name] = t
 		if t.result != nil {
 			c.plan.Inputs = append(c.plan.Inputs, t.result)
 		}
@@ -88,12 +88,16 @@ func (c *compiler) fileTable(ctx context.Context, in *plan.Input) *table {
 	if err == nil {
 		return c.scanTable(in, description)
 	}
+	t := c.declaredTable(in)
 	if errors.As(err, new(diag.List)) {
 		c.record(in.Pos, err)
-	} else if c.failure == nil {
-		c.failure = err
+		return t
 	}
-	return c.declaredTable(in)
+	t.failure = err
+	if t.result == nil && c.options.Given == nil { // even if nothing reads its files, no output may replace them
+		c.plan.Inputs = append(c.plan.Inputs, c.scanTable(in, &input.Description{}).result)
+	}
+	return t
 }
 
 // declaredTable returns the table of an input that has a mistake. If fields tells all its columns, its readers can still be checked.

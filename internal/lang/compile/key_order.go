@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
 
@@ -13,8 +12,7 @@ func (c *compiler) keyOrders(l *lineage, cells *tracer) []textUse {
 	var uses []textUse
 	for _, node := range l.nodes {
 		reader, within := orderReader(node)
-		step := slices.IndexFunc(c.job.Steps, func(s *job.Step) bool { return s.Name.Text == node.Step })
-		if reader == "" || step < 0 {
+		if reader == "" {
 			continue
 		}
 		search := keySearch{cells: cells, seen: map[*plan.Node]bool{}}
@@ -24,7 +22,7 @@ func (c *compiler) keyOrders(l *lineage, cells *tracer) []textUse {
 		search.visit(node.Inputs[0])
 		for _, col := range search.found {
 			verb := "ordered as text, as a key, for the " + reader + " of step " + diag.Quote(node.Step)
-			uses = append(uses, textUse{plan.Ref(col), c.job.Steps[step].Name.Pos, verb})
+			uses = append(uses, textUse{plan.Ref(col), c.stepPlaces[node.Step], verb})
 		}
 	}
 	return uses

@@ -117,7 +117,12 @@ func (c *compiler) suggestColumn(in namespace, ref reference) string {
 type groupHandler func(typecheck.GroupCall) *plan.Expr
 
 func (c *compiler) scope(in namespace, group groupHandler) *typecheck.Scope {
+	file := c.job
+	if c.block != nil {
+		file = c.block.file
+	}
 	return &typecheck.Scope{
+		Param: func(name string, pos diag.Pos) *plan.Expr { return c.param(job.Name{Text: name, Pos: pos}) },
 		Column: func(qualifier, name string, pos diag.Pos) *plan.Expr {
 			e := c.valueOf(c.resolve(in, reference{qualifier, name, pos}))
 			c.noteUse(e, pos)
@@ -133,6 +138,7 @@ func (c *compiler) scope(in namespace, group groupHandler) *typecheck.Scope {
 		},
 		Group:     group,
 		Functions: c.functions,
+		Defined:   fileFunctions{c, file},
 		Zone:      c.job.Zone,
 	}
 }

@@ -2,7 +2,6 @@ package compile
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"mrspec/internal/base/diag"
@@ -10,46 +9,62 @@ import (
 	"mrspec/internal/plan"
 )
 
-func (c *compiler) compileSteps(ctx context.Context) {
+// compileSteps compiles the job's own steps, and those of included files that it uses.
+func (c *compiler) compileSteps() {
+	files := c.job.Reach()
+	c.blocks = map[*job.Job]*block{}
+	for _, file := range files {
+		c.blocks[file] = &block{file: file, steps: file.Steps, tables: map[string]*table{}, at: len(file.Steps)}
+	}
+	c.block = c.blocks[c.job]
 	for i, step := range c.job.Steps {
-		c.step = step.Name.Text
-		t, mistakes := &table{}, len(c.mistakes)
-		if !step.Broken {
-			t = c.compileStep(step, i)
-		}
-		if c.guessing && t.missing != "" && len(c.mistakes) > mistakes {
-			// The step will not run, and with the real columns it may well be right.
-			t, c.mistakes = &table{missing: t.missing}, c.mistakes[:mistakes]
-		}
-		if fixture := c.given(c.step); fixture != nil && !step.Broken {
-			t = c.givenStep(ctx, t, fixture)
-		}
-		c.tables[c.step] = t
-		if t.result != nil {
-			c.plan.Steps = append(c.plan.Steps, t.result)
+		c.stepTable(c.block, i, step.Name.Pos)
+	}
+	for _, name := range c.wantedNames() {
+		if slices.Contains(c.includedStepNames(), name.Text) {
+			c.table(name)
 		}
 	}
+	c.plan.Steps = append(c.plan.Steps, c.block.results...)
 }
 
-// source returns the name of what a map of the step at index reads, or reports why there is none.
-func (c *compiler) source(m *job.Map, index int) (job.Name, bool) {
-	pos := cmp.Or(m.Pos, c.job.Steps[index].Name.Pos)
-	switch {
-	case m.From.Text != "":
-		return m.From, true
-	case index > 0:
-		return job.Name{Text: c.job.Steps[index-1].Name.Text, Pos: pos}, true
-	case len(c.job.Inputs) == 1:
-		return job.Name{Text: c.job.Inputs[0].Name, Pos: pos}, true
-	case len(c.job.Inputs) > 1:
-		c.mistakes.Addf(pos, "the job has several inputs, so the first step's map needs from; the choices are %s", diag.Choices(c.inputNames()))
-	case len(c.job.Mistakes) == 0:
-		c.mistakes.Addf(pos, "this step has nothing to read; add an entry to inputs")
+// wantedNames returns what the outputs, or the test, ask for.
+func (c *compiler) wantedNames() []job.Name {
+	if test := c.options.Given; test != nil {
+		return collect(test.Expect, func(f job.Fixture) job.Name { return f.Name })
 	}
-	return job.Name{}, false
+	return collect(c.job.Outputs, func(o *job.Output) job.Name { return o.From })
 }
 
-func (c *compiler) compileStep(step *job.Step, index int) *table {
+// compileOrGive compiles a step, or what a test puts in its place.
+func (c *compiler) compileOrGive(step *job.Step) *table {
+	if step.Broken {
+		return &table{}
+	}
+	mistakes := len(c.mistakes)
+	t := c.compileStep(step)
+	if c.guessing && t.missing != "" && len(c.mistakes) > mistakes {
+		// The step will not run, and with the real columns it may well be right.
+		t, c.mistakes = &table{missing: t.missing}, c.mistakes[:mistakes]
+	}
+	if fixture := c.given(c.step); fixture != nil {
+		t = c.givenStep(c.ctx, t, fixture)
+		c.noteRead(t)
+	}
+	return t
+}
+
+// read returns a table that the step t reads, and adds it to sources.
+func (c *compiler) read(name job.Name, t *table, sources *[]string) *table {
+	from := c.table(name)
+	t.missing = cmp.Or(t.missing, from.missing)
+	if from.result != nil {
+		*sources = append(*sources, from.result.Name)
+	}
+	return from
+}
+
+func (c *compiler) compileStep(step *job.Step) *table {
 	t := &table{}
 	var sides []side
 	var sources []string
@@ -57,14 +72,13 @@ func (c *compiler) compileStep(step *job.Step, index int) *table {
 	reduce := cmp.Or(step.Reduce, &job.Reduce{})
 	mistakes := len(c.mistakes)
 	for _, m := range step.Maps {
-		name, ok := c.source(m, index)
+		name, ok := c.source(m.From, cmp.Or(m.Pos, step.Name.Pos))
 		if !ok {
 			continue
 		}
-		from := c.table(name)
-		t.missing, sources = cmp.Or(t.missing, from.missing), append(sources, name.Text)
+		from := c.read(name, t, &sources)
 		for _, l := range m.Lookups {
-			t.missing, sources = cmp.Or(t.missing, c.table(l.From).missing), append(sources, l.From.Text)
+			c.read(l.From, t, &sources)
 		}
 		if m.Tag.Text != "" {
 			name = m.Tag

@@ -9,7 +9,6 @@ import (
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/cell"
 	"mrspec/internal/expr/scalar"
-	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
 
@@ -62,8 +61,7 @@ func (c *compiler) checkZones(l *lineage) {
 	for _, node := range l.nodes {
 		sort, ok := node.Op.(*plan.Sort)
 		if ok && slices.ContainsFunc(sort.Windows, func(w plan.Window) bool { return w.Unit == "day" || w.Unit == "week" }) {
-			step := slices.IndexFunc(c.job.Steps, func(s *job.Step) bool { return s.Name.Text == node.Step })
-			refuse(plan.Ref(sort.Order[0].Column), c.job.Steps[step].Name.Pos, "moving counts days", ", or count hours", changesClocks)
+			refuse(plan.Ref(sort.Order[0].Column), c.stepPlaces[node.Step], "moving counts days", ", or count hours", changesClocks)
 		}
 	}
 }

@@ -8,15 +8,18 @@ import (
 	"mrspec/internal/plan"
 )
 
-// Job is a job file, with what it includes merged in. Everything keeps the order of the file.
+// Job is a job file. The params and inputs of those that it includes are merged in.
+// Everything keeps the order of the file.
 type Job struct {
 	Source      *diag.Source
 	Included    []*diag.Source
+	Includes    []*Job // the files that it names, for their functions and steps; they may include each other
 	Dir         string // the job file's folder
 	Name        string
 	Description string
 	Zone        string // a valid name or offset; empty if the job states none
 	Params      []*Param
+	Functions   []*Function
 	Inputs      []*Input // inputs and steps have distinct names
 	Steps       []*Step  // at least one, unless there are Mistakes
 	Outputs     []*Output

@@ -1,8 +1,6 @@
 package typecheck
 
 import (
-	"strings"
-
 	"github.com/expr-lang/expr/ast"
 
 	"mrspec/internal/base/column"
@@ -12,6 +10,9 @@ import (
 )
 
 func (c checker) call(n ast.Node, name string, operands []ast.Node) *plan.Expr {
+	if d := c.definition(name); d != nil {
+		return c.callDefinition(n, d, operands)
+	}
 	f, found := c.scope.Functions.Find(name)
 	switch {
 	case !found:
@@ -60,36 +61,4 @@ func (c checker) lambda(list *plan.Expr, body ast.Node) *plan.Expr {
 		return result
 	}
 	return c.placed(body, &plan.Expr{Kind: plan.Lambda, Type: result.Type, Args: []*plan.Expr{result}, Level: level})
-}
-
-// advice ends the message about an unknown function.
-func (c checker) advice(name string) string {
-	switch strings.ToLower(name) {
-	case "now", "today", "random", "rand", "uuid":
-		return "; a job must give the same result every time, so pass the value as a param"
-	case "coalesce", "ifnull", "nvl":
-		return "; write a ?? b"
-	case "substr", "substring", "left", "right":
-		return "; write s[from:to], counting from 0"
-	case "length":
-		return "; write len(x)"
-	case "pow", "power":
-		return "; write a ** b"
-	case "mean":
-		return "; write avg(x)"
-	case "isnull":
-		return "; write x == nil"
-	case "strftime", "date_format", "to_char", "minute", "second":
-		return `; write formatTime(t, format), with a format such as "%Y-%m-%d %H:%M:%S"`
-	case "date_trunc", "quarter", "week":
-		return `; write truncate(t, unit), with a unit such as "quarter" or "week"`
-	case "datediff", "date_diff", "dateadd", "date_add", "duration":
-		return "; write daysBetween(from, to) or addDays(t, n), or count seconds with unix(t)"
-	case "string_agg", "group_concat":
-		return `; write join(collect(x), ",")`
-	}
-	if suggestion := diag.Suggest(name, c.scope.Functions.Names()); strings.HasSuffix(suggestion, "?") {
-		return suggestion
-	}
-	return "; `mrspec functions` lists them all"
 }

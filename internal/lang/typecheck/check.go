@@ -30,13 +30,16 @@ type Scope struct {
 	// Column resolves name, $env["name"] (both with no qualifier) or qualifier.name.
 	// It reports an unknown name itself, and then returns an Invalid expression.
 	Column func(qualifier, name string, pos diag.Pos) *plan.Expr
+	// Param resolves params.name in the body of a Definition, as Column would.
+	Param func(name string, pos diag.Pos) *plan.Expr
 	// Group resolves a call of an aggregate or a window function, or reports that none is allowed here.
 	Group func(call GroupCall) *plan.Expr
 	// Operands, if set, sees the arguments of each function and operator before their types are checked.
 	// It returns false after reporting a mistake.
 	Operands  func(function string, args []*plan.Expr) bool
 	Functions *env.Env
-	Zone      string // the job's; UTC if empty
+	Defined   Definitions // nil if there are none
+	Zone      string      // the job's; UTC if empty
 }
 
 // GroupCall is a call of an aggregate or a window function.
@@ -61,12 +64,11 @@ func (a Argument) Check(scope *Scope) *plan.Expr {
 
 // Expression checks text and adds what is wrong with it to mistakes. The result is then Invalid, never nil.
 func Expression(text Text, scope *Scope, mistakes *diag.List) *plan.Expr {
-	tree := parse(text, mistakes)
+	tree := parse(text, scope.ownNames(scope.Defined), mistakes)
 	if tree == nil {
 		return invalid()
 	}
-	c := checker{syntax: tree, scope: scope, mistakes: mistakes, checked: map[scopedNode]*plan.Expr{}, exact: newExactForms()}
-	return c.check(tree.root)
+	return newChecker(tree, scope, mistakes).check(tree.root)
 }
 
 // Unify returns the narrowest type that values of both types widen to.

@@ -9,17 +9,19 @@ import (
 	"mrspec/internal/plan"
 )
 
-// let is a name that `let name = value;` defines. Its value is checked where it is used,
+// let is a name that `let name = value;` defines, or an argument of a Definition. Its value is checked where it is used,
 // since inside an aggregate other columns are in scope than outside.
 type let struct {
-	node *ast.VariableDeclaratorNode
-	at   checker
-	used bool
+	name  string
+	value ast.Node // nil for an argument, while a body is checked without a call
+	at    checker
+	outer *let
+	used  bool
 }
 
 func (c checker) let(n *ast.VariableDeclaratorNode) *plan.Expr {
 	inner := c
-	inner.lets = &let{node: n, at: c}
+	inner.lets = &let{name: n.Name, value: n.Value, at: c, outer: c.lets}
 	result := inner.check(n.Expr)
 	if !inner.lets.used && c.check(n.Value).Kind == plan.Invalid {
 		return invalid()
@@ -29,8 +31,8 @@ func (c checker) let(n *ast.VariableDeclaratorNode) *plan.Expr {
 
 func (c checker) findLet(name string) *let {
 	l := c.lets
-	for l != nil && l.node.Name != name {
-		l = l.at.lets
+	for l != nil && l.name != name {
+		l = l.outer
 	}
 	return l
 }
@@ -38,14 +40,17 @@ func (c checker) findLet(name string) *let {
 func (c checker) name(n *ast.IdentifierNode) *plan.Expr {
 	if l := c.findLet(n.Value); l != nil {
 		l.used = true
+		if l.value == nil {
+			return invalid()
+		}
 		at := l.at
 		at.scope, at.hidden = c.scope, min(c.hidden, at.lambdas)
-		return at.check(l.node.Value)
+		return at.check(l.value)
 	}
 	if n.Value == "$env" {
 		return c.refuse(c.place(n), `$env needs a column's name in quotes, as in $env["unit price"]`)
 	}
-	return c.scope.Column("", n.Value, c.place(n))
+	return c.column("", n.Value, c.place(n))
 }
 
 // member checks qualifier.name, $env["name"] and x[i].
@@ -61,7 +66,7 @@ func (c checker) member(n *ast.MemberNode) *plan.Expr {
 		}
 		return c.refuse(c.place(n.Property), `values have no fields; to read JSON text, write jsonAt(x, "path")`)
 	}
-	return c.scope.Column(qualifier, property.Value, c.place(n))
+	return c.column(qualifier, property.Value, c.place(n))
 }
 
 // qualifier reads the part before a column's name: a tag or the like, $env for none, or $env["a tag"].

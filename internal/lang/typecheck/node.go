@@ -19,10 +19,21 @@ type checker struct {
 	checked  map[scopedNode]*plan.Expr // so that the uses of a let share one expression
 	exact    exactForms
 
+	defined Definitions
+	calling []*Definition // whose bodies lie around this place, outermost first
+	calls   *int          // of definitions, in the whole expression
+
 	lets    *let
 	element column.Type // of the innermost lambda
 	lambdas int         // how many lie around this place
 	hidden  int         // how many of them lie outside the innermost aggregate, which cannot see their elements
+}
+
+func newChecker(tree *syntax, scope *Scope, mistakes *diag.List) checker {
+	return checker{
+		syntax: tree, scope: scope, mistakes: mistakes, checked: map[scopedNode]*plan.Expr{}, exact: newExactForms(),
+		defined: scope.Defined, calls: new(int),
+	}
 }
 
 type scopedNode struct {

@@ -14,14 +14,14 @@ import (
 	"mrspec/internal/base/diag"
 )
 
-// parse returns nil if it has reported a mistake.
-func parse(text Text, mistakes *diag.List) *syntax {
+// parse returns nil if it has reported a mistake. isOwn tells the functions that are not built in.
+func parse(text Text, isOwn func(string) bool, mistakes *diag.List) *syntax {
 	s := &syntax{text: text, extents: map[ast.Node]extent{}}
 	for offset := range text.Source {
 		s.offsets = append(s.offsets, offset)
 	}
 	s.offsets = append(s.offsets, len(text.Source))
-	if place, message := s.read(); message != "" {
+	if place, message := s.read(isOwn); message != "" {
 		from := min(place.From, len(s.offsets)-1)
 		mistakes.Addf(text.Pos(from, max(place.To-from, 1)), "%s", diag.Escape(message))
 		return nil
@@ -30,7 +30,7 @@ func parse(text Text, mistakes *diag.List) *syntax {
 }
 
 // read fills s, or says where and why it cannot.
-func (s *syntax) read() (file.Location, string) {
+func (s *syntax) read(isOwn func(string) bool) (file.Location, string) {
 	var err error
 	s.tokens, err = lexer.Lex(file.NewSource(s.text.Source))
 	if err != nil {
@@ -44,6 +44,11 @@ func (s *syntax) read() (file.Location, string) {
 	}
 	// Overriding expr's other functions with a predicate makes them parse as ordinary calls.
 	config := &conf.Config{MaxNodes: maxParts, Functions: conf.FunctionsTable{"count": nil, "sum": nil}}
+	for i, token := range s.tokens[:len(s.tokens)-1] {
+		if token.Is(lexer.Identifier) && s.tokens[i+1].Is(lexer.Bracket, "(") && isOwn(token.Value) {
+			config.Functions[token.Value] = nil
+		}
+	}
 	tree, err := parser.ParseWithConfig(s.text.Source, config)
 	if err != nil {
 		return s.explain(err)

@@ -25,14 +25,15 @@ type Result struct {
 
 // Run runs a job's tests in order. The error is a diag.List of the mistakes in the job
 // and in its tests, which have no Result, or else the context's.
-func Run(ctx context.Context, j *job.Job, options flow.Options) ([]Result, error) {
+func Run(ctx context.Context, j *job.Job, compiling compile.Options, options flow.Options) ([]Result, error) {
 	if err := j.Mistakes.Err(); err != nil {
 		return nil, err
 	}
 	var results []Result
 	var mistakes diag.List
 	for _, test := range j.Tests {
-		t := &trial{job: j, test: test, options: options}
+		compiling.Given = test
+		t := &trial{job: j, test: test, compiling: compiling, options: options}
 		t.run(ctx)
 		if err := ctx.Err(); err != nil {
 			return results, err
@@ -47,16 +48,17 @@ func Run(ctx context.Context, j *job.Job, options flow.Options) ([]Result, error
 
 // trial is one run of a test.
 type trial struct {
-	job     *job.Job
-	test    *job.Test
-	options flow.Options
+	job       *job.Job
+	test      *job.Test
+	compiling compile.Options
+	options   flow.Options
 
 	mistakes diag.List
 	failure  strings.Builder
 }
 
 func (t *trial) run(ctx context.Context) {
-	p, _, err := compile.Compile(ctx, t.job, compile.Options{Given: t.test})
+	p, _, err := compile.Compile(ctx, t.job, t.compiling)
 	if err != nil {
 		t.record(t.test.Name.Pos, err)
 		return

@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"mrspec/builtins"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/exec/flow"
+	"mrspec/internal/expr/env"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/lang/compile"
 	"mrspec/internal/lang/job"
@@ -27,6 +29,17 @@ type CompileOptions struct {
 	Stdin   io.Reader
 	Memory  int64
 	Warn    func(warning string)
+
+	Functions []builtins.Custom
+}
+
+// ForTests returns those of the options that hold for a job's tests too.
+func (o CompileOptions) ForTests() compile.Options {
+	var options compile.Options
+	for _, f := range o.Functions {
+		options.Functions = append(options.Functions, env.Unseal(env.Sealed(f)))
+	}
+	return options
 }
 
 // Program is a compiled job: what a run and every tool start from.
@@ -42,9 +55,9 @@ type Program struct {
 // Compile checks a job, and reads at most the headers of its inputs.
 func Compile(ctx context.Context, loaded *spec.Job, options CompileOptions) (*Program, error) {
 	j := Unseal(loaded)
-	p := &Program{job: j, streams: storage.NewStreams(options.Stdin), options: compile.Options{
-		Params: maps.Clone(options.Params), Inputs: options.Inputs, Outputs: outputPaths(j, options.Outputs), Format: options.Format,
-	}}
+	p := &Program{job: j, streams: storage.NewStreams(options.Stdin), options: options.ForTests()}
+	p.options.Params, p.options.Inputs = maps.Clone(options.Params), options.Inputs
+	p.options.Outputs, p.options.Format = outputPaths(j, options.Outputs), options.Format
 	ctx, _ = p.Prepare(ctx, Resources{Memory: options.Memory})
 	var err error
 	p.plan, p.warnings, err = compile.Compile(ctx, j, p.options)
