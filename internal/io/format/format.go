@@ -30,6 +30,7 @@ type Reader struct {
 
 	Binary     bool // a job file cannot hold its content
 	Costly     bool // reading it a second time is worse than keeping its rows
+	Remembers  bool // a worker's checks of one file go by what it has met in others
 	KeepsBlank bool // a blank line is a row
 	FreeForm   bool // it is text, but rows need not start on lines of their own
 	KeepsEmpty bool // an empty string is a value; otherwise it is null

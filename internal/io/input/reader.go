@@ -55,8 +55,9 @@ type Reader struct {
 	begun   int       // how many of the files Next has started on
 	current *openFile // the file that Next is cutting
 
-	mutex sync.Mutex
-	open  map[*openFile]int // how many users each has: its unread splits, and Next
+	mutex        sync.Mutex
+	lookedAround map[int]bool      // see LookedAround
+	open         map[*openFile]int // how many users each has: its unread splits, and Next
 }
 
 // formatted is a file with the reader of its format.
@@ -107,6 +108,9 @@ func (r *Reader) source(i int) formatted {
 	src := *like.File
 	src.Info = r.files.At(i)
 	src.Info.Path, src.Info.Name = source.ValidText(src.Info.Path), source.ValidText(src.Info.Name)
+	if like.reader.Remembers {
+		src.LooksAround = func() { r.noteLookedAround(i) }
+	}
 	return formatted{&src, like.reader}
 }
 

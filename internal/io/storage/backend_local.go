@@ -32,7 +32,12 @@ func (localBackend) stat(_ context.Context, location string) (node, error) {
 }
 
 func localVersion(info fs.FileInfo) string {
-	return strconv.FormatInt(info.Size(), 10) + "@" + strconv.FormatInt(info.ModTime().UnixNano(), 10)
+	return LocalVersion(info.Size(), info.ModTime().UnixNano())
+}
+
+// LocalVersion returns the File.Version of a local file of this size and time of modification.
+func LocalVersion(size, nanoseconds int64) string {
+	return strconv.FormatInt(size, 10) + "@" + strconv.FormatInt(nanoseconds, 10)
 }
 
 func (localBackend) children(_ context.Context, location, _ string) ([]child, error) {

@@ -10,7 +10,7 @@ import (
 var Lines = &format.Format{
 	Name: "jsonl", Extensions: []string{".jsonl", ".ndjson"},
 	Reader: &format.Reader{
-		Options: []string{"at", "skip", "encoding", "comment", "optional"}, KeepsEmpty: true, StoresNumbers: true,
+		Options: []string{"at", "skip", "encoding", "comment", "optional"}, KeepsEmpty: true, StoresNumbers: true, Remembers: true,
 		Check: checkJSON, Survey: surveyJSON, Open: watchingStreams(openJSONLines),
 	},
 	Writer: &format.Writer{
@@ -23,7 +23,7 @@ var Lines = &format.Format{
 var Array = &format.Format{
 	Name: "json", Extensions: []string{".json"},
 	Reader: &format.Reader{
-		Options: []string{"at", "skip", "encoding", "optional"}, KeepsEmpty: true, StoresNumbers: true, FreeForm: true,
+		Options: []string{"at", "skip", "encoding", "optional"}, KeepsEmpty: true, StoresNumbers: true, FreeForm: true, Remembers: true,
 		Check: checkJSON, Survey: surveyJSON, Open: watchingStreams(openJSON),
 	},
 	Writer: &format.Writer{

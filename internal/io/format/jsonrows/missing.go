@@ -44,6 +44,9 @@ func (c *jsonCutter) checkFields(src *source.File) error {
 
 // confirm fails unless some file of the input has the field.
 func confirm(src *source.File, f *jsonField, reach jsonscan.Reach) error {
+	if src.LooksAround != nil {
+		src.LooksAround()
+	}
 	files := []storage.File{src.Info}
 	if src.Input.Content == nil {
 		listed, err := storage.List(src.Ctx, src.Input.Paths)

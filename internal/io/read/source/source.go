@@ -25,6 +25,8 @@ type File struct {
 
 	// LeavesOut reports whether the job is sure to drop a row that has these cells for the stored fields.
 	LeavesOut func(cells []string) bool
+	// LooksAround, if set, must be called by a reader whose verdict on this file depends on the input's other files.
+	LooksAround func()
 }
 
 // Shape is what the files of one format and one set of folder columns have in common.

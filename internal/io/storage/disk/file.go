@@ -19,10 +19,17 @@ type File struct {
 }
 
 // Open opens a file as os.OpenFile does. A new file has the permissions that the umask allows.
-func Open(path string, flag int) (*File, error) {
+func Open(path string, flag int) (*File, error) { return open(path, flag, 0o666) }
+
+// CreatePrivate makes a new file that only its owner can read.
+func CreatePrivate(path string) (*File, error) {
+	return open(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+}
+
+func open(path string, flag int, mode fs.FileMode) (*File, error) {
 	f := &File{}
 	err := do("open", path, func() (err error) {
-		f.file, err = os.OpenFile(path, flag, 0o666)
+		f.file, err = os.OpenFile(path, flag, mode)
 		return err
 	})
 	if err != nil {

@@ -73,6 +73,23 @@ func Tidy(dir string, clean func()) {
 	}
 }
 
+// Settle makes the home in dir, with an empty file of this name that keeps it there.
+func Settle(dir, marker string) error {
+	home := Home(dir)
+	path := filepath.Join(home, marker)
+	if ignored, err := os.Stat(filepath.Join(home, homeLock)); err == nil && ignored.Size() > 0 && disk.Exists(path) {
+		return trust(home)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*tidyPatience)
+	defer cancel()
+	unlock, err := Lock(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return disk.WriteFile(path, "")
+}
+
 // tryLockHome returns nil if another run has the lock, or has just removed the home.
 func tryLockHome(home string) (*disk.File, error) {
 	if err := disk.Mkdir(home, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {

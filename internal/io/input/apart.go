@@ -1,0 +1,54 @@
+package input
+
+import (
+	"slices"
+
+	"mrspec/internal/io/read/decode"
+)
+
+// A cache keeps the work of each file by itself, so it reads files apart, and only some of them.
+
+// NextOf is Next for one file alone, and says whether the split is its last. Files must be asked for
+// in ascending order, each until its last split.
+func (r *Reader) NextOf(file int) (split *Split, last bool, err error) {
+	if r.current == nil {
+		r.begun = file
+		if brief := r.files.Brief(file); r.readsWhole(brief) {
+			return &Split{Size: brief.Size, Read: func(d *decode.Decoder) error { return r.readWhole(d, file) }}, true, nil
+		}
+	}
+	split, err = r.Next()
+	return split, r.current == nil, err
+}
+
+func (r *Reader) readWhole(d *decode.Decoder, file int) error {
+	splitter, err := r.source(file).open()
+	if err != nil {
+		return err
+	}
+	return d.ReadAll(splitter)
+}
+
+// NeedsOwnDecoder reports whether a Decoder that has read other files might pass this one on the strength of them.
+func (r *Reader) NeedsOwnDecoder(file int) bool { return r.alike[r.shapes[file]].reader.Remembers }
+
+// LookedAround returns how many files passed only on the strength of others, and whether this one did.
+func (r *Reader) LookedAround(file int) (files int, thisOne bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return len(r.lookedAround), r.lookedAround[file]
+}
+
+func (r *Reader) noteLookedAround(file int) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.lookedAround == nil {
+		r.lookedAround = map[int]bool{}
+	}
+	r.lookedAround[file] = true
+}
+
+// StoresTypes reports whether some files hold typed values, which are about as quick to read as kept rows are.
+func (r *Reader) StoresTypes() bool {
+	return slices.ContainsFunc(r.alike, func(s formatted) bool { return s.reader.Typed })
+}

@@ -1,0 +1,14 @@
+package disk
+
+import "golang.org/x/sys/windows"
+
+// Free returns the bytes that this user may still write to the file system of dir.
+func Free(dir string) (int64, error) {
+	path, err := windows.UTF16PtrFromString(dir)
+	if err != nil {
+		return 0, err
+	}
+	var free uint64
+	err = windows.GetDiskFreeSpaceEx(path, &free, nil, nil)
+	return int64(free), err
+}
