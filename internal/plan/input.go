@@ -34,8 +34,11 @@ type Input struct {
 	Delimiter   string
 	Quote       *string // empty turns quoting off
 	Trim        *bool   // nil leaves it to the header
-	Sheet       string  // a name, or "*"
-	SheetNumber int     // from 1
+	Pad         bool
+	Escape      string
+	Starts      string
+	Sheet       string // a name, or "*"
+	SheetNumber int    // from 1
 	Pattern     string
 	Encoding    string
 	DecimalMark string
@@ -73,6 +76,8 @@ type Field struct {
 	At           string
 	Format       string
 	Zone         string
+	Unit         string
+	Round        bool
 	Greedy       bool
 	Optional     bool // null in the files that lack the column
 

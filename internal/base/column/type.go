@@ -28,10 +28,10 @@ var kindNames = [...]string{"nil", "bool", "int", "float", "decimal", "string", 
 
 func (k Kind) String() string { return kindNames[k] }
 
-// A decimal has at most this many digits when it is read, and when it is computed.
+// ComputedDigits is how many digits a decimal has at most. An int64 holds any number of ReadDigits.
 const (
-	ReadDigits     = 18
 	ComputedDigits = 38
+	ReadDigits     = 18
 )
 
 // Type is the type of a column. Types compare with ==.
@@ -115,7 +115,7 @@ func ParseType(text string) (Type, bool) {
 	switch strings.TrimSpace(name) {
 	case "decimal":
 		scale, err := strconv.Atoi(strings.TrimSpace(argument))
-		return DecimalOf(scale), err == nil && scale >= 0 && scale <= ReadDigits
+		return DecimalOf(scale), err == nil && scale >= 0 && scale <= ComputedDigits
 	case "list":
 		element, ok := ParseType(argument)
 		return ListOf(element), ok

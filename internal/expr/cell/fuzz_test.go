@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,14 +14,14 @@ import (
 )
 
 func FuzzNumber(f *testing.F) {
-	for _, seed := range []string{"0", "-12.5", "12345678", "123456789.125", "1e3", "1,234.50", "-9223372036854775808", ".5", "0.1234567890123456789"} {
+	for _, seed := range []string{"0", "-12.5", "12345678", "123456789.125", "1e3", "1,234.50", "-9223372036854775808", ".5", "-0.0005", "0.00049", "$ (1.5)", "0.1234567890123456789"} {
 		f.Add(seed)
 	}
 	plain := regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$`)
 	f.Fuzz(func(t *testing.T, text string) {
 		point := Options{DecimalMark: "."}
 		for _, typ := range []column.Type{column.IntType, column.FloatType, column.DecimalOf(3)} {
-			for _, options := range []Options{{}, {DecimalMark: ","}, {Semicolons: true}, point} {
+			for _, options := range []Options{{}, {DecimalMark: ","}, {Semicolons: true}, point, {Unit: "$", Format: Accounting}} {
 				read(t, typ, options, text)
 			}
 		}
@@ -33,7 +34,9 @@ func FuzzNumber(f *testing.F) {
 		expect(t, read(t, column.FloatType, point, text), err == nil, string(column.AppendFloatText(nil, x+0)))
 		expect(t, read(t, column.IntType, point, text), exact.IsInt() && exact.Num().IsInt64(), exact.Num().String())
 		scaled := new(big.Rat).Mul(exact, big.NewRat(1000, 1))
-		expect(t, read(t, column.DecimalOf(3), point, text), scaled.IsInt() && scaled.Num().CmpAbs(column.BigPow10(18)) < 0, exact.FloatString(3))
+		expect(t, read(t, column.DecimalOf(3), point, text), scaled.IsInt() && scaled.Num().CmpAbs(column.BigPow10(38)) < 0, exact.FloatString(3))
+		rounded := strings.Replace(exact.FloatString(3), "-0.000", "0.000", 1) // which also rounds half away from zero
+		expect(t, read(t, column.DecimalOf(3), Options{DecimalMark: ".", Round: true}, text), len(strings.TrimPrefix(rounded, "-")) <= 39, rounded)
 	})
 }
 

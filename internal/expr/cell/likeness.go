@@ -2,7 +2,6 @@ package cell
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,10 +85,7 @@ func withoutUnit(text []byte) []byte {
 }
 
 func isNumberLike(text []byte) bool {
-	bare := bytes.TrimFunc(withoutUnit(text), isDecoration)
-	var buffer [48]byte
-	_, err := anyNumber.read(bare, buffer[:0])
-	return err == nil || errors.Is(err, ErrTwoReadings)
+	return anyNumber.reads(bytes.TrimFunc(withoutUnit(text), isDecoration))
 }
 
 type timeSpellings struct{ padded, date, clock *regexp.Regexp }

@@ -17,7 +17,7 @@ func newListParser(t column.Type, options Options) (*Parser, error) {
 		return nil, err
 	}
 	bare := *quoted
-	bare.numbers = newNumberSyntax(t.Elem(), Options{DecimalMark: "."})
+	bare.numbers = newNumberSyntax(t.Elem(), Options{DecimalMark: ".", Round: options.Round})
 	return &Parser{typ: t, quoted: quoted, bare: &bare}, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 	"unicode/utf8"
 
@@ -15,7 +16,7 @@ import (
 var ErrTwoReadings = errors.New(`the mark may group thousands or start a fraction; set the input's decimal_mark to "." or ","`)
 
 var (
-	errFraction   = errors.New("expected an int, which has no fraction; declare a float or a decimal")
+	errFraction   = TooFine{errors.New("expected an int, which has no fraction; declare a float or a decimal")}
 	errIntRange   = errors.New("expected an int, which has at most 64 bits; declare a float or a string")
 	errFloatRange = errors.New("expected a float, which is at most 1.8e308")
 )
@@ -25,6 +26,8 @@ type numberSyntax struct {
 	kind          column.Kind
 	scale         int
 	mark          byte // the decimal mark, or 0 if each cell decides
+	dress         Dress
+	round         bool
 	pointMayGroup bool // 1.234 has two readings
 
 	stored *numberSyntax // if set, reads the cells whose only mark is one point
@@ -37,6 +40,7 @@ type numberSyntax struct {
 
 func newNumberSyntax(t column.Type, options Options) numberSyntax {
 	s := numberSyntax{kind: t.Kind, scale: int(t.Scale), plainMark: '.', plainPlaces: 1<<(t.Scale+1) - 1} // 0b111 for a scale of 2
+	s.dress, s.round = Dress{options.Unit, options.Format == Accounting}, options.Round
 	expected := "expected a " + t.String()
 	switch t.Kind {
 	case column.Int:
@@ -44,8 +48,11 @@ func newNumberSyntax(t column.Type, options Options) numberSyntax {
 	case column.Float:
 		s.plainPlaces = math.MaxUint32
 	case column.Decimal:
-		s.errPlaces = fmt.Errorf("%s, which has at most %d digits after the point; declare a larger scale or a float", expected, t.Scale)
-		s.errDigits = fmt.Errorf("%s, which has at most %d digits in all; declare a smaller scale or a float", expected, column.ReadDigits)
+		s.errPlaces = TooFine{fmt.Errorf("%s, which has at most %d digits after the point; declare a larger scale or a float", expected, t.Scale)}
+		s.errDigits = fmt.Errorf("%s, which has at most %d digits in all; declare a smaller scale or a float", expected, column.ComputedDigits)
+		if t.Scale > column.ReadDigits {
+			s.plainPlaces = 0
+		}
 	}
 	if options.DecimalMark != "" {
 		s.mark, s.plainMark = options.DecimalMark[0], options.DecimalMark[0]
@@ -55,10 +62,10 @@ func newNumberSyntax(t column.Type, options Options) numberSyntax {
 		s.plainPlaces &^= 1 << 3 // three digits after the point may be a group
 	}
 	if options.StoredNumbers && options.DecimalMark == "," {
-		stored := newNumberSyntax(t, Options{Semicolons: true})
+		stored := newNumberSyntax(t, Options{Semicolons: true, Format: options.Format, Unit: options.Unit, Round: options.Round})
 		s.stored = &stored
 	}
-	s.errSyntax = errors.New(expected)
+	s.errSyntax = NoNumber{errors.New(expected)}
 	return s
 }
 
@@ -92,16 +99,19 @@ func (s *numberSyntax) set(out *column.Vector, row int, text []byte) error {
 		return err
 	}
 	value, whole, fits := n.scaled(s.scale)
+	narrow, isNarrow := value.Int64()
 	switch {
-	case s.kind == column.Int && !whole:
+	case !whole && !s.round && s.kind == column.Int:
 		return errFraction
-	case s.kind == column.Int && !fits:
-		return errIntRange
-	case s.kind == column.Int:
-		out.Ints[row] = value
-	case !whole:
+	case !whole && !s.round:
 		return s.errPlaces
-	case !fits || !setDecimal(out, row, value, 0):
+	case s.kind == column.Int && fits && isNarrow:
+		out.Ints[row] = narrow
+	case s.kind == column.Int:
+		return errIntRange
+	case fits:
+		out.Decimals[row] = value
+	default:
 		return s.errDigits
 	}
 	return nil
@@ -113,7 +123,7 @@ func isLongFloat(text []byte) bool {
 	return len(text) > len("-123.456") && isDigit(text[len(text)-1]) && max(text[1], text[2]) <= '9' && bytes.IndexByte(text, '_') < 0
 }
 
-// setDecimal stores value with some zeros added, unless that makes too many digits.
+// setDecimal stores value with some zeros added, unless that makes too many digits for an int64.
 func setDecimal(out *column.Vector, row int, value int64, zeros int) bool {
 	limit := column.Pow10[column.ReadDigits-zeros]
 	out.Decimals[row] = column.Int128Of(value * column.Pow10[zeros])
@@ -123,7 +133,12 @@ func setDecimal(out *column.Vector, row int, value int64, zeros int) bool {
 // read takes a number in any spelling apart. Its digits are appended to buffer.
 func (s *numberSyntax) read(text, buffer []byte) (number, error) {
 	in := scanner{text}
-	n := number{negative: in.sign() < 0}
+	var n number
+	if s.dress == (Dress{}) {
+		n.negative = in.sign() < 0
+	} else {
+		in.rest, n.negative = s.dress.strip(text)
+	}
 	mantissa, scientific := in.rest, false
 	for i, c := range in.rest {
 		if c == 'e' || c == 'E' {
@@ -150,6 +165,13 @@ func (s *numberSyntax) read(text, buffer []byte) (number, error) {
 	digits = append(digits, fraction...)
 	n.digits, n.exponent = digits, n.exponent-len(fraction)
 	return n, nil
+}
+
+// reads reports whether text is a number, under some decimal mark.
+func (s *numberSyntax) reads(text []byte) bool {
+	var buffer [48]byte
+	_, err := s.read(text, buffer[:0])
+	return err == nil || errors.Is(err, ErrTwoReadings)
 }
 
 // findMark returns the place of the decimal mark, or -1. A mark that repeats groups thousands.
@@ -227,26 +249,30 @@ func (n number) float() (float64, error) {
 	return x, nil
 }
 
-// scaled returns n times 10^scale, if that is a whole number and fits.
-func (n number) scaled(scale int) (value int64, whole, fits bool) {
+// scaled returns n times 10^scale, rounded half away from zero. It reports whether that is exact, and fits a decimal.
+func (n number) scaled(scale int) (value column.Int128, whole, fits bool) {
 	digits := bytes.TrimRight(n.digits, "0")
 	zeros := n.exponent + scale + len(n.digits) - len(digits)
 	digits = bytes.TrimLeft(digits, "0")
+	length := len(digits) + zeros
 	switch {
 	case len(digits) == 0:
-		return 0, true, true
-	case zeros < 0:
-		return 0, false, false
-	case len(digits)+zeros > len(column.Pow10):
-		return 0, true, false
+		return value, true, true
+	case length > column.ComputedDigits:
+		return value, zeros >= 0, false
 	}
-	var size uint64
-	for _, c := range digits {
-		size = size*10 + uint64(c-'0')
+	for i := range length {
+		high, low := bits.Mul64(value.Lo, 10)
+		value = column.Int128{Hi: value.Hi*10 + int64(high), Lo: low}
+		if i < len(digits) {
+			value = value.Add(column.Int128Of(int64(digits[i] - '0')))
+		}
 	}
-	size *= uint64(column.Pow10[zeros])
+	if zeros < 0 && length >= 0 && digits[length] >= '5' {
+		value = value.Add(column.Int128Of(1))
+	}
 	if n.negative {
-		return -int64(size), true, size <= 1<<63
+		value = value.Neg()
 	}
-	return int64(size), true, size < 1<<63
+	return value, zeros >= 0, value.FitsDecimal()
 }

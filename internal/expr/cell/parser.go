@@ -1,5 +1,5 @@
 // Package cell reads values from text as people and programs write them. Text with one reading is
-// read; text with two is refused, with the option that settles it. Nothing is rounded but a float.
+// read; text with two is refused, with the option that settles it. Nothing is rounded unasked but a float.
 package cell
 
 import (
@@ -14,7 +14,9 @@ import (
 
 // Options says how a field's cells are spelled.
 type Options struct {
-	Format      string // of a date or timestamp, in strftime notation
+	Format      string // of a date or timestamp, in strftime notation; or Accounting
+	Unit        string
+	Round       bool   // digits that the type does not hold are rounded off
 	Zone        string // of a timestamp without an offset; if empty, the type's
 	DecimalMark string // ".", "," or empty
 	Semicolons  bool   // the file is delimited by ";", so a point may well group thousands
@@ -28,6 +30,7 @@ type Parser struct {
 	numbers numberSyntax
 	format  *timeFormat // nil for the usual spellings
 	zone    *time.Location
+	round   bool
 
 	// A list's elements are JSON strings, which are cells, or bare JSON, which no decimal mark affects.
 	quoted, bare *Parser
@@ -41,15 +44,10 @@ func NewParser(t column.Type, options Options) (*Parser, error) {
 	if mark := options.DecimalMark; mark != "" && mark != "." && mark != "," {
 		return nil, fmt.Errorf(`decimal_mark must be "." or ",", not %s`, diag.Quote(mark))
 	}
-	if t.Kind != column.Date && t.Kind != column.Timestamp {
-		if options.Format != "" {
-			return nil, fmt.Errorf("format applies to a date or a timestamp, not to type %s", t)
-		}
-		if options.Zone != "" {
-			return nil, fmt.Errorf("zone applies to a timestamp, not to type %s", t)
-		}
+	if err := options.checkFit(t); err != nil {
+		return nil, err
 	}
-	p := &Parser{typ: t, numbers: newNumberSyntax(t, options), zone: t.Zone()}
+	p := &Parser{typ: t, numbers: newNumberSyntax(t, options), zone: t.Zone(), round: options.Round}
 	var err error
 	if options.Zone != "" {
 		p.zone, err = Zone(options.Zone)
@@ -57,7 +55,7 @@ func NewParser(t column.Type, options Options) (*Parser, error) {
 			return nil, err
 		}
 	}
-	if options.Format != "" {
+	if options.Format != "" && !t.IsNumber() {
 		p.format, err = newTimeFormat(options.Format)
 		if err != nil {
 			return nil, err
@@ -65,6 +63,32 @@ func NewParser(t column.Type, options Options) (*Parser, error) {
 	}
 	return p, nil
 }
+
+func (o Options) checkFit(t column.Type) error {
+	isTime := t.Kind == column.Date || t.Kind == column.Timestamp
+	switch {
+	case o.Format == Accounting && !t.IsNumber():
+		return fmt.Errorf("format: accounting applies to a number, not to type %s", t)
+	case o.Format != "" && o.Format != Accounting && t.IsNumber():
+		return fmt.Errorf("format applies to a date or a timestamp; the only one for type %s is accounting", t)
+	case o.Format != "" && !isTime && !t.IsNumber():
+		return fmt.Errorf("format applies to a date or a timestamp, not to type %s", t)
+	case o.Zone != "" && !isTime:
+		return fmt.Errorf("zone applies to a timestamp, not to type %s", t)
+	case o.Unit != "" && !t.IsNumber():
+		return fmt.Errorf("unit applies to a number, not to type %s", t)
+	case o.Round && t.Kind != column.Int && t.Kind != column.Decimal && t.Kind != column.Timestamp:
+		return fmt.Errorf("round applies to an int, a decimal or a timestamp, not to type %s", t)
+	default:
+		return Dress{Unit: o.Unit}.check()
+	}
+}
+
+// TooFine is the failure of a value that Options.Round would read.
+type TooFine struct{ error }
+
+// NoNumber is the failure of a cell that is not spelled as a number.
+type NoNumber struct{ error }
 
 // Append adds the value of text to out, which has the parser's type. Blank text is null, except that
 // a string is taken as it stands. On failure it adds nothing, and the error says what was expected.
@@ -149,7 +173,7 @@ func (p *Parser) set(out *column.Vector, row int, text []byte) (err error) {
 	return err
 }
 
-var errBool = errors.New("expected a bool: true or false, yes or no, 1 or 0")
+var errBool = errors.New("expected a bool: true or false, t or f, yes or no, 1 or 0")
 
 func parseBool(text []byte) (int64, error) {
 	switch string(text) { // the usual spellings, without folding
@@ -158,7 +182,7 @@ func parseBool(text []byte) (int64, error) {
 	case "false", "0":
 		return 0, nil
 	}
-	for i, word := range [...]string{"false", "true", "no", "yes"} {
+	for i, word := range [...]string{"false", "true", "no", "yes", "f", "t"} {
 		if equalFold(text, word) {
 			return int64(i % 2), nil
 		}

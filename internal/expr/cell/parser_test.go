@@ -73,9 +73,23 @@ func TestSpellings(t *testing.T) {
 		{"float", Options{DecimalMark: ".", Semicolons: true}, map[string]string{"1,234": "1234", "1.234": "1.234", "12,5": "!decimal_mark"}},
 		{"decimal(2)", Options{}, map[string]string{
 			"1": "1.00", "-0.05": "-0.05", "1.230": "1.23", "1.234": "!2 digits after", "125e-2": "1.25",
-			"9999999999999999.99": "9999999999999999.99", "10000000000000000": "!18 digits",
+			"9999999999999999.99": "9999999999999999.99", "10000000000000000": "10000000000000000.00",
+			"-999999999999999999999999999999999999.99": "-999999999999999999999999999999999999.99", "1e36": "!38 digits",
 		}},
-		{"decimal(18)", Options{}, map[string]string{"0.5": "0.500000000000000000", "1": "!18 digits"}},
+		{"decimal(18)", Options{}, map[string]string{"0.5": "0.500000000000000000", "1": "1.000000000000000000"}},
+		{"decimal(37)", Options{}, map[string]string{"1.5": "1.5000000000000000000000000000000000000", "10": "!38 digits"}},
+		{"decimal(2)", Options{Round: true}, map[string]string{"-2.675": "-2.68", "0.004": "0.00", "-0.0009": "0.00", "0.995": "1.00", "1,234": "!decimal_mark"}},
+		{"int", Options{Round: true}, map[string]string{"2.5": "3", "-0.5": "-1", "9223372036854775807.5": "!64 bits"}},
+		{"decimal(2)", Options{Unit: "$", Format: Accounting}, map[string]string{
+			"$1,200.50": "1200.50", "($7.25)": "-7.25", "$ (40.00)": "-40.00", "-$3": "-3.00", "$-3": "-3.00", "7.25- $": "-7.25", "7.25 $-": "-7.25", "$ -": "0.00", "—": "0.00", "4": "4.00",
+			"$": "!expected", "€2": "!expected", "$2$": "!expected", "(-2)": "!expected", "-2-": "!expected", "(2": "!expected", "()": "!expected",
+		}},
+		{"float", Options{Unit: "EUR", DecimalMark: ","}, map[string]string{"1.200,5 EUR": "1200.5", "EUR-3": "-3", "(3) EUR": "!expected", "-": "!expected"}},
+		{"bool", Options{}, map[string]string{"t": "true", "F": "false"}},
+		{"timestamp", Options{Round: true}, map[string]string{
+			"2024-03-01 23:59:59.9999995": "2024-03-02T00:00:00Z", "2024-03-01 10:00:00.123456499": "2024-03-01T10:00:00.123456Z",
+		}},
+		{"timestamp", Options{Round: true, Format: "%d/%m/%Y %H:%M:%S"}, map[string]string{"01/03/2024 10:00:00.0000005": "2024-03-01T10:00:00.000001Z"}},
 		{"date", Options{}, map[string]string{
 			"2024-03-05": "2024-03-05", "2024/3/5": "2024-03-05", "5 Mar 2024": "2024-03-05", "Mar 5, 2024": "2024-03-05", "Mar 5 2024": "2024-03-05",
 			"05.03.2024": "2024-03-05", "2024年3月5日": "2024-03-05", "20240305": "2024-03-05", "05-MAR-2024": "2024-03-05",

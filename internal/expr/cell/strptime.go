@@ -116,7 +116,6 @@ type reading struct {
 	parts    [partCount]int
 	given    [partCount]bool
 	micros   int64
-	tooFine  bool
 	zoneName []byte // an abbreviation such as CET
 }
 
@@ -134,9 +133,6 @@ func (f *timeFormat) parse(text []byte, zone *time.Location) (moment, error) {
 	}
 	if len(r.rest) > 0 {
 		return moment{}, f.errMismatch
-	}
-	if r.tooFine && !f.truncates {
-		return moment{}, errTooFine
 	}
 	if err := r.findDay(f.errMismatch); err != nil {
 		return moment{}, err
@@ -283,11 +279,9 @@ func (r *reading) fraction(limit int) int {
 	const microDigits = 6
 	value, count := r.digits(min(limit, microDigits))
 	r.micros = int64(value) * column.Pow10[microDigits-count]
-	for ; count < limit && len(r.rest) > 0 && isDigit(r.rest[0]); count++ {
-		r.tooFine = r.tooFine || r.rest[0] != '0'
-		r.rest = r.rest[1:]
-	}
-	return count
+	var more int
+	r.finer, more = r.readFiner(limit - count)
+	return count + more
 }
 
 // readZoneName reads CET, UTC, UTC+3 or +03. Where the format also has %z, that gives the offset.

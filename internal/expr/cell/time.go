@@ -15,7 +15,7 @@ var (
 	errDayNumber = errors.New("expected a date, not a spreadsheet's day number; give the cells a date format there, and save again")
 	errNoSuchDay = errors.New("expected a day that the calendar has, in the years 1 to 9999")
 	errTimeOfDay = errors.New("expected a date without a time of day; read it as a timestamp, of which date() gives the day")
-	errTooFine   = errors.New(`a timestamp holds microseconds; to drop finer digits give a format with %N, such as "%Y-%m-%dT%H:%M:%S.%N%z"`)
+	errTooFine   = TooFine{errors.New(`a timestamp holds microseconds; to drop finer digits give a format with %N, such as "%Y-%m-%dT%H:%M:%S.%N%z"`)}
 
 	errSpelling = errors.New("unknown spelling") // becomes errDate or errTimestamp
 )
@@ -29,9 +29,22 @@ var (
 type moment struct {
 	days      int64
 	clock     int64 // microseconds since midnight
+	finer     finerDigits
 	hasClock  bool
 	offset    int // seconds east of UTC
 	hasOffset bool
+}
+
+// finerDigits is what a fraction of a second has below a microsecond.
+type finerDigits struct{ any, halfOrMore bool }
+
+// readFiner reads at most limit digits that follow the microseconds.
+func (s *scanner) readFiner(limit int) (finer finerDigits, count int) {
+	for ; count < limit && len(s.rest) > 0 && isDigit(s.rest[0]); count++ {
+		finer.any, finer.halfOrMore = finer.any || s.rest[0] != '0', finer.halfOrMore || count == 0 && s.rest[0] >= '5'
+		s.rest = s.rest[1:]
+	}
+	return finer, count
 }
 
 func (m *moment) setDay(year, month, day int) error {
@@ -47,7 +60,7 @@ func (m *moment) wall() int64 { return m.days*column.MicrosPerDay + m.clock }
 // date gives the day as written, whatever offset follows it.
 func (p *Parser) date(text []byte) (int64, error) {
 	m, err := p.moment(text, errDate)
-	if err == nil && m.clock != 0 && p.format == nil {
+	if err == nil && (m.clock != 0 || m.finer.any) && p.format == nil {
 		err = errTimeOfDay
 	}
 	return m.days, err
@@ -61,6 +74,12 @@ func (p *Parser) timestamp(text []byte) (int64, error) {
 	micros, exists := m.wall()-int64(m.offset)*column.MicrosPerSecond, true
 	if !m.hasOffset {
 		micros, exists = Instant(m.wall(), p.zone)
+	}
+	switch {
+	case p.round:
+		micros += column.BoolInt(m.finer.halfOrMore)
+	case m.finer.any && (p.format == nil || !p.format.truncates):
+		return 0, errTooFine
 	}
 	const first, last = -719_162 * column.MicrosPerDay, 2_932_897*column.MicrosPerDay - 1 // of the years 1 to 9999
 	switch {
@@ -103,7 +122,7 @@ func (s *scanner) moment() (m moment, err error) {
 	}
 	s.skip("T", ",", ":")
 	s.skipSpaces()
-	m.clock, err = s.clock()
+	m.clock, err = s.clock(&m.finer)
 	if err != nil {
 		return m, err
 	}
@@ -218,7 +237,7 @@ func (s *scanner) year() (int, error) {
 var errShortYear = errors.New(`a year of two digits has several readings; give a format with %y, such as "%d.%m.%y"`)
 
 // clock reads a time of day, as microseconds.
-func (s *scanner) clock() (int64, error) {
+func (s *scanner) clock(finer *finerDigits) (int64, error) {
 	afternoon := s.skip("下午")
 	twelveHours := afternoon || s.skip("上午")
 	s.skipSpaces()
@@ -251,12 +270,7 @@ func (s *scanner) clock() (int64, error) {
 			return 0, errSpelling
 		}
 		fraction = int64(fraction6) * column.Pow10[6-count]
-		for s.skip("0") {
-			continue
-		}
-		if leadingDigits(s.rest) > 0 {
-			return 0, errTooFine
-		}
+		*finer, _ = s.readFiner(len(s.rest))
 	}
 	s.skipSpaces()
 	if !twelveHours {

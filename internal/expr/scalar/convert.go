@@ -88,9 +88,6 @@ func prepareDecimal(s *site) kernel {
 	case column.Float:
 		return floatsToDecimals
 	case column.String:
-		if scale > column.ReadDigits {
-			return s.refuse(1, "a decimal that is read from text has at most %d digits", column.ReadDigits)
-		}
 		return prepareCell(s)
 	default:
 		s.Cheap = true

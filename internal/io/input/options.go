@@ -34,7 +34,7 @@ func checkOptions(in *plan.Input, files *storage.Listing) error {
 	if strings.ContainsAny(in.Comment+in.Delimiter, "\r\n") {
 		mistakes.Addf(in.Pos, "comment and delimiter cannot hold a line end")
 	}
-	if _, err := textfile.EncodingOf(in); err != nil {
+	if _, err := textfile.Encoding(in.Encoding); err != nil {
 		mistakes.Addf(in.Pos, "%v", err)
 	}
 	if _, err := cell.NewParser(column.FloatType, cell.Options{DecimalMark: in.DecimalMark}); err != nil {

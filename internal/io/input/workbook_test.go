@@ -119,7 +119,7 @@ func TestWorkbookSheets(t *testing.T) {
 		{name: "by number", in: plan.Input{SheetNumber: 2}, want: "a,_sheet"},
 		{name: "by name", in: plan.Input{Sheet: "sheet3", SkipBadRows: true}, want: "a,_sheet\n4,\"Sheet3\"\nbad 4 5\tx"},
 		{name: "all", in: plan.Input{Sheet: "*", SkipBadRows: true}, want: "a,_sheet\n1,\"Sheet1\"\n4,\"Sheet3\"\nbad 4 5\tx"},
-		{name: "a bad row's sheet", in: plan.Input{Sheet: "*"}, want: `on_error: skip (sheet "Sheet3")`},
+		{name: "a bad row's sheet", in: plan.Input{Sheet: "*"}, want: `no value (sheet "Sheet3")`},
 		{name: "a wrong name", in: plan.Input{Sheet: "Shet1"}, want: `there is no sheet "Shet1"; did you mean "Sheet1"?`},
 		{name: "a wrong number", in: plan.Input{SheetNumber: 4}, want: "the sheets are Sheet1, Sheet2, Sheet3"},
 		{name: "a sheet without the column", in: plan.Input{Sheet: "*"}, fields: "title:string", want: `t.xlsx, sheet "Sheet1": there is no column`},

@@ -225,7 +225,7 @@ func (c *compiler) valuesTable(written []job.Row, fields []plan.Field, from *ori
 	options := map[string]textOptions{}
 	fields = collect(fields, func(f plan.Field) plan.Field {
 		f = c.newField(f)
-		options[f.Column.Name] = textOptions{Format: f.Format, Zone: f.Zone, DecimalMark: from.DecimalMark}
+		options[f.Column.Name] = textOptions{Format: f.Format, Zone: f.Zone, Unit: f.Unit, Round: f.Round, DecimalMark: from.DecimalMark}
 		return f
 	})
 	c.noteWrittenOrigins(from, fields, written)

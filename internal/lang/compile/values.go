@@ -72,7 +72,7 @@ func appendValue(out *column.Vector, value job.Value, options textOptions) error
 		return fmt.Errorf("that would round %s; declare it an int, a decimal or a string", value.Text)
 	default:
 		if value.Kind != column.String { // YAML has settled how it is spelled
-			options = textOptions{Zone: options.Zone, DecimalMark: "."}
+			options = textOptions{Zone: options.Zone, Round: options.Round, DecimalMark: "."}
 		}
 		parser, err := cell.NewParser(out.Type, options)
 		if err != nil {

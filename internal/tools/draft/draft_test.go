@@ -77,7 +77,7 @@ func TestJobReadsItsFile(t *testing.T) {
 		{"total.txt", "n;v\na;1\nb;2\nTotal;3\n", "bottom: 1", "n,v\na,1\nb,2\n"},
 		{"two rows.csv", "town,sales,\n,2023,2024\nOslo,1,2\n", "under_header: 1", "town,sales,column3\nOslo,1,2\n"},
 		{"part-00000", "\"a\t1\nb\t2\n", "column2: int", "column1,column2\n\"\"\"a\",1\nb,2\n"},
-		{"000000_0", "a\x011\nb\x012\n", `delimiter: "\x01"`, "column1,column2\na,1\nb,2\n"},
+		{"000000_0", "a\x011\nb\x012\n", "column2: int", "column1,column2\na,1\nb,2\n"},
 		{"codes.tsv", "a\tb\tc\td\n1234567890123456\t+4912345678\t192.168.100.200\t0.12345678901234567890123\n", "too many digits",
 			"a,b,c,d\n1234567890123456,+4912345678,192.168.100.200,0.12345678901234567890123\n"},
 		{"types.csv", "b,f,t,e\nyes,1e3,2024-01-01 00:00:00,\n", "t: timestamp", "b,f,t,e\ntrue,1000,2024-01-01T00:00:00Z,\n"},

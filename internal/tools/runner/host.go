@@ -86,8 +86,8 @@ func IsClosedPipe(err error) bool {
 	return errors.Is(err, commit.ErrReaderGone) || ok && failure.Path == os.Stdout.Name() && errors.Is(failure, syscall.EPIPE)
 }
 
-// IsBadRow reports whether err is about a row that on_error: skip would leave out, if it were set.
+// IsBadRow reports whether err is about a row that on_error: skip would leave out, if it were set, and that no option reads.
 func IsBadRow(err error) bool {
 	var row input.BadRow
-	return errors.As(err, &row) && row.Stops
+	return errors.As(err, &row) && row.Stops && !row.Mendable
 }

@@ -36,7 +36,7 @@ func UnquotedReader(delimiter string) *format.Reader {
 
 func newReader(model file, options ...string) *format.Reader {
 	return &format.Reader{
-		Options: append(options, "header", "skip", "comment", "delimiter", "trim", "encoding", "rest", "column", "optional"),
+		Options: append(options, "header", "skip", "comment", "delimiter", "trim", "pad", "escape", "encoding", "rest", "column", "optional"),
 		Check:   model.check, FindsDelimiter: true,
 		Survey: func(src *source.File) (*source.Survey, error) {
 			f := model

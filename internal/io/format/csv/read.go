@@ -29,6 +29,15 @@ func (f *file) check(in *plan.Input, mistakes *diag.List) {
 	} else if quote := f.quoteOf(in); quote != 0 && strings.IndexByte(in.Delimiter, quote) >= 0 {
 		mistakes.Addf(in.Pos, `delimiter %s holds the quote; set another quote, or quote: ""`, diag.Quote(in.Delimiter))
 	}
+	switch escape := in.Escape; {
+	case escape == "":
+	case len(escape) > 1 || strings.ContainsAny(escape, " \t\r\n\x00") || strings.Contains(in.Delimiter, escape):
+		mistakes.Addf(in.Pos, `escape must be one ASCII character other than a space or the delimiter, such as \ or '\', not %s`, diag.Quote(escape))
+	case len(in.Delimiter) > 1 && f.quoteOf(in) == 0:
+		mistakes.Addf(in.Pos, "without quotes, escape needs a delimiter of one ASCII character")
+	case !f.unquoted && in.Quote == nil && cmp.Or(in.Delimiter, f.usual) == "\t" && escape != `"`:
+		mistakes.Addf(in.Pos, `a file with tabs and escapes has two readings; set quote: "" if MySQL or PostgreSQL wrote it, or quote: '"' if Spark did`)
+	}
 	if in.Delimiter == `\t` {
 		mistakes.Addf(in.Pos, `delimiter is a backslash and a t; for a tab write "\t", in double quotes`)
 	}
@@ -47,6 +56,17 @@ func (f *file) quoteOf(in *plan.Input) byte {
 	}
 }
 
+// escapeOf takes the quote for no escape: that is how Spark is told to double its quotes.
+func (f *file) escapeOf(in *plan.Input) byte {
+	if in.Escape == "" || in.Escape[0] == f.quoteOf(in) {
+		return 0
+	}
+	return in.Escape[0]
+}
+
+// hiveDelimiter stands between the cells of Hive's text, in which \N is null.
+const hiveDelimiter = "\x01"
+
 // file is a csv or tsv file.
 type file struct {
 	usual      string   // the format's own delimiter
@@ -62,14 +82,17 @@ type file struct {
 
 func (f *file) newTop(t *textfile.Text) (*texttable.Top, error) {
 	in := t.Src.Input
-	f.text, f.top.Quote = t, f.quoteOf(in)
+	f.text, f.top.Quote, f.top.Escape = t, f.quoteOf(in), f.escapeOf(in)
 	if f.unquoted {
 		f.delimiters = []string{cmp.Or(in.Delimiter, f.usual)}
+		if end, _ := t.LineEnd(0); in.Delimiter == "" && bytes.Contains(t.Head[:end], []byte(hiveDelimiter)) {
+			f.delimiters[0] = hiveDelimiter
+		}
 		return &texttable.Top{Text: t, Cut: f.cutTop}, nil
 	}
 	start := strings.ToLower(string(bytes.TrimSpace(t.Head[:min(len(t.Head), 64)])))
 	if strings.HasPrefix(start, "<!doctype html") || strings.HasPrefix(start, "<html") || strings.HasPrefix(start, "<?xml") {
-		return nil, t.Src.Errorf("this is not %s text, but a web page or XML; download or export the data again", t.Src.FormatName)
+		return nil, t.Src.Errorf("this is not %s text, but a web page or XML; download or export the data again, or set format: xml, or xls for a page with a table", t.Src.FormatName)
 	}
 	announced := f.announcedDelimiter()
 	switch {
@@ -164,8 +187,8 @@ func (f *file) open(src *source.File) (decode.Splitter, error) {
 		return t.NoRows(), nil
 	}
 	f.width, f.advice = widthOf(t), t.HeaderAdvice()
-	f.width.KeepNulls = f.unquoted
-	f.dialect = delimited.Dialect{Delimiter: f.delimiters[t.Found.Reading], Quote: f.top.Quote, Comment: src.Input.Comment}
+	f.width.KeepNulls, f.width.Pad = f.unquoted, src.Input.Pad
+	f.dialect = delimited.Dialect{Delimiter: f.delimiters[t.Found.Reading], Quote: f.top.Quote, Escape: f.top.Escape, Comment: src.Input.Comment}
 	f.dialect.Trim = src.Input.Trim != nil && *src.Input.Trim
 	if record := t.HeaderRecord(t.Found); record != nil {
 		f.cutAs(record, f.dialect.Delimiter)
@@ -217,7 +240,7 @@ func (f *file) decode(d *decode.Decoder, src *source.File, cells []int, records 
 		}
 		r.Text, r.Semicolons = text, f.dialect.Delimiter == ";"
 		for _, bad := range cutter.Faults {
-			r.Faults = append(r.Faults, f.fault(bad))
+			r.Faults = append(r.Faults, f.fault(bad, cutter.Record(bad.Row)))
 		}
 		f.text.CheckEncoding(records[:used], r)
 		for i, cell := range cells {
@@ -225,6 +248,9 @@ func (f *file) decode(d *decode.Decoder, src *source.File, cells []int, records 
 				r.SetMissing(i)
 			} else {
 				cutter.Column(r.Cells[i], cell)
+			}
+			if f.unquoted && f.dialect.Delimiter == hiveDelimiter && f.dialect.Escape == 0 {
+				delimited.MarkHiveNulls(r.Cells[i])
 			}
 		}
 		if err := d.Deliver(src, r); err != nil {
@@ -235,7 +261,11 @@ func (f *file) decode(d *decode.Decoder, src *source.File, cells []int, records 
 	return nil
 }
 
-func (f *file) fault(bad delimited.Fault) decode.Fault {
+func (f *file) fault(bad delimited.Fault, record []byte) decode.Fault {
+	escapes := func(text string) bool { return bytes.Contains(record, []byte(`\`+text)) }
+	if f.dialect.Escape == 0 && f.dialect.Quote != 0 && escapes(string(f.dialect.Quote)) {
+		return decode.Fault{Row: bad.Row, Mendable: true, Reason: `a backslash stands before a quote; if it escapes that, as Spark and MySQL write, set escape: \`}
+	}
 	if bad.Stray {
 		return decode.Fault{Row: bad.Row, Reason: "text follows a closing quote; " + textfile.QuoteAdvice}
 	}
@@ -245,7 +275,12 @@ func (f *file) fault(bad delimited.Fault) decode.Fault {
 		expected = f.width.Min
 	}
 	advice := " (a cell that holds the delimiter needs quotes)"
-	if f.unquoted {
+	switch {
+	case escapes(f.dialect.Delimiter) && f.unquoted:
+		advice = ` (if a backslash escapes the delimiter, set escape: \)`
+	case escapes(f.dialect.Delimiter):
+		advice = ` (if a backslash escapes the delimiter, set escape: \ and quote: "")`
+	case f.unquoted:
 		advice = " (for cells in quotes, set format: csv or tsv)"
 	}
 	result := texttable.WrongWidth(bad.Row, bad.Cells, expected, more, advice)
@@ -256,5 +291,6 @@ func (f *file) fault(bad delimited.Fault) decode.Fault {
 		result.Reason += "; if the file has one column, set a delimiter that it does not hold"
 	}
 	result.Reason += f.advice
+	result.Mendable = result.Mendable || escapes(f.dialect.Delimiter)
 	return result
 }

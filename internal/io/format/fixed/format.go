@@ -3,7 +3,9 @@ package fixed
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -69,7 +71,7 @@ func open(src *source.File) (decode.Splitter, error) {
 }
 
 func newCutter(src *source.File, places []int) chunks.LineCutter {
-	stored, _ := textfile.EncodingOf(src.Input) // it has been checked
+	stored, _ := textfile.Encoding(src.Input.Encoding) // it has been checked
 	if strings.HasPrefix(strings.ToLower(src.Input.Encoding), "utf") {
 		stored = nil
 	}
@@ -113,8 +115,8 @@ func cutBytes(cells, lines *column.Vector, from, to uint32, stored encoding.Enco
 		for i, target := range [2]uint32{from, to} {
 			for width < target && at < len(text) {
 				_, size := utf8.DecodeRune(text[at:])
-				n, _, _ := encoder.Transform(scratch[:], text[at:at+size], true) // what it cannot encode is a bad row already
-				at, width = at+size, width+uint32(n)
+				n, _, _ := encoder.Transform(scratch[:], text[at:at+size], true)
+				at, width = at+size, width+uint32(cmp.Or(n, unencodedWidth(text[at:])))
 			}
 			ends[i] = at
 			if width > target {
@@ -124,4 +126,13 @@ func cutBytes(cells, lines *column.Vector, from, to uint32, stored encoding.Enco
 		cells.AppendBytes(bytes.Trim(text[ends[0]:ends[1]], " "))
 	}
 	return broken
+}
+
+// unencodedWidth returns the bytes of a character that its encoding decodes, but does not encode:
+// a control that a code page leaves out, or one that gbk takes from gb18030.
+func unencodedWidth(text []byte) int {
+	if r, _ := utf8.DecodeRune(text); unicode.IsControl(r) {
+		return 1
+	}
+	return 4
 }

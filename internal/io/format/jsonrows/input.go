@@ -7,7 +7,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"sync/atomic"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -18,6 +17,7 @@ import (
 	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/textfile"
+	"mrspec/internal/io/read/turns"
 	"mrspec/internal/plan"
 )
 
@@ -85,13 +85,16 @@ func openJSONLines(src *source.File) (decode.Splitter, error) {
 	}))
 }
 
-// jsonSplitter is for records that are not a line each. Its splits take turns to cut some off the file, and decode them in parallel.
+// jsonSplitter is for records that are not a line each.
 type jsonSplitter struct {
-	text    *textfile.Text
-	stream  *Stream
-	turn    chan struct{} // closed when the next split may cut
-	drained atomic.Bool
-	counted int64
+	text   *textfile.Text
+	stream *Stream
+}
+
+// jsonRecords is some records, and the lines on which they start.
+type jsonRecords struct {
+	all   *column.Vector
+	lines []int64
 }
 
 func newJSONSplitter(t *textfile.Text) (decode.Splitter, error) {
@@ -99,57 +102,36 @@ func newJSONSplitter(t *textfile.Text) (decode.Splitter, error) {
 		return nil, cmp.Or(t.Close(), t.Src.Errorf("its records are not a line each, so skip can only drop lines at the top; leave out records with where"))
 	}
 	at, _ := arrayPath(t.Src.Input) // it has been checked
-	s := &jsonSplitter{text: t, stream: NewStream(t, t.Line, at, t.Limit), turn: make(chan struct{})}
-	close(s.turn)
-	return s, nil
+	s := &jsonSplitter{text: t, stream: NewStream(t, t.Line, at, t.Limit)}
+	return turns.New(t.Src, t.Content, s.cut, s.decode), nil
 }
 
-func (s *jsonSplitter) Close() error { return s.text.Close() }
-
-func (s *jsonSplitter) Next() *decode.Split {
-	if s.drained.Load() {
-		return nil
-	}
-	turn, done, taken := s.turn, make(chan struct{}), s.text.Taken()
-	split := &decode.Split{Size: taken - s.counted, Read: func(d *decode.Decoder) error {
-		<-turn
-		records := decode.Kept(d, s.text.Src, func(*source.File) *column.Vector { return column.NewVector(column.StringType) })
-		lines, failure := s.cut(records, done)
-		if err := s.decode(d, records, lines); err != nil {
-			return err
-		}
-		return failure
-	}}
-	s.turn, s.counted = done, taken
-	return split
-}
-
-// cut sets records to a split's worth of them, and returns the lines on which they start.
-func (s *jsonSplitter) cut(records *column.Vector, done chan<- struct{}) (lines []int64, err error) {
+func (s *jsonSplitter) cut(out *jsonRecords) (err error) {
 	const recordCost = 16 // a span and a line
-	defer close(done)
-	records.Reset()
+	if out.all == nil {
+		out.all = column.NewVector(column.StringType)
+	}
+	out.all.Reset()
+	out.lines = out.lines[:0]
 	src := s.text.Src
-	for !s.drained.Load() && int64(len(records.Data)+recordCost*len(lines)) < src.SplitSize {
+	for err == nil && int64(len(out.all.Data)+recordCost*len(out.lines)) < src.SplitSize {
 		var line int64
-		line, err = s.stream.Next(records)
+		line, err = s.stream.Next(out.all)
 		if err == nil && src.FormatName == "json" && s.stream.LoneObject() {
-			err = checkLoneObject(src, records.Bytes(0))
+			err = checkLoneObject(src, out.all.Bytes(0))
 		}
 		if err == nil {
-			lines = append(lines, line)
-		} else {
-			s.drained.Store(true)
+			out.lines = append(out.lines, line)
 		}
 	}
 	if fault := (*Fault)(nil); errors.As(err, &fault) {
-		return lines, src.ErrorAt(fault.Line, "%s", fault.Reason)
+		return src.ErrorAt(fault.Line, "%s", fault.Reason)
 	}
-	return lines, textfile.IgnoreEOF(err)
+	return err
 }
 
-func (s *jsonSplitter) decode(d *decode.Decoder, all *column.Vector, lines []int64) error {
-	src := s.text.Src
+func (s *jsonSplitter) decode(d *decode.Decoder, in *jsonRecords) error {
+	src, all, lines := s.text.Src, in.all, in.lines
 	var records column.Vector
 	text := records.Bytes
 	for from := 0; from < len(lines); from += records.Len() {

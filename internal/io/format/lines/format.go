@@ -18,7 +18,7 @@ func newLinesReader() *format.Reader {
 		Names:   func(*plan.Input) ([]string, error) { return []string{"line"}, nil },
 		ByPlace: true,
 		Cutter:  func(*plan.Input, []int) chunks.LineCutter { return wholeLines },
-	}.Reader()
+	}.Reader("starts")
 	reader.KeepsBlank, reader.KeepsEmpty = true, true
 	return reader
 }

@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"regexp"
 	"slices"
 
 	"mrspec/internal/base/diag"
@@ -24,10 +25,20 @@ type Parts struct {
 func (p Parts) Reader(options ...string) *format.Reader {
 	return &format.Reader{
 		Options: append(options, "header", "skip", "comment", "encoding", "rest", "column"),
-		Check:   func(in *plan.Input, mistakes *diag.List) { p.place(in, in.Fields, mistakes) },
+		Check:   p.check,
 		Survey:  p.survey,
 		Columns: p.Names,
 		Open:    func(src *source.File) (decode.Splitter, error) { return chunks.OpenLines(src, p.newCutter) },
+	}
+}
+
+func (p Parts) check(in *plan.Input, mistakes *diag.List) {
+	p.place(in, in.Fields, mistakes)
+	if _, err := regexp.Compile(in.Starts); err != nil {
+		mistakes.Addf(in.Pos, "starts is not a regular expression in Go's (RE2) syntax: %s", diag.Escape(err.Error()))
+	}
+	if in.Starts != "" && (in.Skip.UnderHeader > 0 || in.Skip.Bottom > 0) {
+		mistakes.Addf(in.Pos, "with starts, skip can only drop lines at the top; leave out records with where")
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // Format is the format's entry.
-var Format = &format.Format{Name: "regex", Reader: lines.Parts{Names: groupNames, Cutter: newCutter}.Reader("pattern")}
+var Format = &format.Format{Name: "regex", Reader: lines.Parts{Names: groupNames, Cutter: newCutter}.Reader("pattern", "starts")}
 
 // groupNames returns the names of the pattern's groups, each once.
 func groupNames(in *plan.Input) ([]string, error) {
@@ -39,7 +39,11 @@ func groupNames(in *plan.Input) ([]string, error) {
 }
 
 func newCutter(in *plan.Input, parts []int) chunks.LineCutter {
-	re, _ := pattern.Compile(in.Pattern, pattern.Memory) // it has been checked
+	written := in.Pattern
+	if in.Starts != "" {
+		written = "(?s)" + written // or a final .* would silently leave out all lines but the first
+	}
+	re, _ := pattern.Compile(written, pattern.Memory) // it has been checked
 	names, _ := groupNames(in)
 	groups := make([][]int, len(parts))
 	for i, part := range parts {

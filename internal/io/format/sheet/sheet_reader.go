@@ -234,6 +234,7 @@ func (s *sheetReader) cellOf(row Row, field, place int) (Cell, error) {
 var (
 	errCellText   = errors.New("the cell's text is not valid in the workbook's encoding")
 	errCellError  = errors.New("the cell holds an error")
+	errPercent    = errors.New("the cell holds a number, and a workbook stores 12.5% as 0.125; leave out the unit, and multiply by 100 in a step")
 	errUncomputed = errors.New("the cell's formula has no stored result; open the workbook in a spreadsheet program, recalculate it and save it")
 )
 
@@ -262,6 +263,8 @@ func (s *sheetReader) appendCell(out *column.Vector, c Cell, parser decode.Typed
 		return errCellError
 	case c.Kind == Error && parser.Field.Declared: // an undeclared column may yet be converted, so it keeps the error's text
 		out.AppendNull()
+	case c.Kind == Number && parser.Field.Unit == "%":
+		return errPercent
 	case exact:
 		out.AppendFloat(c.Value)
 	case !utf8.Valid(s.text):

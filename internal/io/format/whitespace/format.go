@@ -22,7 +22,7 @@ import (
 var Format = &format.Format{
 	Name: "whitespace",
 	Reader: &format.Reader{
-		Options: []string{"header", "skip", "comment", "encoding", "rest", "column", "greedy", "optional"},
+		Options: []string{"header", "skip", "comment", "encoding", "rest", "column", "greedy", "optional", "pad"},
 		Check:   check,
 		Survey:  func(src *source.File) (*source.Survey, error) { return texttable.Survey(src, newWordsTop) },
 		Open:    open,
@@ -38,6 +38,9 @@ func check(in *plan.Input, mistakes *diag.List) {
 		if f.Greedy {
 			mistakes.Addf(f.Pos, "only one field can be greedy, and %s already is", diag.Quote(in.Fields[first].Column.Name))
 		}
+	}
+	if first >= 0 && in.Pad {
+		mistakes.Addf(in.Fields[first].Pos, "with a greedy field, nothing tells which words a short row lacks; leave out pad")
 	}
 	if first >= 0 && in.Rest && !header.HasHeader(in) {
 		mistakes.Addf(in.Fields[first].Pos, "greedy takes the words that are left over, so without a header there are none for rest; declare all fields")
@@ -65,7 +68,7 @@ func open(src *source.File) (decode.Splitter, error) {
 	if t.Found == nil {
 		return t.NoRows(), nil
 	}
-	layout := line.Layout{Greedy: -1}
+	layout := line.Layout{Greedy: -1, Pad: src.Input.Pad}
 	layout.Cells, layout.More = t.Width()
 	if i := slices.IndexFunc(src.Stored, isGreedy); i >= 0 {
 		layout.Greedy = t.Found.Stored[i]

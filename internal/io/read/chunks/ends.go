@@ -94,7 +94,7 @@ func (e *ends) lastLines(tail []byte, from int) int {
 	for left := total.LastRows; left > 0 && start > from; {
 		end := start
 		start = bytes.LastIndexByte(tail[:end-1], '\n') + 1
-		if e.scanner.Quote != 0 && bytes.Count(tail[start:end], []byte{e.scanner.Quote})%2 == 1 {
+		if e.scanner.Quote != 0 && bytes.Count(tail[start:end], []byte{e.scanner.Quote})%2 == 1 || e.hasEscape(tail[max(start-2, from):end]) {
 			return from
 		}
 		if e.counts(tail[start:end]) {
@@ -102,6 +102,10 @@ func (e *ends) lastLines(tail []byte, from int) int {
 		}
 	}
 	return start
+}
+
+func (e *ends) hasEscape(text []byte) bool {
+	return e.scanner.Escape != 0 && bytes.IndexByte(text, e.scanner.Escape) >= 0
 }
 
 // rowStarts returns where the rows that count begin if from is inside quotes or not, and whether a quote stays open.

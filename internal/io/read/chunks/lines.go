@@ -22,6 +22,9 @@ func OpenLines(src *source.File, newCutter func(*source.File) LineCutter) (decod
 		return nil, err
 	}
 	t.DropHeader()
+	if src.Input.Starts != "" && src.Takes("starts") {
+		return openStarts(t, newCutter), nil
+	}
 	return Records(t, delimited.Dialect{}, Lines(t, src, func(d *decode.Decoder, lines *column.Vector, r *decode.Rows) {
 		decode.Kept(d, src, newCutter)(lines, r)
 	}))

@@ -10,13 +10,14 @@ import (
 
 // BadRow is a row that cannot be read.
 type BadRow struct {
-	File   string
-	Line   int64
-	Field  string // empty if the row as a whole is wrong
-	Reason string
-	Text   string // the row as the file has it
-	Cell   string // if it is Field's type that does not hold it
-	Stops  bool   // its input does not skip bad rows
+	File     string
+	Line     int64
+	Field    string // empty if the row as a whole is wrong
+	Reason   string
+	Text     string // the row as the file has it
+	Cell     string // if it is Field's type that does not hold it
+	Mendable bool   // Reason offers a way to read the row
+	Stops    bool   // its input does not skip bad rows
 }
 
 func (b BadRow) Error() string {
@@ -32,6 +33,7 @@ type Fault struct {
 	Row           int
 	Field, Reason string
 	Cell          string
+	Mendable      bool
 }
 
 func (d *Decoder) emitAroundFaults(src *source.File, r *Rows) error {
@@ -44,7 +46,7 @@ func (d *Decoder) emitAroundFaults(src *source.File, r *Rows) error {
 		if err := d.emitRows(done, f.Row); err != nil {
 			return err
 		}
-		bad := BadRow{src.Info.Path, r.Lines[f.Row], f.Field, source.ValidText(f.Reason), source.ValidText(string(r.Text(f.Row))), f.Cell, !src.Input.SkipBadRows}
+		bad := BadRow{src.Info.Path, r.Lines[f.Row], f.Field, source.ValidText(f.Reason), source.ValidText(string(r.Text(f.Row))), f.Cell, f.Mendable, !src.Input.SkipBadRows}
 		if bad.Stops {
 			return bad
 		}

@@ -3,7 +3,6 @@ package decode
 import (
 	"bytes"
 	"fmt"
-	"unicode"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -35,7 +34,7 @@ func NewConverter(in *plan.Input, field plan.Field, place int) Converter {
 // NewParser returns the parser of a field's cells, in a file that is delimited by ";" or not.
 func NewParser(in *plan.Input, f plan.Field, semicolons bool) (*cell.Parser, error) {
 	return cell.NewParser(f.Column.Type, cell.Options{
-		Format: f.Format, Zone: f.Zone, DecimalMark: in.DecimalMark, Semicolons: semicolons || f.PointMayGroup,
+		Format: f.Format, Zone: f.Zone, Unit: f.Unit, Round: f.Round, DecimalMark: in.DecimalMark, Semicolons: semicolons || f.PointMayGroup,
 	})
 }
 
@@ -69,26 +68,6 @@ func (c *Converter) convert(cells *column.Vector, r *Rows, keepEmpty bool) (*col
 		r.Faults = append(r.Faults, CellFault(failure.Row, c.field, cells.Bytes(failure.Row), failure.Err))
 	}
 	return c.values, nil
-}
-
-// CellFault words the failure of a cell.Parser.
-func CellFault(row int, field plan.Field, text []byte, err error) Fault {
-	return Fault{row, field.Column.Name, "cannot read " + diag.Quote(string(text)) + ": " + err.Error() + cellAdvice(field.Column.Type, text), string(text)}
-}
-
-// cellAdvice returns the fix for a cell that is not even near its type.
-func cellAdvice(t column.Type, text []byte) string {
-	const spelling = "0123456789+-−.,eE'’ \t\u00a0\u2009\u202f"
-	switch {
-	case t.Kind == column.String || t.Kind == column.List:
-		return ""
-	case !bytes.ContainsFunc(text, unicode.IsDigit) || text[0] == '#': // as in #DIV/0!
-		return "; list it under nulls if it means no value, or drop such rows with on_error: skip"
-	case t.IsNumber() && (len(bytes.Trim(text, spelling)) > 0 || bytes.HasSuffix(text, []byte("-"))):
-		return "; a number has ASCII digits, any sign in front, and no unit or brackets, so declare a string and convert it in a step"
-	default:
-		return ""
-	}
 }
 
 func markEmpty(cells *column.Vector) {

@@ -20,7 +20,7 @@ func NewTypedParser(in *plan.Input, field plan.Field) (TypedParser, error) {
 	if err != nil {
 		return TypedParser{}, err
 	}
-	plain, err := cell.NewParser(field.Column.Type, cell.Options{Zone: field.Zone, DecimalMark: "."})
+	plain, err := cell.NewParser(field.Column.Type, cell.Options{Zone: field.Zone, Round: field.Round, DecimalMark: "."})
 	return TypedParser{field, own, plain}, err
 }
 

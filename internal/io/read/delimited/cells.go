@@ -39,9 +39,18 @@ func (c *Cutter) Record(row int) []byte {
 func (c *Cutter) Column(out *column.Vector, cell int) {
 	out.Resize(c.count)
 	from := 0
-	for _, fault := range c.Faults {
-		c.spans(out.Spans[from:fault.Row], from, cell)
-		out.Spans[fault.Row], from = column.Span{}, fault.Row+1
+	for faults, short := c.Faults, c.short; len(faults)+len(short) > 0; {
+		var odd Fault
+		if len(short) == 0 || len(faults) > 0 && faults[0].Row < short[0].Row {
+			odd, faults = Fault{Row: faults[0].Row}, faults[1:]
+		} else {
+			odd, short = short[0], short[1:]
+		}
+		c.spans(out.Spans[from:odd.Row], from, cell)
+		out.Spans[odd.Row], from = column.Span{}, odd.Row+1
+		if cell < odd.Cells {
+			out.Spans[odd.Row] = c.span(c.first(odd.Row) + cell)
+		}
 	}
 	c.spans(out.Spans[from:], from, cell)
 	c.finish(out, true)
@@ -77,9 +86,12 @@ func (c *Cutter) finish(cells *column.Vector, wellFormed bool) {
 			cells.Spans[i] = scan.TrimSpaces(c.text, s.Start, s.End)
 		}
 	}
-	if wellFormed && len(c.opening) > 0 && c.unquote(cells.Spans) {
+	switch {
+	case wellFormed && c.Escape != 0 && bytes.IndexByte(c.text, c.Escape) >= 0:
+		c.resolveEscapes(cells)
+	case wellFormed && len(c.opening) > 0 && c.unquote(cells.Spans):
 		c.unescape(cells)
-	} else {
+	default:
 		cells.BorrowData(c.text)
 	}
 }
@@ -138,6 +150,9 @@ func (c *Cutter) Cells(lines []byte, most int) []string {
 	texts := make([]string, cells.Len())
 	for i := range texts {
 		texts[i] = string(cells.Bytes(i))
+		if cells.IsNull(i) {
+			texts[i] = escapedNull
+		}
 	}
 	return texts
 }

@@ -13,6 +13,7 @@ import (
 type Width struct {
 	Min, Filled, Max int
 	KeepSpaces       bool // a line of spaces is a row of one cell, and not blank
+	Pad              bool // a row may have fewer than Min
 	KeepNulls        bool // a record of the right width is a row even if all its cells are empty
 }
 
@@ -28,7 +29,8 @@ type Cutter struct {
 	Scanner
 	Faults []Fault // of the last Cut, in order
 
-	text []byte
+	short []Fault // the rows that Pad has let pass
+	text  []byte
 	// separators has the offset of every delimiter and record end, after a -1 for the start of text.
 	// Cell c of row r lies between the separators first(r)+c and first(r)+c+1.
 	separators  []uint32
@@ -140,7 +142,7 @@ func (c *Cutter) index(lines []byte) {
 	}
 	c.text, c.Faults, c.hasCR = lines, c.Faults[:0], bytes.IndexByte(lines, '\r') >= 0
 	c.separators = scan.AppendOffsets(append(c.separators[:0], math.MaxUint32), c.delimiters)
-	c.strays = c.strays[:0]
+	c.strays, c.short = c.strays[:0], c.short[:0]
 	var escapes, carry uint64
 	for i, closing := range c.closing {
 		after := closing<<1 | carry
@@ -173,7 +175,7 @@ func (c *Cutter) endsCell(text []byte) bool {
 
 // doubtfulStarts marks the bytes that a blank record, a comment or the header can start with.
 func (c *Cutter) doubtfulStarts() (doubtful [256]bool) {
-	for _, b := range []byte{' ', '\t', '\r', '\n', c.Quote, c.Delimiter[0]} {
+	for _, b := range []byte{' ', '\t', '\r', '\n', c.Quote, c.Escape, c.Delimiter[0]} {
 		doubtful[b] = true
 	}
 	if c.Comment != "" {
@@ -186,7 +188,8 @@ func (c *Cutter) doubtfulStarts() (doubtful [256]bool) {
 // startsFilled keeps a row on the fast path although it starts with a doubtful byte, as one in quotes does.
 func (c *Cutter) startsFilled(record []byte) bool {
 	switch first := record[0]; {
-	case first == ' ', first == '\t', first == '\r', first == '\n', first == c.Delimiter[0], first == c.Quote && record[1] == c.Quote:
+	case first == ' ', first == '\t', first == '\r', first == '\n', first == c.Delimiter[0], first == c.Quote && record[1] == c.Quote,
+		first == c.Escape && record[1] == '.':
 		return false
 	default:
 		_, likeHeader := c.Header.cutFrom(record)
@@ -201,7 +204,7 @@ func (c *Cutter) judge(row, at, cells int, width Width) bool {
 	for len(c.strays) > 0 && c.strays[0] < end {
 		stray, c.strays = true, c.strays[1:]
 	}
-	if c.isComment(c.text[start:]) || c.Header.IsRepeatedBy(c.text[start:end]) {
+	if c.isComment(c.text[start:]) || c.Header.IsRepeatedBy(c.text[start:end]) || c.endsData(c.text[start:end]) {
 		return false
 	}
 	filled := cells
@@ -215,7 +218,9 @@ func (c *Cutter) judge(row, at, cells int, width Width) bool {
 			return false
 		}
 	}
-	if stray || cells < width.Min || cells > width.Max || filled > width.Filled {
+	if width.Pad && !stray && cells < width.Min {
+		c.short = append(c.short, Fault{Row: row, Cells: cells})
+	} else if stray || cells < width.Min || cells > width.Max || filled > width.Filled {
 		c.Faults = append(c.Faults, Fault{row, cells, stray})
 	}
 	return true

@@ -17,6 +17,7 @@ import (
 type Dialect struct {
 	Delimiter string // holds no quote and no line end
 	Quote     byte   // 0 if nothing is quoted
+	Escape    byte   // 0 if nothing is escaped
 	Comment   string // starts a line that is no record
 	Trim      bool   // spaces around a cell are no part of it, so a quote may open after them
 	Header    Header // is no row
@@ -29,15 +30,15 @@ type Scanner struct {
 	// After mark: masks of the record ends, of the last byte of each delimiter that is not quoted,
 	// and of the quotes that open and close.
 	ends, delimiters, opening, closing []uint64
-	comments                           []uint64
-	wraps                              []uint64 // the line feeds inside quotes
+	comments, escaped                  []uint64
+	wraps                              []uint64 // the line feeds inside a record
 }
 
 // Summary says where the records end in some lines.
 type Summary struct {
 	First, Last int  // how many bytes there are up to the end of the first and of the last record; 0 if none ends
 	Lines       int  // how many lines there are up to Last
-	Quoted      bool // the lines end inside quotes
+	Quoted      bool // the lines end inside quotes, or in an escaped line feed
 }
 
 // summaryWindow is how much text is summarized at a time, so that it stays in the cache.
@@ -50,7 +51,7 @@ func (s *Scanner) Summarize(lines []byte, quoted bool) Summary {
 	for done := 0; done < len(lines); {
 		window := scan.Lines(lines[done:], summaryWindow)
 		first, last := 0, 0
-		if s.Quote != 0 && bytes.IndexByte(window, s.Quote) >= 0 {
+		if s.Escape != 0 || s.Quote != 0 && bytes.IndexByte(window, s.Quote) >= 0 {
 			sum.Quoted = s.mark(window, sum.Quoted)
 			first, last = bounds(s.ends)
 		} else if !sum.Quoted {
@@ -89,11 +90,20 @@ func (s *Scanner) mark(lines []byte, quoted bool) bool {
 	s.ends = scan.Masks(s.ends, lines, '\n')
 	s.markDelimiters(lines)
 	s.opening, s.closing, s.wraps = s.opening[:0], s.closing[:0], s.wraps[:0]
+	if s.Escape != 0 {
+		s.markEscaped(lines)
+	}
+	if s.Escape != 0 && s.Quote == 0 {
+		return s.dropEscapedSeparators(lines)
+	}
 	if s.Quote == 0 || !quoted && bytes.IndexByte(lines, s.Quote) < 0 {
 		return false
 	}
 	s.markComments(lines)
 	s.opening = scan.Masks(s.opening, lines, s.Quote)
+	for i := 0; s.Escape != 0 && i < len(s.opening); i++ {
+		s.opening[i] &^= s.escaped[i]
+	}
 	s.closing, s.wraps = column.Sized(s.closing, len(s.opening)), column.Sized(s.wraps, len(s.opening))
 
 	// Between blocks, inside is all ones within quotes, and mayOpen is 1 if a quote could open at the next byte.

@@ -11,6 +11,7 @@ import (
 type Layout struct {
 	Cells  int
 	More   bool // further words are allowed, and ignored
+	Pad    bool // fewer words are allowed
 	Greedy int  // the cell that takes the words that the others leave over, or -1
 }
 
@@ -40,7 +41,7 @@ func (w *Words) Cut(lines *column.Vector, layout Layout, misfit func(row, words 
 			for next = at; edges[next] < s.End; {
 				next += 2
 			}
-			if words := (next - at) / 2; words < layout.Cells || !layout.More && layout.Greedy < 0 {
+			if words := (next - at) / 2; words < layout.Cells && !layout.Pad || words > layout.Cells && !layout.More && layout.Greedy < 0 {
 				misfit(row, words)
 				at = next
 			}
@@ -74,7 +75,7 @@ func (w *Words) Column(out *column.Vector, cell int) {
 	fromStart, fromEnd := uint32(2*cell), uint32(2*(w.layout.Cells-cell))
 	for i, r := range w.rows {
 		switch {
-		case r.from == r.to:
+		case r.from+fromStart >= r.to:
 			spans[i] = column.Span{}
 		case greedy < 0 || cell < greedy:
 			spans[i] = column.Span{Start: edges[r.from+fromStart], End: edges[r.from+fromStart+1]}

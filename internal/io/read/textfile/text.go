@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"mrspec/internal/base/memory"
@@ -50,58 +49,69 @@ func Open(src *source.File) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
+	t, err := from(src, c, func([]byte) string { return "" })
+	if err == nil && t.endsLinesInCR() {
+		t.pipe(&returnsToFeeds{})
+	}
+	return t, err
+}
+
+// OpenMarkup reads content as XML or a web page, which may declare its own encoding. It closes content if it fails.
+func OpenMarkup(src *source.File, content *unpack.Content) (*Text, error) {
+	return from(src, content, declaredEncoding)
+}
+
+func from(src *source.File, c *unpack.Content, declared func(head []byte) string) (*Text, error) {
 	t := &Text{Content: c, Src: src, Limit: recordLimit(src.Ctx), Line: 1}
-	if err := t.start(); err != nil {
+	if err := t.start(declared); err != nil {
 		_ = c.Close()
 		return nil, err
 	}
 	return t, nil
 }
 
-func (t *Text) start() error {
-	from, err := EncodingOf(t.Src.Input)
-	if err != nil {
-		return err
-	}
+func (t *Text) start(declared func(head []byte) string) error {
 	t.fill()
+	name := t.Src.Input.Encoding
 	switch {
 	case bytes.HasPrefix(t.Head, []byte("\uFEFF")):
 		t.Consume(len("\uFEFF"))
-		return nil
-	case bytes.HasPrefix(t.Head, []byte("\xFF\xFE")) || bytes.HasPrefix(t.Head, []byte("\xFE\xFF")):
-		from = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
+		name = ""
+	case bytes.HasPrefix(t.Head, []byte("\xFF\xFE")):
+		t.Head, name = t.Head[2:], "utf-16le"
+	case bytes.HasPrefix(t.Head, []byte("\xFE\xFF")):
+		t.Head, name = t.Head[2:], "utf-16be"
 	case t.Src.Input.Content != nil: // it comes from the job file, which is UTF-8
-		from = nil
+		name = ""
+	case name == "":
+		name = declared(t.Head)
 	}
-	if what := notText(t.Head, t.Src.Signatures); what != "" {
+	if what := WhatIs(t.Head, t.Src.Signatures); what != "" {
 		return t.Src.Errorf("this is not %s text, but %s", t.Src.FormatName, what)
 	}
-	if from != nil {
-		raw := *t
-		t.Content = &unpack.Content{Reader: transform.NewReader(&raw, from.NewDecoder()), Taken: t.Taken, Close: t.Close}
-		t.Head, t.Err, t.decoded = nil, nil, true
-		t.fill()
+	encoding, err := Encoding(name)
+	if err != nil {
+		return t.Src.Errorf("%w", err)
 	}
-	if len(t.Head) >= 4 && (t.Head[0] == 0 && t.Head[2] == 0 || t.Head[1] == 0 && t.Head[3] == 0) {
+	if encoding != nil {
+		t.pipe(encoding.NewDecoder())
+		t.decoded = true
+	}
+	if len(t.Head) >= 4 && (t.Head[0] == 0 && t.Head[2] == 0 || t.Head[1] == 0 && t.Head[3] == 0) && !looksBinary(t.Head) {
 		return t.Src.Errorf("this is not %s text: it has zero bytes; if it is UTF-16, set encoding: utf-16le or utf-16be", t.Src.FormatName)
+	}
+	if looksBinary(t.Head) || isUTF16(name) && hasManyInvalid(t.Head) {
+		return t.Src.Errorf("this is not %s text, but binary data of a kind that mrspec does not know; export it as CSV or Parquet", t.Src.FormatName)
 	}
 	return nil
 }
 
-// notText says what a file is that starts like a well-known binary one.
-func notText(head []byte, formats []source.Signature) string {
-	for _, kind := range slices.Concat(formats, []source.Signature{
-		{Magic: "\x1f\x8b\x08", What: "gzip data; give it a name that ends in .gz, or unpack it"},
-		{Magic: "\x28\xb5\x2f\xfd", What: "zstd data; give it a name that ends in .zst, or unpack it"},
-		{Magic: "BZh91AY&SY", What: "bzip2 data; give it a name that ends in .bz2, or unpack it"},
-		{Magic: "\xfd7zXZ", What: "xz data; unpack it"},
-		{Magic: "%PDF-", What: "a PDF document"},
-	}) {
-		if bytes.HasPrefix(head, []byte(kind.Magic)) {
-			return kind.What
-		}
-	}
-	return ""
+// pipe has all that is not yet consumed go through a transformer.
+func (t *Text) pipe(through transform.Transformer) {
+	raw := *t
+	t.Content = &unpack.Content{Reader: transform.NewReader(&raw, through), Taken: t.Taken, Close: t.Close}
+	t.Head, t.Err = nil, nil
+	t.fill()
 }
 
 // fill lengthens head, and reports whether that may have worked.
@@ -207,11 +217,8 @@ func OpenLines(src *source.File) (*Text, error) {
 	return t, nil
 }
 
-// skipTop consumes the lines that skip names, and refuses a file whose lines end in CR alone.
+// skipTop consumes the lines that skip names.
 func (t *Text) skipTop() error {
-	if bytes.IndexByte(t.Head, '\n') < 0 && bytes.IndexByte(bytes.TrimRight(t.Head, "\r"), '\r') >= 0 {
-		return t.CarriageReturns()
-	}
 	for range t.Src.Input.Skip.Top {
 		end, err := t.LineEnd(0)
 		if err != nil {
@@ -222,9 +229,9 @@ func (t *Text) skipTop() error {
 	return nil
 }
 
-// CarriageReturns returns the failure of a file whose lines end in CR alone.
+// CarriageReturns returns the failure of a file in which only some lines end in CR alone.
 func (t *Text) CarriageReturns() error {
-	return t.Src.Errorf(`its lines end in a carriage return (CR) alone; save it with LF or CRLF line ends, or convert it with tr '\r' '\n'`)
+	return t.Src.Errorf(`some of its lines end in a carriage return (CR) alone, and others do not; save it with one kind of line end, or convert it with tr '\r' '\n'`)
 }
 
 // IgnoreEOF returns err, unless it only says that the text has ended.
@@ -236,10 +243,13 @@ func IgnoreEOF(err error) error {
 }
 
 // QuoteAdvice is the fix for a quote that is out of place.
-const QuoteAdvice = `double a quote that is part of a quoted cell, or set quote: "" if the file quotes nothing`
+const QuoteAdvice = `double a quote that is part of a quoted cell, set escape: \ if a backslash stands before it, or set quote: "" if the file quotes nothing`
 
 // UnclosedQuote returns the failure of a file that ends inside quotes.
 func (t *Text) UnclosedQuote(line int64) error {
+	if in := t.Src.Input; in.Escape != "" && (!t.Src.Takes("quote") || in.Quote != nil && *in.Quote == "") {
+		return t.Src.ErrorAt(line, "the file ends in an escape; it may be cut off")
+	}
 	return t.Src.ErrorAt(line, "a quote in this row is never closed; if the file is not cut off, %s", QuoteAdvice)
 }
 

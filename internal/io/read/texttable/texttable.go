@@ -187,7 +187,7 @@ func WrongWidth(row, found, expected int, more bool, advice string) decode.Fault
 		atLeast = "at least "
 	}
 	if found < expected {
-		advice = ""
+		advice = " (if the file leaves out empty cells at the end of a row, set pad: true)"
 	}
-	return decode.Fault{Row: row, Reason: fmt.Sprintf("expected %s%s, found %d%s", atLeast, english.Plural(expected, "cell", ""), found, advice)}
+	return decode.Fault{Row: row, Mendable: found < expected, Reason: fmt.Sprintf("expected %s%s, found %d%s", atLeast, english.Plural(expected, "cell", ""), found, advice)}
 }

@@ -1,0 +1,102 @@
+package cell
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"mrspec/internal/base/diag"
+)
+
+// Accounting is the format of numbers that are negative in brackets or with a minus behind, and zero as a lone dash.
+const Accounting = "accounting"
+
+// Dress is what people write around the numbers of a column.
+type Dress struct {
+	Unit       string // may stand before or after a number
+	Accounting bool
+}
+
+func (d Dress) check() error {
+	if d.Unit != "" && strings.Trim(d.Unit, "0123456789.,'+-−()eE ") == "" {
+		return fmt.Errorf("unit %s could be part of a number; give a sign or a word, such as $, %% or kg", diag.Quote(d.Unit))
+	}
+	return nil
+}
+
+// strip returns the number in text without its unit and its sign, which may stand in any order around it.
+func (d Dress) strip(text []byte) (bare []byte, negative bool) {
+	unit, signed := []byte(d.Unit), false
+	for {
+		text = bytes.TrimSpace(text)
+		before := len(text)
+		if len(unit) > 0 {
+			text = withoutAffix(text, unit)
+		}
+		switch {
+		case len(text) < before:
+			unit = nil
+		case signed:
+			return text, negative
+		case d.Accounting && isDash(text):
+			return []byte("0"), false
+		default:
+			text, negative = d.withoutSign(text)
+			signed = len(text) < before
+			if !signed {
+				return text, false
+			}
+		}
+	}
+}
+
+func withoutAffix(text, affix []byte) []byte {
+	if rest, found := bytes.CutPrefix(text, affix); found {
+		return rest
+	}
+	return bytes.TrimSuffix(text, affix)
+}
+
+func isDash(text []byte) bool {
+	return string(text) == "-" || string(text) == "–" || string(text) == "—"
+}
+
+func (d Dress) withoutSign(text []byte) (rest []byte, negative bool) {
+	switch {
+	case d.Accounting && len(text) > 1 && text[0] == '(' && text[len(text)-1] == ')':
+		return text[1 : len(text)-1], true
+	case d.Accounting && bytes.HasSuffix(text, []byte("-")):
+		return text[:len(text)-1], true
+	}
+	in := scanner{text}
+	negative = in.sign() < 0
+	return in.rest, negative
+}
+
+// DressOf returns the least dress in which text is a number. It finds a unit that has no digit and stands on one side.
+func DressOf(text []byte) (dress Dress, isNumber bool) {
+	const longestUnit = 12
+	first, last := bytes.IndexFunc(text, unicode.IsDigit), bytes.LastIndexFunc(text, unicode.IsDigit)
+	around := [2][]byte{text}
+	if first >= 0 {
+		if first > 0 && text[first-1] == '.' && (first == 1 || !unicode.IsLetter(rune(text[first-2]))) {
+			first--
+		}
+		around = [2][]byte{text[:first], text[last+1:]}
+	}
+	for _, side := range around {
+		unit := bytes.TrimFunc(side, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()+-−–—", r) })
+		if len(unit) > 0 && len(unit) <= longestUnit {
+			dress.Unit = string(unit)
+		}
+	}
+	for _, accounting := range []bool{false, true} {
+		syntax := anyNumber
+		syntax.dress = Dress{dress.Unit, accounting}
+		if syntax.dress.check() == nil && syntax.reads(text) {
+			return syntax.dress, true
+		}
+	}
+	return Dress{}, false
+}
