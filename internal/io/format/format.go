@@ -17,6 +17,7 @@ type Format struct {
 	Name       string
 	Extensions []string         // in lower case, with the dot; the first is for the files of an output folder
 	Signature  source.Signature // if its files all start alike
+	InHadoop   bool             // Hadoop and Hive write it without an extension, so the Signature decides
 	Reader     *Reader          // nil if it can only be written
 	Writer     *Writer          // nil if it can only be read
 }

@@ -2,13 +2,15 @@ package input
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/csv"
 	"mrspec/internal/io/formats"
-	"mrspec/internal/io/read/unpack"
+	"mrspec/internal/io/read/codec"
+	"mrspec/internal/io/read/textfile"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -24,7 +26,7 @@ func formatOf(in *plan.Input, name string) (*format.Format, error) {
 
 // plainName returns a name in lower case, without the extension of its compression.
 func plainName(name string) string {
-	return strings.TrimSuffix(strings.ToLower(name), unpack.CompressionOf(name))
+	return strings.TrimSuffix(strings.ToLower(name), string(codec.Of(name)))
 }
 
 // storedFormat returns the format of the job's own file of this name, whatever a test gives in its place.
@@ -39,13 +41,16 @@ func storedFormat(in *plan.Input, name string) (*format.Format, error) {
 	if in.Format != "" {
 		return nil, fmt.Errorf("unknown format %s%s", diag.Quote(in.Format), diag.Suggest(in.Format, names))
 	}
+	if path.Ext(plain) == ".orc" {
+		return nil, fmt.Errorf("%s is %s", diag.Quote(name), textfile.ORC)
+	}
 	return nil, fmt.Errorf("the name %s does not tell its format; give input %s a format: one of %s",
 		diag.Quote(name), diag.Quote(in.Name), diag.Choices(names))
 }
 
-// FormatName returns the format in which an input reads a file of this name, or "" if nothing tells.
-func FormatName(in *plan.Input, name string) string {
-	f, err := formatOf(in, name)
+// FormatName returns the format in which an input reads a file, or "" if nothing tells.
+func FormatName(in *plan.Input, file storage.File) string {
+	f, err := formatOf(in, file.TypedName())
 	if err != nil {
 		return in.Format
 	}
@@ -60,8 +65,8 @@ func EmptyIsNull(in *plan.Input) bool {
 
 // HasLines reports whether the rows of a file start on lines of their own, which can be read again.
 func HasLines(in *plan.Input, file storage.File) bool {
-	f, err := storedFormat(in, file.Name)
-	return err == nil && !file.Stream && !f.Reader.Binary && !f.Reader.FreeForm
+	f, err := storedFormat(in, file.TypedName())
+	return err == nil && !file.Stream && !file.IsMember() && in.Starts == "" && !f.Reader.Binary && !f.Reader.FreeForm
 }
 
 func firstPath(in *plan.Input) string {

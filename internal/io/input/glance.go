@@ -62,7 +62,7 @@ func HasSemicolons(ctx context.Context, in *plan.Input) bool {
 	found := false
 	for i := range min(files.Len(), glanceFiles) {
 		file := files.At(i)
-		f, err := formatOf(in, file.Name)
+		f, err := formatOf(in, file.TypedName())
 		if found || err != nil || !f.Reader.FindsDelimiter {
 			continue
 		}
@@ -91,7 +91,7 @@ func TraitsOf(ctx context.Context, in *plan.Input) *Traits {
 	}
 	t := &Traits{EmptyIsNull: true, typed: true}
 	for file := range files.Briefs() {
-		f, err := storedFormat(in, file.Name)
+		f, err := storedFormat(in, file.TypedName())
 		if err != nil {
 			return &Traits{}
 		}
@@ -116,7 +116,7 @@ func WithCommaFractions(ctx context.Context, in *plan.Input, fields plan.Columns
 	if files.Len() == 0 || files.Brief(0).Stream {
 		return nil
 	}
-	if f, err := formatOf(in, files.Brief(0).Name); err != nil || f.Reader.Binary {
+	if f, err := formatOf(in, files.Brief(0).TypedName()); err != nil || f.Reader.Binary {
 		return nil
 	}
 	asText := *in

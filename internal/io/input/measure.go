@@ -33,7 +33,11 @@ func (r *Reader) measure() source.Measure {
 	largest := r.source(place)
 	one := source.Measure{Rows: largest.Info.Size / packedRowSize}
 	switch {
-	case unpack.CompressionOf(largest.Info.Name) != "":
+	case unpack.IsPacked(largest.Info):
+		one.Memory = unpack.Memory(largest.File)
+		if largest.reader.Measure != nil || largest.reader.Costly { // it is held
+			one.Memory += max(largest.Info.Member.Unpacked, largest.Info.Size)
+		}
 	case largest.reader.Measure != nil:
 		if measured, err := largest.reader.Measure(largest.File); err == nil {
 			one = measured

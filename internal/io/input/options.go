@@ -20,6 +20,9 @@ import (
 func checkOptions(in *plan.Input, files *storage.Listing) error {
 	var mistakes diag.List
 	used := usedFormats(in, files, &mistakes)
+	for _, p := range in.Paths {
+		storage.CheckPlace(p, &mistakes)
+	}
 	var first storage.File
 	if files.Len() > 0 {
 		first = files.At(0)
@@ -53,12 +56,12 @@ func checkOptions(in *plan.Input, files *storage.Listing) error {
 func usedFormats(in *plan.Input, files *storage.Listing, mistakes *diag.List) []*format.Format {
 	var names []string
 	for file := range files.Briefs() {
-		names = append(names, file.Name)
+		names = append(names, file.TypedName())
 	}
 	if files.Len() == 0 {
 		for _, p := range in.Paths {
 			// The files in a folder, or behind a pattern, may yet have an extension.
-			if extension := path.Ext(p.Text); in.Format != "" || extension != "" && !strings.ContainsAny(extension, "*?]}") {
+			if extension := path.Ext(p.Text); in.Format != "" || extension != "" && !strings.ContainsAny(extension, "*?]}") && !strings.EqualFold(extension, ".zip") {
 				names = append(names, path.Base(p.Text))
 			}
 		}

@@ -26,8 +26,8 @@ func Draft(in *plan.Input, files []storage.File, size int64) []Piece {
 	var pieces []Piece
 	room := int64(0) // in the last piece
 	for _, file := range files {
-		f, err := formatOf(in, file.Name)
-		if err != nil || file.Size <= size || f.Reader.Costly || unpack.CompressionOf(file.Name) != "" {
+		f, err := formatOf(in, file.TypedName())
+		if err != nil || file.Size <= size || f.Reader.Costly || unpack.IsPacked(file) {
 			work := fileCost + file.Size
 			if work > room {
 				pieces, room = append(pieces, Piece{}), size

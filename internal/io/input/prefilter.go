@@ -17,6 +17,12 @@ func list(ctx context.Context, in *plan.Input) (*storage.Listing, error) {
 	if in.Content != nil {
 		return storage.ListingOf(givenFile(in)), nil
 	}
+	files, err := listPrefiltered(ctx, in)
+	SniffParts(ctx, in, files)
+	return files, err
+}
+
+func listPrefiltered(ctx context.Context, in *plan.Input) (*storage.Listing, error) {
 	if in.Prefilter == nil {
 		return storage.ListWhere(ctx, in.Paths, func([]storage.Partition) bool { return true })
 	}

@@ -140,7 +140,7 @@ func (r *Reader) Sift(sieves []sieve.Sieve, dropped *atomic.Int64) {
 // Rereadable reports whether opening the input again is possible and cheap.
 func (r *Reader) Rereadable() bool {
 	for file := range r.files.Briefs() {
-		if file.Stream || unpack.CompressionOf(file.Name) != "" {
+		if file.Stream || unpack.IsPacked(file) {
 			return false
 		}
 	}
@@ -194,7 +194,7 @@ func (r *Reader) AllowLongSplits(workers int) {
 
 // readsWhole reports whether one worker reads all of a file.
 func (r *Reader) readsWhole(file storage.File) bool {
-	return !file.Stream && (file.Size <= r.splitSize || file.Size <= r.longest && unpack.CompressionOf(file.Name) != "")
+	return !file.Stream && (file.Size <= r.splitSize || file.Size <= r.longest && unpack.IsPacked(file))
 }
 
 // group makes one split of as many whole files as are worth the split size.
@@ -203,7 +203,7 @@ func (r *Reader) group() *decode.Split {
 	for ; r.begun < r.files.Len(); r.begun++ {
 		file := r.files.Brief(r.begun)
 		work += fileCost + file.Size
-		if r.alike[r.shapes[r.begun]].reader.Binary || unpack.CompressionOf(file.Name) != "" {
+		if r.alike[r.shapes[r.begun]].reader.Binary || unpack.IsPacked(file) {
 			work += (inflation - 1) * file.Size
 		}
 		if r.begun > first && (work > r.splitSize || !r.readsWhole(file)) {

@@ -16,7 +16,7 @@ import (
 // shapeKey is the same for files that have the same shape.
 func shapeKey(in *plan.Input, file storage.File) string {
 	var key string
-	if f, err := formatOf(in, file.Name); err == nil {
+	if f, err := formatOf(in, file.TypedName()); err == nil {
 		key = f.Name
 	}
 	for _, p := range file.Partitions {
@@ -27,7 +27,7 @@ func shapeKey(in *plan.Input, file storage.File) string {
 
 // newShape returns a file's format, and what is to be read from the files that are like it.
 func newShape(in *plan.Input, file storage.File, want plan.Columns) (*format.Format, *source.Shape, error) {
-	f, err := formatOf(in, file.Name)
+	f, err := formatOf(in, file.TypedName())
 	if err != nil {
 		return nil, nil, diag.Errorf(in.Pos, "%v", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -27,11 +28,21 @@ type File struct {
 	Size       int64  // 0 for a stream
 	Stream     bool   // standard input, a pipe or a device: read once, in order
 	Partitions []Partition
+	Member     Member
+	Implied    string // the extension that a name without one stands for, if the first bytes have shown that
 
 	Location string // an absolute path, an s3:// URL or Standard
 	Folder   string // the location of the folder that was asked for whole, if the file came with one
 	ID       string // the same for every path that leads to the file; empty for a stream
 	Version  string // changes whenever the file does: its size and time, or its ETag
+}
+
+// TypedName returns the name that tells the file's format.
+func (f File) TypedName() string {
+	if f.Implied == "" || path.Ext(f.Name) != "" {
+		return f.Name
+	}
+	return f.Name + f.Implied
 }
 
 // Locate returns the absolute path or s3:// URL that p stands for, or Standard.

@@ -66,3 +66,8 @@ func (g glob) prefix(positions []int) string {
 func (g glob) valid() bool {
 	return !slices.ContainsFunc(g, func(pattern string) bool { return !doublestar.ValidatePattern(pattern) })
 }
+
+// namesArchive reports whether a pattern such as *.zip has led to one of the positions. A bare * or ** on the way enters no archive.
+func (g glob) namesArchive(positions []int) bool {
+	return slices.ContainsFunc(positions, func(i int) bool { return i > 0 && isArchiveName(g[i-1]) })
+}

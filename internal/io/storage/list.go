@@ -31,7 +31,7 @@ func ListWhere(ctx context.Context, paths []plan.Path, keep func([]Partition) bo
 	if err != nil {
 		return nil, err
 	}
-	if err := dropRepeats(files); err != nil {
+	if err := cmp.Or(dropRepeats(files), refuseUnpackedCopies(files)); err != nil {
 		return nil, err
 	}
 	return files, nil
@@ -103,6 +103,9 @@ func (s *search) run(p plan.Path) error {
 	case n.folder:
 		return s.walk(root, n, s.glob.start())
 	}
+	if isArchiveName(literal) && !n.stream {
+		return s.walkArchive(root, n, s.glob.start())
+	}
 	root.Partitions = PartitionsOf(path.Dir(literal))
 	if s.wanted(root.Location, root.Partitions) {
 		s.add(root, n)
@@ -110,7 +113,7 @@ func (s *search) run(p plan.Path) error {
 	return nil
 }
 
-// split cuts text before its first name that has glob characters and does not exist as it stands.
+// split cuts text before its first name that has glob characters and does not exist as it stands, or else after an archive.
 func (s *search) split(base, text string) (literal, pattern string) {
 	for name := range strings.SplitAfterSeq(text, "/") {
 		if strings.ContainsAny(name, globCharacters) {
@@ -119,6 +122,11 @@ func (s *search) split(base, text string) (literal, pattern string) {
 			}
 		}
 		literal += name
+		if archive := strings.TrimSuffix(literal, "/"); isArchiveName(archive) {
+			if n, err := s.backend.stat(s.ctx, base+archive); err == nil && !n.folder {
+				return archive, text[len(literal):]
+			}
+		}
 	}
 	return literal, text[len(literal):]
 }
@@ -173,6 +181,8 @@ func (s *search) visit(f File, c child, positions []int) error {
 		return s.walk(f, n, positions)
 	case n.stream && inFolder:
 		// A stray pipe or socket would make the job wait for ever.
+	case !n.stream && isArchiveName(f.Name) && (matched || s.glob.namesArchive(positions)):
+		return s.walkArchive(f, n, positions)
 	case matched && (inFolder || !s.foldersOnly):
 		s.add(f, n)
 	}

@@ -33,9 +33,9 @@ func (l *Listing) add(f File) {
 	path, hasName := strings.CutSuffix(f.Path, f.Name)
 	location, isAtName := strings.CutSuffix(f.Location, f.Name)
 	e, shared := entry{size: f.Size}, f
-	if hasName && isAtName && len(f.Name)+len(f.ID) < longest {
+	if hasName && isAtName && !f.IsMember() && len(f.Name)+len(f.ID) < longest {
 		e.text, e.nameEnd, e.idEnd = f.Name+f.ID+f.Version, uint16(len(f.Name)), uint16(len(f.Name)+len(f.ID))
-		shared = File{Path: path, Location: location, Folder: f.Folder, Partitions: f.Partitions, Stream: f.Stream}
+		shared = File{Path: path, Location: location, Folder: f.Folder, Partitions: f.Partitions, Stream: f.Stream, Implied: f.Implied}
 	}
 	if len(l.folders) == 0 || !sharesAll(l.folders[len(l.folders)-1], shared) {
 		l.folders = append(l.folders, shared)
@@ -45,7 +45,7 @@ func (l *Listing) add(f File) {
 }
 
 func sharesAll(a, b File) bool {
-	return a.Path == b.Path && a.Location == b.Location && a.Folder == b.Folder && a.Stream == b.Stream &&
+	return a.Path == b.Path && a.Location == b.Location && a.Folder == b.Folder && a.Stream == b.Stream && a.Member == b.Member && a.Implied == b.Implied &&
 		a.Name == b.Name && a.ID == b.ID && a.Version == b.Version && slices.Equal(a.Partitions, b.Partitions)
 }
 
@@ -131,6 +131,13 @@ func (l *Listing) Drop(unwanted func(i int) bool) {
 		}
 	}
 	l.entries = l.entries[:kept]
+}
+
+// Imply sets the Implied extension of every file.
+func (l *Listing) Imply(extension string) {
+	for i := range l.folders {
+		l.folders[i].Implied = extension
+	}
 }
 
 // sortFrom puts the files from the i-th on in the byte order of their paths.

@@ -31,9 +31,12 @@ func open(ctx context.Context, f File, peek bool) (*Reader, error) {
 		r.path = "standard input"
 	}
 	var err error
-	if f.Stream {
+	switch {
+	case f.Stream:
 		r.content, err = openStream(ctx, f.Location, peek)
-	} else {
+	case f.IsMember():
+		r.content, err = openMember(ctx, f)
+	default:
 		r.content, err = backendOf(f.Location).open(ctx, f)
 	}
 	if err != nil {

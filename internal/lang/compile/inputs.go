@@ -61,7 +61,7 @@ func (c *compiler) compileInput(ctx context.Context, spec *job.Input) *table {
 	if len(paths) > 0 {
 		if slices.Equal(paths, []string{storage.Standard}) && len(in.Paths) > 0 {
 			// Standard input has no name for the format to follow.
-			in.Format = input.FormatName(&in, in.Paths[0].Text)
+			in.Format = input.FormatName(&in, storage.File{Name: in.Paths[0].Text})
 		}
 		in.Paths = collect(paths, func(text string) plan.Path { return plan.Path{Text: text} })
 	} else {

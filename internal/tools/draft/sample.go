@@ -47,7 +47,7 @@ type sampler struct {
 func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
 	format := in.Format
 	if len(files) > 0 {
-		format = input.FormatName(&in, files[0].Name)
+		format = input.FormatName(&in, files[0])
 	}
 	var s *sample
 	var err error

@@ -54,7 +54,7 @@ func looksLikeData(path string) bool {
 	}
 	start, _ := io.ReadAll(io.LimitReader(file, 64<<10)) // what could be read is enough for a guess
 	statesSteps := bytes.Contains(start, []byte(`"steps"`)) || bytes.Contains(start, []byte("steps:"))
-	return !statesSteps && (input.FormatName(&plan.Input{}, path) != "" || bytes.HasPrefix(start, []byte("SQLite format")))
+	return !statesSteps && (input.FormatName(&plan.Input{}, storage.File{Name: path}) != "" || bytes.HasPrefix(start, []byte("SQLite format")))
 }
 
 // checkStandardInput refuses an input that would read what the job itself came from.

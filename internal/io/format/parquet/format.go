@@ -9,7 +9,7 @@ import (
 
 // Format is the format's entry.
 var Format = &format.Format{
-	Name: "parquet", Extensions: []string{".parquet"},
+	Name: "parquet", Extensions: []string{".parquet"}, InHadoop: true,
 	Signature: source.Signature{Magic: "PAR1\x15", What: "a Parquet file; set format: parquet"},
 	Reader: &format.Reader{
 		Options: []string{"rest", "column", "optional"}, Binary: true, StoresNumbers: true, Typed: true, KeepsEmpty: true,
