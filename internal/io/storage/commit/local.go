@@ -66,14 +66,22 @@ func (l *local) replaces(input storage.File, resolved resolver) bool {
 	return os.SameFile(info, l.existing)
 }
 
-func (l *local) oldFiles() ([]string, error) {
+func (l *local) oldFiles() ([]string, error) { return l.surveyOld(true) }
+
+// surveyOld lists no more of a large folder whose other partitions stay than the run needs, or with glance than a sample.
+func (l *local) surveyOld(glance bool) ([]string, error) {
 	if l.existing == nil {
 		return nil, nil
 	}
 	if err := l.checkReplaceable(l.existing); err != nil || l.Kind == File {
 		return nil, err
 	}
-	return storage.OutputFiles(l.location)
+	if l.Kind != Partitions {
+		return storage.OutputFiles(l.location)
+	}
+	s := &survey{root: l.location, wanted: l.mayReplace, glance: glance}
+	err := s.walk(".")
+	return s.files, err
 }
 
 // checkReplaceable says why a rename cannot or should not replace old.
@@ -138,25 +146,32 @@ func (l *local) adopt(attempts []Written) error {
 // prepare makes the staged version whole and durable. It runs under the lock, and looks at
 // the old version afresh, since another run or a user may have changed it during the job.
 func (l *local) prepare() (err error) {
+	l.next.Recover()
 	l.existing, err = statIfExists(l.location)
 	if err != nil {
 		return err
 	}
-	old, err := l.oldFiles()
+	old, err := l.surveyOld(false)
 	if err != nil {
 		return err
 	}
-	kept, _, err := l.divide(old)
+	_, dropped, err := l.divide(old)
 	if err != nil {
 		return err
 	}
-	for _, name := range kept {
-		if err := l.carryOver(name); err != nil {
+	names, whole := slices.AppendSeq(slices.Clone(l.files), maps.Keys(l.folders)), true
+	switch {
+	case l.existing != nil && l.Kind == File:
+		l.noteDrafts([]string{""})
+	case l.existing == nil || len(l.PartitionBy) == 0:
+		l.noteDrafts(dropped)
+	default:
+		names, whole, err = l.preparePartitions(old, dropped)
+		if err != nil {
 			return err
 		}
 	}
-	names := slices.AppendSeq(slices.Clone(l.files), maps.Keys(l.folders))
-	if l.Kind != File {
+	if l.Kind != File && whole {
 		if err := disk.WriteFile(l.staged(storage.SuccessFile), ""); err != nil {
 			return err
 		}
@@ -168,7 +183,7 @@ func (l *local) prepare() (err error) {
 	return l.inherit(names)
 }
 
-// carryOver links an old file into the staged folder, so that even a few partitions are replaced by one exchange.
+// carryOver links an old file into the staged folder, so that several partitions are replaced by one exchange.
 func (l *local) carryOver(name string) error {
 	if err := l.ctx.Err(); err != nil {
 		return err

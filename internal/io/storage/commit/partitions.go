@@ -73,9 +73,11 @@ func (t *Target) divide(old []string) (kept, dropped []string, err error) {
 func (t *Target) inScope(dir string) bool { return t.Scope.Holds(storage.PartitionsOf(dir)) }
 
 // written reports whether the run has made an old subfolder anew, which another program may have escaped in another way.
-func (t *Target) written(dir string) bool {
+func (t *Target) written(dir string) bool { return t.writtenAt(storage.PartitionsOf(dir)) }
+
+func (t *Target) writtenAt(way []storage.Partition) bool {
 	var names []string
-	for _, p := range storage.PartitionsOf(dir) {
+	for _, p := range way {
 		names = append(names, p.Folder())
 	}
 	_, made := t.folders[strings.Join(names, "/")]

@@ -28,7 +28,9 @@ type Stage struct {
 	space    *workspace.Workspace
 	replaced time.Time
 	swapped  bool
-	old      string // where the last version is, once it has left path
+	old      string    // where the last version is, once it has left path
+	patch    *patching // nil if all of path is replaced
+	stuck    bool      // a patch could be neither finished nor undone
 }
 
 // NewStage prepares to replace path, which is absolute and free of links. It first cleans up after
@@ -45,8 +47,27 @@ func NewStage(ctx context.Context, path string, period time.Duration) (*Stage, e
 // New returns the path at which to build the next version.
 func (s *Stage) New() string { return filepath.Join(s.space.Dir, newName) }
 
+// Recover finishes what killed runs began in the path's folder. The caller holds its workspace.Lock.
+func (s *Stage) Recover() {
+	for _, stage := range workspace.Abandoned(filepath.Dir(s.path), stageKind) {
+		rescue(stage)
+	}
+}
+
+// SkipTrash has the version that is replaced deleted at once.
+func (s *Stage) SkipTrash() { s.period = 0 }
+
 // Swap puts the next version in place. The caller holds the workspace.Lock of the path's folder.
-func (s *Stage) Swap() error { return s.swapIn(s.New()) }
+func (s *Stage) Swap() error {
+	if s.patch == nil {
+		return s.swapIn(s.New())
+	}
+	s.replaced = time.Now()
+	if err := s.patch.begin(s.period); err != nil {
+		return err
+	}
+	return s.patch.apply()
+}
 
 func (s *Stage) swapIn(next string) error {
 	s.replaced = time.Now()
@@ -77,6 +98,11 @@ func (s *Stage) Sync() error {
 // Undo takes back a Swap, if there was one, under the same lock.
 // If it fails, the last version will be kept even though the trash is off.
 func (s *Stage) Undo() (err error) {
+	if s.patch != nil {
+		err = s.patch.undo()
+		s.stuck = err != nil
+		return err
+	}
 	undone := filepath.Join(s.space.Dir, undoneName)
 	switch {
 	case s.swapped && s.old == "":
@@ -97,6 +123,9 @@ func (s *Stage) Undo() (err error) {
 // Close moves the version that was replaced to the trash, and removes all else. The caller holds no lock.
 // If it fails, that version stays in the stage for the next run to find.
 func (s *Stage) Close() error {
+	if s.patch != nil {
+		return s.closePatch()
+	}
 	if s.old == "" || s.period <= 0 {
 		s.space.Remove()
 		return nil
@@ -107,6 +136,10 @@ func (s *Stage) Close() error {
 			return err
 		}
 	}
+	return s.toTrash()
+}
+
+func (s *Stage) toTrash() error {
 	s.space.Abandon() // Windows renames no folder with an open file
 	err := keep(s.space.Dir, s.replaced, s.period)
 	if errors.Is(err, fs.ErrNotExist) { // another run's sweep has just done the same
@@ -140,6 +173,10 @@ func replace(path, next, aside string) (former string, err error) {
 
 // rescue disposes of the stage of a killed run, which may hold the only copy of the last version.
 func rescue(stage string) {
+	if p, err := readPatch(stage); err == nil {
+		rescuePatch(stage, p)
+		return
+	}
 	old := filepath.Join(stage, oldName)
 	if disk.Exists(old) {
 		r, err := readRecord(filepath.Join(stage, recordName))

@@ -76,11 +76,10 @@ func keep(stage string, replaced time.Time, period time.Duration) error {
 // discard deletes an entry, under the lock of its folder.
 func discard(entry string) error {
 	// Without its record, a half-deleted entry is never restored.
-	if err := disk.RemoveAll(filepath.Join(entry, recordName)); err != nil {
-		return err
-	}
-	if err := disk.RemoveAll(entry); err != nil {
-		return err
+	for _, name := range []string{recordName, patchName, ""} {
+		if err := disk.RemoveAll(filepath.Join(entry, name)); err != nil {
+			return err
+		}
 	}
 	if index, err := indexDir(); err == nil {
 		_ = disk.Remove(filepath.Join(index, filepath.Base(entry)))

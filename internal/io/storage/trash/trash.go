@@ -28,6 +28,9 @@ type Entry struct {
 	Folder            bool
 	Size              int64 // of all its files
 	Replaced, Expires time.Time
+	// Partial says that the entry stands only for some Subfolders: those that a run replaced, added or removed.
+	Partial    bool
+	Subfolders []string
 
 	dir string
 }
@@ -91,6 +94,9 @@ func (s *Stage) restore(ctx context.Context) (Entry, error) {
 	}
 	entry := slices.MinFunc(entries, newestFirst)
 	s.period = max(s.period, entry.Expires.Sub(entry.Replaced))
+	if entry.Partial {
+		return entry, s.restorePatch(entry)
+	}
 	version := filepath.Join(entry.dir, oldName)
 	if err := s.swapIn(version); err != nil {
 		return Entry{}, cmp.Or(s.Undo(), err)
@@ -174,9 +180,20 @@ func entriesIn(dir string) []Entry {
 	for _, entry := range workspace.Find(dir, entryKind) {
 		replaced, expires, ok := times(entry)
 		r, recordErr := readRecord(filepath.Join(entry, recordName))
+		var subfolders []string
+		p, patchErr := readPatch(entry)
+		if patchErr == nil {
+			r, recordErr = p.record, nil
+			for _, part := range p.parts {
+				subfolders = append(subfolders, part.name)
+			}
+		}
 		info, err := os.Lstat(filepath.Join(entry, oldName))
 		if ok && recordErr == nil && err == nil {
-			entries = append(entries, Entry{Path: filepath.Join(dir, r.path), Folder: info.IsDir(), Replaced: replaced, Expires: expires, dir: entry})
+			entries = append(entries, Entry{
+				Path: filepath.Join(dir, r.path), Folder: info.IsDir(), Replaced: replaced, Expires: expires,
+				Partial: patchErr == nil, Subfolders: subfolders, dir: entry,
+			})
 		}
 	}
 	return entries

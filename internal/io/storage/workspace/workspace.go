@@ -109,12 +109,15 @@ func (w *Workspace) Remove() {
 // Sweep calls dispose, under the lock of dir, for each workspace of this kind whose run has ended.
 func Sweep(dir, kind string, dispose func(path string)) {
 	Tidy(dir, func() {
-		for _, path := range Find(dir, kind) {
-			if abandoned(path) {
-				dispose(path)
-			}
+		for _, path := range Abandoned(dir, kind) {
+			dispose(path)
 		}
 	})
+}
+
+// Abandoned returns the workspaces of this kind whose runs have ended. The caller holds the lock of dir.
+func Abandoned(dir, kind string) []string {
+	return slices.DeleteFunc(Find(dir, kind), func(path string) bool { return !abandoned(path) })
 }
 
 // Find returns the paths in dir's home whose names start with kind.
