@@ -127,6 +127,10 @@ func reference(call *plan.AggregateCall, args []*column.Vector, rows []int) stri
 		return "null"
 	}
 	switch call.Name {
+	case "mode":
+		return referenceMode(x, rows)
+	case "covariance", "corr", "slope", "intercept":
+		return referencePairs(call.Name, x, key, rows)
 	case "first":
 		return texts[0]
 	case "last":

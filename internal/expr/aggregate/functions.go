@@ -44,6 +44,11 @@ var functions = []*Function{{
 	example: "sum(x)", result: "10",
 	CanFail: true, resolve: resolveSum, computation: summing(total),
 }, {
+	name: "sumIf", parameters: "x, condition",
+	doc:     "The sum of x over the rows for which the condition is true; null if there are none.",
+	example: "sumIf(x, x > 1)", result: "9",
+	CanFail: true, resolve: resolveSumIf,
+}, {
 	name: "min", parameters: "x",
 	doc:     "The least value, in the order of sort.",
 	example: "min(x)", result: "1",
@@ -69,6 +74,11 @@ var functions = []*Function{{
 	example: "quantile(x, 0.75)", result: "2.75",
 	resolve: resolveQuantile, computation: ranking(),
 }, {
+	name: "mode", parameters: "x",
+	doc:     "The commonest value that is not null; of several, the least.",
+	example: "mode(x)", result: "2",
+	resolve: likeArgument, computation: voting(),
+}, {
 	name: "variance", parameters: "x",
 	doc:     "The sample variance, as a float; null for fewer than two values.",
 	example: "variance(x)", result: "3",
@@ -78,6 +88,26 @@ var functions = []*Function{{
 	doc:     "The square root of the sample variance.",
 	example: "stddev(x)", result: "1.7320508075688772",
 	CanFail: true, resolve: floatOfNumbers, computation: summing(deviation),
+}, {
+	name: "covariance", parameters: "x, y",
+	doc:     "The sample covariance of the rows that have both, as a float; null for fewer than two.",
+	example: "covariance(x, 2 * x)", result: "6",
+	CanFail: true, resolve: resolvePairs, computation: relating(covariance),
+}, {
+	name: "corr", parameters: "x, y",
+	doc:     "Pearson's correlation of the rows that have both, from -1 to 1; null unless both vary.",
+	example: "corr(x, -x)", result: "-1",
+	resolve: resolvePairs, computation: relating(correlation),
+}, {
+	name: "slope", parameters: "y, x",
+	doc:     "The slope of the least-squares line through the rows that have both; null unless x varies.",
+	example: "slope(3 * x + 1, x)", result: "3",
+	CanFail: true, resolve: resolvePairs, computation: relating(slope),
+}, {
+	name: "intercept", parameters: "y, x",
+	doc:     "The y of that line where x is 0.",
+	example: "intercept(3 * x + 1, x)", result: "1",
+	CanFail: true, resolve: resolvePairs, computation: relating(intercept),
 }, {
 	name: "first", parameters: "x",
 	doc:     "The first value that is not null, in row order.",

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/scalar"
 	"mrspec/internal/plan"
 )
 
@@ -57,6 +58,21 @@ func resolveCountIf(call *plan.AggregateCall) error {
 func resolveSum(call *plan.AggregateCall) error {
 	call.Column.Type = call.Args[0].Type
 	return needNumbers(call)
+}
+
+// resolveSumIf makes the call one of sum. The condition shields x from the other rows.
+func resolveSumIf(call *plan.AggregateCall) error {
+	x, condition := call.Args[0], call.Args[1]
+	if t := condition.Type; t.Kind != column.Bool && t.Kind != column.Null {
+		return fmt.Errorf("sumIf needs a condition as its second argument, not %s; write sumIf(x, condition)", t)
+	}
+	if err := resolveSum(call); err != nil {
+		return err
+	}
+	chosen := &plan.Expr{Kind: plan.Call, Type: x.Type, Name: scalar.Conditional, Source: x.Source, Pos: x.Pos}
+	chosen.Args = []*plan.Expr{scalar.Convert(condition, column.BoolType), x, plan.NullOf(x.Type)}
+	call.Name, call.Args = "sum", []*plan.Expr{chosen}
+	return nil
 }
 
 func floatOfNumbers(call *plan.AggregateCall) error {

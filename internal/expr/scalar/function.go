@@ -115,11 +115,11 @@ var BuiltIn = sync.OnceValue(func() []*Function {
 		}
 	}
 	section("Operators", arithmeticOperators(), comparisonOperators(), logicOperators(), textOperators(), listOperators())
-	section("Numbers", numberFunctions())
+	section("Numbers", numberFunctions(), angleFunctions(), randomFunctions())
 	section("Conversions", conversionFunctions())
-	section("Text", textFunctions(), splitFunctions(), patternFunctions())
+	section("Text", textFunctions(), likenessFunctions(), splitFunctions(), patternFunctions())
 	section("Lists", listFunctions(), lambdaFunctions())
-	section("Time", timeFunctions())
+	section("Time", timeFunctions(), periodFunctions())
 	section("Durations", durationFunctions())
 	return all
 })

@@ -49,24 +49,27 @@ func numberFunctions() []Function {
 	}, {
 		name: "log", signature: "log(x)",
 		doc:     "The natural logarithm. `x` must be above zero.",
-		example: "round(log(1000) / log(10), 9)", result: "3",
-		forms: []form{takes(column.FloatType, onFloats(logarithm), aNumber)},
-	}, {
-		name: "exp", signature: "exp(x)",
-		doc:     "e to the power of `x`.",
-		example: "round(exp(1), 3)", result: "2.718",
-		forms: []form{takes(column.FloatType, onFloats(eachFloat(portable.Exp)), aNumber)},
-	}, {
-		name: "greatest", signature: "greatest(a, b, …)", risk: OnlySize,
-		doc:     "The greatest of values of any one type; null if one of them is.",
-		example: "greatest(3, 7, 5)", result: "7",
-		forms: []form{takes(computed, unified(extreme(1)), anything, anything|repeated)},
-	}, {
-		name: "least", signature: "least(a, b, …)", risk: OnlySize,
-		doc:     "The least of values of any one type; null if one of them is.",
-		example: `least("pear", "apple")`, result: "apple",
-		forms: []form{takes(computed, unified(extreme(-1)), anything, anything|repeated)},
-	}}
+		example: "round(log(10), 3)", result: "2.303",
+		forms: []form{takes(column.FloatType, onFloats(logarithm(portable.Log)), aNumber)},
+	},
+		onNumber("log10", "The logarithm to the base 10.", "log10(1000)", "3", logarithm(portable.Log10)),
+		onNumber("log2", "The logarithm to the base 2.", "log2(0.125)", "-3", logarithm(portable.Log2)),
+		{
+			name: "exp", signature: "exp(x)",
+			doc:     "e to the power of `x`.",
+			example: "round(exp(1), 3)", result: "2.718",
+			forms: []form{takes(column.FloatType, onFloats(eachFloat(portable.Exp)), aNumber)},
+		}, {
+			name: "greatest", signature: "greatest(a, b, …)", risk: OnlySize,
+			doc:     "The greatest of values of any one type; null if one of them is.",
+			example: "greatest(3, 7, 5)", result: "7",
+			forms: []form{takes(computed, unified(extreme(1)), anything, anything|repeated)},
+		}, {
+			name: "least", signature: "least(a, b, …)", risk: OnlySize,
+			doc:     "The least of values of any one type; null if one of them is.",
+			example: `least("pear", "apple")`, result: "apple",
+			forms: []form{takes(computed, unified(extreme(-1)), anything, anything|repeated)},
+		}}
 }
 
 func eachFloat(f func(float64) float64) kernel {
@@ -79,11 +82,13 @@ func eachFloat(f func(float64) float64) kernel {
 
 var errLogarithm = errors.New("only a number above zero has a logarithm")
 
-func logarithm(c *Call) {
-	for i, x := range c.Args[0].Floats {
-		c.Out.Floats[i] = portable.Log(x)
-		if x <= 0 {
-			c.fail(i, errLogarithm)
+func logarithm(log func(float64) float64) kernel {
+	return func(c *Call) {
+		for i, x := range c.Args[0].Floats {
+			c.Out.Floats[i] = log(x)
+			if x <= 0 {
+				c.fail(i, errLogarithm)
+			}
 		}
 	}
 }

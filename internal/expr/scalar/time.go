@@ -21,12 +21,13 @@ func timeFunctions() []Function {
 		}
 	}
 	return []Function{{
-		name: "date", signature: "date(s[, format]), date(t[, zone])",
-		doc:     "Reads a string as a cell is read, or in a strftime `format`. Of a timestamp, its day.",
+		name: "date", signature: "date(s[, format]), date(t[, zone]), date(year, month, day)",
+		doc:     "Reads a string as a cell is read, or in a strftime `format`. Of a timestamp, its day. Three ints must name a day that exists.",
 		example: `date("03/05/2024", "%d/%m/%Y")`, result: "2024-05-03",
 		forms: []form{
 			takes(column.DateType, prepareTimeText, aString, aString|optional),
 			takes(column.DateType, prepareTimeCast, aTime, aZone),
+			takes(column.DateType, plain(dateOfParts), anInt, anInt, anInt),
 		},
 	}, {
 		name: "timestamp", signature: "timestamp(s[, format][, zone]), timestamp(d[, zone])",
@@ -45,9 +46,16 @@ func timeFunctions() []Function {
 		forms: []form{takes(column.StringType, prepareFormatTime, aTime, aString, aZone)},
 	},
 		part("year", "The year.", "2024", yearOf),
+		part("quarter", "The quarter of the year, from 1 to 4.", "1", func(wall int64) int64 { return (monthOf(wall) + 2) / 3 }),
 		part("month", "The month, from 1 to 12.", "3", monthOf),
 		part("day", "The day of the month, from 1.", "2", dayOfMonth),
 		part("hour", "The hour, from 0 to 23.", "8", func(wall int64) int64 { return floorMod(wall, column.MicrosPerDay) / microsPerHour }),
+		part("minute", "The minute, from 0 to 59.", "30", func(wall int64) int64 { return floorMod(wall, microsPerHour) / microsPerMinute }),
+		part("second", "The whole second, from 0 to 59.", "0", func(wall int64) int64 { return floorMod(wall, microsPerMinute) / column.MicrosPerSecond }),
+		part("dayOfYear", "The day of the year, from 1 to 366.", "62", dayOfYear),
+		part("isoWeek", "The week of ISO 8601, from 1 to 53. It starts on Monday, and belongs to the year of its Thursday.", "9",
+			func(wall int64) int64 { return (dayOfYear(thursdayOf(wall)) + 6) / 7 }),
+		part("isoYear", "The year that `isoWeek` counts in.", "2024", func(wall int64) int64 { return yearOf(thursdayOf(wall)) }),
 		part("weekday", "The day of the week, from 1 for Monday to 7.", "6", func(wall int64) int64 { return sinceMonday(dayOf(wall)) + 1 }),
 		{
 			name: "truncate", signature: "truncate(t, unit[, zone])",
@@ -64,7 +72,7 @@ func timeFunctions() []Function {
 			name: "daysBetween", signature: "daysBetween(from, to[, zone])", risk: NoFailure,
 			doc:     "How many calendar days `to` is after `from`, whatever their times of day.",
 			example: `daysBetween("2024-02-01", date("2024-03-01"))`, result: "29",
-			forms: []form{takes(column.IntType, prepareDaysBetween, aTime|aString, aTime|aString, aZone)},
+			forms: []form{takes(column.IntType, between(dayOf), aTime|aString, aTime|aString, aZone)},
 		}, {
 			name: "unix", signature: "unix(t)", risk: NoFailure,
 			doc:     "The whole seconds since 1970 began in UTC. A date counts from its first moment.",
@@ -186,18 +194,6 @@ func prepareAddDays(s *site) kernel {
 		} else {
 			c.setWall(row, wallAt(c.Args[0], row, zone)+min(max(n, -most), most)*column.MicrosPerDay, zone)
 		}
-	})
-}
-
-func prepareDaysBetween(s *site) kernel {
-	for i := range 2 {
-		s.readAsTime(i, column.DateType)
-		if !isTime(s.Args[i].Type) {
-			return s.refuse(i, "%s needs %s here, not a string%s", s.function.title(), aTime, conversionHint(column.StringType, aTime))
-		}
-	}
-	return eachRowWith(zoneAt(s, 2), func(c *Call, row int, zone *time.Location) {
-		c.Out.Ints[row] = dayOf(wallAt(c.Args[1], row, zone)) - dayOf(wallAt(c.Args[0], row, zone))
 	})
 }
 

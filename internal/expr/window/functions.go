@@ -15,6 +15,8 @@ type Function struct {
 	CountsRows bool // its value is the row's place, so a bound on it is a bound on the rows
 	Framed     bool // its first argument is an aggregate
 	CanFail    bool // by itself, when the rows that it holds do not fit in memory or its aggregate overflows
+	// Formula, if set, gives the function's value from place, the window that it resolves to, rows, the number of the key's, and its n.
+	Formula string
 
 	name, parameters     string
 	doc, example, result string // the example is over a column x with the rows 1, 2, 2, 5, ordered by x
@@ -40,6 +42,17 @@ var functions = []*Function{{
 	doc:     "Like rank, but with no gap after a tie.",
 	example: "denseRank()", result: "1, 2, 2, 3",
 	NeedsOrder: true, resolve: resolveRanking, stage: newDenseRank,
+}, {
+	name:    "percentRank",
+	doc:     "How far the rank is from the first row to the last, as a float from 0 to 1; 0 for a key of one row.",
+	example: "round(percentRank(), 2)", result: "0, 0.33, 0.33, 1",
+	NeedsOrder: true, resolve: resolvePercentRank, Formula: "(place - 1) / greatest(rows - 1, 1)",
+}, {
+	name: "ntile", parameters: "n", least: 1, most: 1,
+	doc:     "Which of n groups the row is in, from 1, when the key's rows are cut in order. The first groups get a row more if they must.",
+	example: "ntile(3)", result: "1, 1, 2, 3",
+	resolve: resolveTile,
+	Formula: "let size = div(rows, n); let larger = rows % n; 1 + (place <= larger * (size + 1) ? div(place - 1, size + 1) : div(place - 1 - larger, greatest(size, 1)))",
 }, {
 	name: "lag", parameters: "x[, n]", least: 1, most: 2,
 	doc:     "The x of the row n before this one, by default 1; null if the key has no such row.",

@@ -27,6 +27,17 @@ func resolveRanking(w *plan.Window, _ []*plan.Expr, _ []plan.Ordering) error {
 	return nil
 }
 
+func resolvePercentRank(w *plan.Window, _ []*plan.Expr, _ []plan.Ordering) error {
+	w.Name, w.Column.Type = "rank", column.IntType
+	return nil
+}
+
+func resolveTile(w *plan.Window, args []*plan.Expr, _ []plan.Ordering) (err error) {
+	w.Count, err = countOf(w.Name, args[0], 1)
+	w.Name, w.Column.Type = "rowNumber", column.IntType
+	return err
+}
+
 func resolveOffset(w *plan.Window, args []*plan.Expr, _ []plan.Ordering) (err error) {
 	w.Arg, w.Column.Type, w.Count = args[0], args[0].Type, 1
 	if len(args) == 2 {

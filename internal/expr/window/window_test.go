@@ -304,6 +304,9 @@ func TestDocExamples(t *testing.T) {
 	rows, _ := randomRows(rand.New(rand.NewPCG(1, 7)), 4, 1)
 	rows.Columns[0] = &column.Vector{Type: column.IntType, Ints: []int64{1, 2, 2, 5}}
 	for _, f := range env.Standard().All() {
+		if f.Window != nil && f.Window.Formula != "" {
+			continue // the compiler completes it, and the command's scripts have its example
+		}
 		if f.Scalar != nil {
 			continue
 		}

@@ -133,7 +133,7 @@ func needsColumn(function string, args []*plan.Expr, i int) bool {
 		return i == 0 && !strings.HasPrefix(other.Source, "params.")
 	case !isText(arg): // 60 * 60 is arithmetic, whatever the columns are called, and 2021 - 2020 is not
 		const digitsOfYear = 4
-		return len(arg.Source) >= digitsOfYear && arg.Type == column.IntType && function != "date"
+		return len(arg.Source) >= digitsOfYear && arg.Type == column.IntType && function != "date" && function != "random"
 	case function == "+": // "Total" + ": " + name starts with a label, and "First" + " " + "Last" does not
 		return i == 1 && !strings.Contains(other.Source, "params")
 	case function == "date" || function == "timestamp": // a column may be named for a day, and still hold no dates

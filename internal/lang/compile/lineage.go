@@ -19,7 +19,7 @@ type lineage struct {
 }
 
 // pickingAggregates give values of their first argument.
-var pickingAggregates = []string{"min", "max", "first", "last", "minBy", "maxBy", "collect", "collectDistinct"}
+var pickingAggregates = []string{"min", "max", "first", "last", "minBy", "maxBy", "collect", "collectDistinct", "mode"}
 
 func newLineage(origins map[plan.ColumnID]*origin, nodes []*plan.Node) *lineage {
 	l := &lineage{nodes: nodes, origins: origins, values: map[plan.ColumnID][]*plan.Expr{}, lists: map[*plan.Expr]*plan.Expr{}}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/env"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
@@ -85,7 +86,21 @@ func (w *windower) call(call typecheck.GroupCall) *plan.Expr {
 	resolved.Column = w.c.plan.NewColumn(diag.Shorten(call.Source), resolved.Column.Type)
 	round := w.place(resolved.Column, max(w.lastRound(windowArgs(resolved)), 0))
 	round.windows = append(round.windows, resolved)
+	if call.Window.Formula != "" {
+		return w.formula(call, resolved)
+	}
 	return plan.Ref(resolved.Column)
+}
+
+// formula gives a function that follows from a row's place and the number of its key's rows, so that no rows are held for it.
+func (w *windower) formula(call typecheck.GroupCall, place plan.Window) *plan.Expr {
+	count := w.c.internalCall("count")
+	count.Source = "count()"
+	values := map[string]*plan.Expr{"place": plan.Ref(place.Column), "rows": w.shareTotal(count), "n": intConstant(place.Count)}
+	scope := &typecheck.Scope{Functions: env.Standard(), Column: func(_, name string, _ diag.Pos) *plan.Expr { return values[name] }}
+	e := typecheck.Expression(typecheck.Text{Source: call.Window.Formula, Pos: func(int, int) diag.Pos { return call.Pos }}, scope, &w.c.mistakes)
+	e.Source = call.Source
+	return e
 }
 
 func windowArgs(w plan.Window) []*plan.Expr {
@@ -100,6 +115,10 @@ func (w *windower) total(call typecheck.GroupCall) *plan.Expr {
 	if resolved == nil {
 		return invalid()
 	}
+	return w.shareTotal(resolved)
+}
+
+func (w *windower) shareTotal(resolved *plan.AggregateCall) *plan.Expr {
 	if earlier := w.shared.earlier(resolved); earlier != nil {
 		return plan.Ref(earlier.Column)
 	}

@@ -27,7 +27,7 @@ func (c *compiler) checkYears(l *lineage) {
 
 func needsYear(call *plan.Expr) bool {
 	switch call.Name {
-	case "year", "weekday":
+	case "year", "weekday", "dayOfYear", "isoWeek", "isoYear":
 		return true
 	case "truncate":
 		unit, _ := constantText(call.Args[1])

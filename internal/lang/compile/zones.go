@@ -21,6 +21,7 @@ func (c *compiler) zone() *time.Location {
 // zonePlaces gives the place of each calendar function's zone among its arguments.
 var zonePlaces = map[string]int{
 	"date": 1, "year": 1, "month": 1, "day": 1, "hour": 1, "weekday": 1,
+	"quarter": 1, "minute": 1, "dayOfYear": 1, "isoWeek": 1, "isoYear": 1, "addMonths": 2, "monthsBetween": 2, "dates": 3,
 	"formatTime": 2, "truncate": 2, "addDays": 2, "daysBetween": 2,
 }
 
@@ -95,13 +96,13 @@ func sameInstants(call *plan.Expr) ([]*plan.Expr, trail) {
 func zoneMatters(call *plan.Expr) func(*time.Location) bool {
 	setting, _ := constantText(call.Args[len(call.Args)-1])
 	switch {
-	case call.Name == "addDays":
+	case call.Name == "addDays", call.Name == "dates" && (setting == "day" || setting == "week"):
 		return changesClocks
-	case call.Name == "truncate" && setting == "hour":
+	case call.Name == "truncate" && setting == "hour", call.Name == "minute":
 		return func(zone *time.Location) bool {
 			return hasOffset(zone, func(seconds int) bool { return seconds%3600 != 0 })
 		}
-	case slices.Contains([]string{"minute", "second", "%s", "%Q"}, setting):
+	case slices.Contains([]string{"minute", "second", "%s", "%Q"}, setting), call.Name == "dates" && setting == "hour":
 		return func(*time.Location) bool { return false }
 	default:
 		return differsFromUTC
