@@ -10,12 +10,14 @@ import (
 type s3Backend struct{}
 
 func (s3Backend) stat(ctx context.Context, location string) (node, error) {
-	object, err := s3.Stat(ctx, location)
+	object, err := askOnce(ctx, [3]string{"stat", location}, func() (s3.Object, error) { return s3.Stat(ctx, location) }, func(s3.Object) bool { return true })
 	return s3Node(location, object), err
 }
 
 func (s3Backend) children(ctx context.Context, location, prefix string) ([]child, error) {
-	objects, err := s3.Children(ctx, location, prefix)
+	const mostKept = 10_000
+	objects, err := askOnce(ctx, [3]string{"list", location, prefix},
+		func() ([]s3.Object, error) { return s3.Children(ctx, location, prefix) }, func(found []s3.Object) bool { return len(found) <= mostKept })
 	var children []child
 	for _, object := range objects {
 		if object.Name == "" { // which would lead back to this folder

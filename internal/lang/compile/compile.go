@@ -70,6 +70,7 @@ func Compile(ctx context.Context, j *job.Job, options Options) (p *plan.Plan, wa
 	}
 	c.bindParams()
 	c.defineFunctions()
+	c.lookAhead(ctx)
 	c.compileInputs(ctx)
 	c.compileSteps()
 	c.checkOrigins(ctx)

@@ -103,5 +103,5 @@ func (p *Program) Condition(step *plan.Table, flag, text string) (*plan.Expr, er
 
 // Prepare returns the context in which to read the program's inputs, and the options of the local engine.
 func (p *Program) Prepare(ctx context.Context, resources Resources) (context.Context, flow.Options) {
-	return resources.prepare(storage.WithStreams(ctx, p.streams))
+	return resources.prepare(storage.WithOneLook(storage.WithStreams(ctx, p.streams)))
 }

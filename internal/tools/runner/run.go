@@ -11,6 +11,7 @@ import (
 	"mrspec/internal/base/diag"
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/io/output"
+	"mrspec/internal/io/storage"
 	"mrspec/internal/io/storage/commit"
 	"mrspec/internal/io/storage/trash"
 	"mrspec/internal/plan"
@@ -53,6 +54,7 @@ func RunFile(ctx context.Context, path string, compileOptions CompileOptions, op
 	if err != nil {
 		return nil, err
 	}
+	ctx = storage.WithOneLook(ctx)
 	p, err := r.compile(ctx, path, compileOptions)
 	if err == nil {
 		err = r.execute(ctx, p)

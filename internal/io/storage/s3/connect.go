@@ -3,48 +3,43 @@
 package s3
 
 import (
-	"cmp"
-	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
-	"io/fs"
-	"net"
-	"net/url"
+	"net/http"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-	"syscall"
+	"sync/atomic"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
-	"gopkg.in/ini.v1"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/storage/disk"
 )
 
-const (
-	scheme = "s3://"
-	// instanceVariable must be true before any metadata service is asked for credentials.
-	instanceVariable = "MRSPEC_S3_INSTANCE_CREDENTIALS"
-	// attempts is how often a request is made before its failure counts.
-	attempts = 6
-)
+const scheme = "s3://"
 
-// clients has a client for each state of the environment, so that connections are reused.
-var clients sync.Map
+// services has one for each state of the environment, so that connections and credentials are reused.
+var services sync.Map
 
 // IsURL reports whether path names something on S3.
 func IsURL(path string) bool { return strings.HasPrefix(path, scheme) }
 
+// service is an endpoint, as one user reaches it.
+type service struct {
+	*settings
+	transport http.RoundTripper
+	answered  atomic.Bool // so a connection that fails now is no mistyped address
+
+	mutex   sync.Mutex
+	regions map[string]string // of the buckets that are not in the settings' own
+	clients map[string]*minio.Core
+}
+
 // address is a key or a prefix, and the way to it.
 type address struct {
-	core        *minio.Core
+	service     *service
 	bucket, key string
 }
 
@@ -53,107 +48,52 @@ func locate(location string) (address, error) {
 	if s3utils.CheckValidBucketName(bucket) != nil {
 		return address{}, fmt.Errorf("%s is not the name of a bucket; write s3://bucket/key", diag.Quote(bucket))
 	}
-	settings := strings.Join(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+	environment := strings.Join(slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return !strings.HasPrefix(variable, "AWS_") && !strings.HasPrefix(variable, instanceVariable)
 	}), "\x00")
-	client, ok := clients.Load(settings)
+	known, ok := services.Load(environment)
 	if !ok {
-		core, err := connect()
+		s, err := connect()
 		if err != nil {
 			return address{}, err
 		}
-		client, _ = clients.LoadOrStore(settings, core)
+		known, _ = services.LoadOrStore(environment, s)
 	}
-	return address{client.(*minio.Core), bucket, key}, nil
+	return address{known.(*service), bucket, key}, nil
 }
 
-func connect() (*minio.Core, error) {
-	profile, err := readProfile()
+func connect() (*service, error) {
+	settings, err := loadSettings()
 	if err != nil {
 		return nil, err
 	}
-	if profile["services"] != "" && cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL")) == "" {
-		// It may name a private server, and the data must not go to another instead.
-		return nil, errors.New("the AWS profile takes its endpoints from a services section, which mrspec does not read; set AWS_ENDPOINT_URL_S3")
-	}
-	errEndpoint := errors.New("the S3 endpoint must have the form https://host or http://host:port; check AWS_ENDPOINT_URL")
-	endpoint, err := url.Parse(cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile["endpoint_url"], "https://s3.amazonaws.com"))
-	if err != nil || endpoint.Scheme != "https" && endpoint.Scheme != "http" || strings.Trim(endpoint.Path, "/") != "" {
-		return nil, errEndpoint
-	}
-	providers := []credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}
-	if asked, _ := strconv.ParseBool(os.Getenv(instanceVariable)); asked {
-		providers = append(providers, &credentials.IAM{Endpoint: os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT")})
-	}
-	core, err := minio.NewCore(endpoint.Host, &minio.Options{
-		Creds:      credentials.NewChainCredentials(providers),
-		Secure:     endpoint.Scheme == "https",
-		Region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile["region"]),
-		MaxRetries: attempts,
-	})
-	if err != nil {
-		return nil, errEndpoint
-	}
-	return core, nil
+	transport, err := minio.DefaultTransport(settings.endpoint.Scheme == "https")
+	return &service{settings: settings, transport: transport, regions: map[string]string{}, clients: map[string]*minio.Core{}}, err
 }
 
-// readProfile returns the profile's settings from the AWS config file, of which minio-go reads only credentials.
-func readProfile() (map[string]string, error) {
-	home, _ := os.UserHomeDir()
-	path := cmp.Or(os.Getenv("AWS_CONFIG_FILE"), filepath.Join(home, ".aws", "config"))
-	config, err := ini.LoadSources(ini.LoadOptions{Loose: true, AllowNestedValues: true}, path)
-	if err != nil { // which may quote a line with a secret
-		return nil, fmt.Errorf("%s is not a readable AWS config file", diag.Escape(path))
+// client returns the client for a bucket, and its region. Without a region, it asks the server for the bucket's.
+func (s *service) client(bucket string) (*minio.Core, string, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	region, moved := s.regions[bucket]
+	if !moved {
+		region = s.region
 	}
-	name := cmp.Or(os.Getenv("AWS_PROFILE"), "default")
-	if name != "default" || config.HasSection("profile default") {
-		name = "profile " + name
-	}
-	return config.Section(name).KeysHash(), nil
-}
-
-// explain rewords an error of minio-go, whose own text may hold a URL or an access key.
-func explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	for _, cause := range []error{context.Canceled, context.DeadlineExceeded} {
-		if errors.Is(err, cause) {
-			return cause
+	if s.clients[region] == nil {
+		core, err := minio.NewCore(s.endpoint.Host, &minio.Options{
+			Creds: credentials.New(s.login), Secure: s.endpoint.Scheme == "https", Region: region, Transport: s.transport,
+			MaxRetries: 1, // its own pauses end at a second, which is too soon
+		})
+		if err != nil {
+			return nil, "", errEndpoint
 		}
+		s.clients[region] = core
 	}
-	if local, ok := errors.AsType[*fs.PathError](err); ok {
-		return local
-	}
-	response, ok := errors.AsType[minio.ErrorResponse](err)
-	if !ok {
-		return fmt.Errorf("no answer from S3 (%s); check the network and AWS_ENDPOINT_URL", networkCause(err))
-	}
-	switch response.Code {
-	case minio.NoSuchKey:
-		return fs.ErrNotExist
-	case minio.PreconditionFailed:
-		return disk.ErrChanged
-	case minio.NoSuchBucket:
-		return errors.New("there is no such bucket")
-	case minio.AccessDenied, "InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken":
-		return fmt.Errorf("S3 refuses access (%s); check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or AWS_PROFILE, or set %s=true to use this machine's role",
-			response.Code, instanceVariable)
-	case minio.AuthorizationHeaderMalformed, minio.InvalidRegion, "PermanentRedirect":
-		return errors.New("the bucket is in another region; correct AWS_REGION, or unset it")
-	}
-	return fmt.Errorf("S3 answers %s", diag.Quote(response.Code))
+	return s.clients[region], region, nil
 }
 
-func networkCause(err error) string {
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return errno.Error()
-	}
-	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return "unknown host"
-	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "its certificate is not trusted"
-	}
-	return "the connection failed"
+func (s *service) move(bucket, region string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.regions[bucket] = region
 }

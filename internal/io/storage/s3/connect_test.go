@@ -30,7 +30,7 @@ func TestSettings(t *testing.T) {
 		t.Setenv("AWS_SECRET_ACCESS_KEY", "")
 		// Checked before any request, which would otherwise go to Amazon.
 		a, err := locate(object)
-		if err != nil || a.core.EndpointURL().String() != server.URL {
+		if err != nil || a.service.endpoint.String() != server.URL {
 			t.Fatalf("the profile's endpoint was not taken: %v", err)
 		}
 		if got, err := Stat(t.Context(), object); err != nil || got.Size != 7 {
@@ -38,7 +38,7 @@ func TestSettings(t *testing.T) {
 		}
 	})
 
-	t.Run("a services section is not passed over", func(t *testing.T) {
+	t.Run("a missing services section is not passed over", func(t *testing.T) {
 		config := filepath.Join(t.TempDir(), "config")
 		disktest.Must(t, os.WriteFile(config, []byte("[default]\nservices = private\n"), 0o600))
 		t.Setenv("AWS_CONFIG_FILE", config)

@@ -24,18 +24,27 @@ func Stat(ctx context.Context, location string) (Object, error) {
 		return Object{}, err
 	}
 	if a.key != "" && !strings.HasSuffix(a.key, "/") {
-		info, err := a.core.StatObject(ctx, a.bucket, a.key, minio.StatObjectOptions{})
-		if err := explain(err); !errors.Is(err, fs.ErrNotExist) {
+		var info minio.ObjectInfo
+		err := a.call(ctx, func(core *minio.Core) (err error) {
+			info, err = core.StatObject(ctx, a.bucket, a.key, minio.StatObjectOptions{})
+			return err
+		})
+		if !errors.Is(err, fs.ErrNotExist) {
 			return Object{Size: info.Size, ETag: info.ETag}, err
 		}
 	}
-	for info := range a.core.ListObjectsIter(ctx, a.bucket, minio.ListObjectsOptions{Prefix: a.folder(), MaxKeys: 1}) {
-		return Object{Folder: true}, explain(info.Err)
+	var found Object
+	err = a.call(ctx, func(core *minio.Core) error {
+		for info := range core.ListObjectsIter(ctx, a.bucket, minio.ListObjectsOptions{Prefix: a.folder(), MaxKeys: 1}) {
+			found.Folder = true
+			return info.Err
+		}
+		return ctx.Err()
+	})
+	if err == nil && !found.Folder {
+		err = fs.ErrNotExist
 	}
-	if err := ctx.Err(); err != nil {
-		return Object{}, err
-	}
-	return Object{}, fs.ErrNotExist
+	return found, err
 }
 
 // Children returns, in no order, the objects and folders directly in a folder.
@@ -55,17 +64,30 @@ func list(ctx context.Context, folder, prefix string, recursive bool) ([]Object,
 		return nil, err
 	}
 	var objects []Object
-	for info := range a.core.ListObjectsIter(ctx, a.bucket, minio.ListObjectsOptions{Prefix: a.folder() + prefix, Recursive: recursive}) {
-		if info.Err != nil {
-			return nil, explain(info.Err)
-		}
-		// Some tools mark a folder with an empty object of the folder's own name.
-		if name := strings.TrimPrefix(info.Key, a.folder()); name != "" {
-			name, isFolder := strings.CutSuffix(name, "/")
-			objects = append(objects, Object{Name: name, Folder: isFolder, Size: info.Size, ETag: info.ETag})
-		}
+	options := minio.ListObjectsOptions{Prefix: a.folder() + prefix, Recursive: recursive}
+	// A page that fails after others starts a new listing from the last key, which has all its attempts again.
+	for goesOn := true; goesOn && err == nil; {
+		err = a.call(ctx, func(core *minio.Core) error {
+			last := options.StartAfter
+			for info := range core.ListObjectsIter(ctx, a.bucket, options) {
+				if info.Err != nil && last == options.StartAfter {
+					return info.Err
+				} else if info.Err != nil {
+					options.StartAfter = last
+					return nil
+				}
+				last = max(last, info.Key)
+				// Some tools mark a folder with an empty object of the folder's own name.
+				if name := strings.TrimPrefix(info.Key, a.folder()); name != "" && info.Key > options.StartAfter {
+					name, isFolder := strings.CutSuffix(name, "/")
+					objects = append(objects, Object{Name: name, Folder: isFolder, Size: info.Size, ETag: info.ETag})
+				}
+			}
+			goesOn = false
+			return ctx.Err() // a cancelled listing just ends
+		})
 	}
-	return objects, ctx.Err() // a cancelled listing just ends
+	return objects, err
 }
 
 func (a address) folder() string {

@@ -2,6 +2,8 @@ package s3
 
 import (
 	"context"
+	"crypto/md5"
+	"encoding/base64"
 	"io"
 	"strings"
 	"time"
@@ -31,9 +33,13 @@ func Send(ctx context.Context, location string, content io.ReaderAt, size int64)
 	if err != nil {
 		return nil, err
 	}
-	id, err := a.core.NewMultipartUpload(ctx, a.bucket, a.key, minio.PutObjectOptions{})
+	var id string
+	err = a.call(ctx, func(core *minio.Core) (err error) {
+		id, err = core.NewMultipartUpload(ctx, a.bucket, a.key, minio.PutObjectOptions{})
+		return err
+	})
 	if err != nil {
-		return nil, explain(err)
+		return nil, err
 	}
 	partSize := max(minPartSize, size/maxParts+1)
 	u := &Upload{address: a, id: id, parts: make([]minio.CompletePart, max(1, (size+partSize-1)/partSize))}
@@ -42,26 +48,47 @@ func Send(ctx context.Context, location string, content io.ReaderAt, size int64)
 	for i := range u.parts {
 		group.Go(func() error {
 			offset := int64(i) * partSize
-			section := io.NewSectionReader(content, offset, min(partSize, size-offset))
-			part, err := a.core.PutObjectPart(ctx, a.bucket, a.key, id, i+1, section, section.Size(), minio.PutObjectPartOptions{})
-			u.parts[i] = minio.CompletePart{PartNumber: i + 1, ETag: part.ETag}
-			return err
+			return u.sendPart(ctx, i, io.NewSectionReader(content, offset, min(partSize, size-offset)))
 		})
 	}
 	if err := group.Wait(); err != nil {
 		_ = u.Abort() // err is the one to report
-		return nil, explain(err)
+		return nil, err
 	}
 	return u, nil
 }
 
+func (u *Upload) sendPart(ctx context.Context, i int, content *io.SectionReader) error {
+	sum, err := checksum(content)
+	if err != nil {
+		return err
+	}
+	return u.call(ctx, func(core *minio.Core) error {
+		// The transport may still be reading for an attempt that failed, so each has a reader of its own.
+		body := io.NewSectionReader(content, 0, content.Size())
+		part, err := core.PutObjectPart(ctx, u.bucket, u.key, u.id, i+1, body, body.Size(), minio.PutObjectPartOptions{Md5Base64: sum})
+		u.parts[i] = minio.CompletePart{PartNumber: i + 1, ETag: part.ETag}
+		return err
+	})
+}
+
+// checksum returns a Content-MD5: of the checksums that Object Lock accepts, the one that every server knows.
+func checksum(content io.Reader) (string, error) {
+	hash := md5.New()
+	_, err := io.Copy(hash, content)
+	return base64.StdEncoding.EncodeToString(hash.Sum(nil)), err
+}
+
 // Complete makes the object appear, in place of any other of its name.
 func (u *Upload) Complete(ctx context.Context) error {
-	_, err := u.core.CompleteMultipartUpload(ctx, u.bucket, u.key, u.id, u.parts, minio.PutObjectOptions{})
+	err := u.call(ctx, func(core *minio.Core) error {
+		_, err := core.CompleteMultipartUpload(ctx, u.bucket, u.key, u.id, u.parts, minio.PutObjectOptions{})
+		return err
+	})
 	if err == nil {
 		u.id = ""
 	}
-	return explain(err)
+	return err
 }
 
 // Abort frees the server's storage, unless the upload is complete. It works in a cancelled job too.
@@ -71,7 +98,7 @@ func (u *Upload) Abort() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), abortPatience)
 	defer cancel()
-	return explain(u.core.AbortMultipartUpload(ctx, u.bucket, u.key, u.id))
+	return u.call(ctx, func(core *minio.Core) error { return core.AbortMultipartUpload(ctx, u.bucket, u.key, u.id) })
 }
 
 // Touch writes an empty object.
@@ -80,8 +107,11 @@ func Touch(ctx context.Context, location string) error {
 	if err != nil {
 		return err
 	}
-	_, err = a.core.PutObject(ctx, a.bucket, a.key, strings.NewReader(""), 0, "", "", minio.PutObjectOptions{})
-	return explain(err)
+	sum, _ := checksum(strings.NewReader("")) // which cannot fail
+	return a.call(ctx, func(core *minio.Core) error {
+		_, err := core.PutObject(ctx, a.bucket, a.key, strings.NewReader(""), 0, sum, "", minio.PutObjectOptions{})
+		return err
+	})
 }
 
 // Remove deletes an object, if it exists.
@@ -90,5 +120,7 @@ func Remove(ctx context.Context, location string) error {
 	if err != nil {
 		return err
 	}
-	return explain(a.core.RemoveObject(ctx, a.bucket, a.key, minio.RemoveObjectOptions{}))
+	return a.call(ctx, func(core *minio.Core) error {
+		return core.RemoveObject(ctx, a.bucket, a.key, minio.RemoveObjectOptions{})
+	})
 }

@@ -36,7 +36,8 @@ type Server struct {
 
 // Start runs a server until the test ends, or skips the test if minio is not on the PATH. It replaces the
 // AWS settings in the environment, so that this process and its children reach this server and no other.
-func Start(t testing.TB) *Server {
+// variables are for the server, as in MINIO_SITE_REGION=eu-north-1.
+func Start(t testing.TB, variables ...string) *Server {
 	t.Helper()
 	program, err := exec.LookPath("minio")
 	if err != nil {
@@ -49,9 +50,16 @@ func Start(t testing.TB) *Server {
 	listener.Close()
 	s.URL = "http://" + address
 
+	// A request for any host but this machine, as Amazon's library makes for a login, ends at the server as its proxy.
+	// Go reads these once, so they come before the first request.
+	for name, value := range map[string]string{"HTTP_PROXY": s.URL, "HTTPS_PROXY": s.URL, "NO_PROXY": "localhost"} {
+		t.Setenv(name, value)
+	}
+
 	dir := t.TempDir()
 	cmd := exec.Command(program, "server", "--quiet", "--address", address, "--certs-dir", filepath.Join(dir, "certs"), filepath.Join(dir, "data"))
 	cmd.Env = []string{"HOME=" + dir, "MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_ROOT_USER=" + AccessKey, "MINIO_ROOT_PASSWORD=" + SecretKey}
+	cmd.Env = append(cmd.Env, variables...)
 	s.must(cmd.Start())
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
@@ -79,6 +87,10 @@ func (s *Server) setEnvironment(dir string) {
 	}
 	s.t.Setenv("AWS_ENDPOINT_URL", s.URL)
 	s.t.Setenv("AWS_EC2_METADATA_SERVICE_ENDPOINT", s.URL)
+	s.t.Setenv("AWS_MAX_ATTEMPTS", "4") // for the tests in which requests keep failing
+	for _, service := range []string{"STS", "SSO", "SSO_OIDC", "SIGNIN"} {
+		s.t.Setenv("AWS_ENDPOINT_URL_"+service, s.URL)
+	}
 	s.t.Setenv("AWS_ACCESS_KEY_ID", AccessKey)
 	s.t.Setenv("AWS_SECRET_ACCESS_KEY", SecretKey)
 	s.t.Setenv("AWS_CONFIG_FILE", filepath.Join(dir, "config"))
@@ -93,6 +105,13 @@ func (s *Server) Intercept(t testing.TB, handle func(w http.ResponseWriter, r *h
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) }))
 	t.Cleanup(proxy.Close)
 	t.Setenv("AWS_ENDPOINT_URL", proxy.URL)
+}
+
+// MakeLockedBucket adds a bucket that retains every version under Object Lock.
+func (s *Server) MakeLockedBucket(name string) {
+	s.t.Helper()
+	s.must(s.core.MakeBucket(s.t.Context(), name, minio.MakeBucketOptions{ObjectLocking: true}))
+	s.must(s.core.SetObjectLockConfig(s.t.Context(), name, new(minio.Governance), new(uint(1)), new(minio.Days)))
 }
 
 // Put writes an object.
