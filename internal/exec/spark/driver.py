@@ -89,6 +89,13 @@ def summary(error):
     return (ours or lines or [repr(error)])[0]
 
 
+def is_starved(context):
+    """Whether there are tasks to run, and no executor has one."""
+    tracker = context.statusTracker()
+    stages = [stage for stage in map(tracker.getStageInfo, tracker.getActiveStageIds()) if stage]
+    return bool(stages) and not any(stage.numActiveTasks for stage in stages)
+
+
 def serve(connection, program, *arguments):
     def send(**reply):
         connection.sendall(json.dumps(reply).encode() + b"\n")
@@ -107,7 +114,7 @@ def serve(connection, program, *arguments):
             progress, future = context.accumulator(0), Future()
             Thread(target=settle, args=(future, context, datasets, command, json.loads(line), progress), daemon=True).start()
             while not wait([future], 0.25).done:
-                send(progress=progress.value)  # fails if mrspec has gone, which stops the job
+                send(progress=progress.value, starved=is_starved(context))  # fails if mrspec has gone, which stops the job
             if future.exception():
                 send(error=summary(future.exception()))
                 continue

@@ -8,11 +8,13 @@ import (
 	"io"
 	"io/fs"
 
+	"mrspec/internal/base/diag"
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/exec/operator"
 	"mrspec/internal/exec/shuffle"
 	"mrspec/internal/exec/spill"
 	"mrspec/internal/io/input"
+	"mrspec/internal/io/storage"
 	"mrspec/internal/io/storage/commit"
 )
 
@@ -41,7 +43,7 @@ type assignment struct {
 
 // report is all that the driver learns of a task.
 type report struct {
-	Failure        string
+	Failure        *failure
 	Counts         []int64 // of the pipeline's Counters
 	Rows           int64   // that a table got
 	Bytes, Spilled int64
@@ -53,10 +55,38 @@ type report struct {
 }
 
 func (r *report) err() error {
-	if r.Failure == "" {
+	if r.Failure == nil {
 		return nil
 	}
-	return errors.New(r.Failure)
+	return r.Failure
+}
+
+// failure is an error as plain data, with the causes for which the command line has a hint or an exit status.
+type failure struct {
+	Text     string
+	Row      *input.BadRow
+	Mistakes diag.List
+}
+
+func failureOf(err error) *failure {
+	f := &failure{Text: err.Error()}
+	if row, ok := errors.AsType[input.BadRow](err); ok {
+		f.Row = &row
+	}
+	f.Mistakes, _ = errors.AsType[diag.List](err)
+	return f
+}
+
+func (f *failure) Error() string { return f.Text }
+
+func (f *failure) Unwrap() error {
+	switch {
+	case f.Row != nil:
+		return *f.Row
+	case f.Mistakes != nil:
+		return f.Mistakes
+	}
+	return nil
 }
 
 // attempt is one run of a task.
@@ -76,7 +106,7 @@ type retry struct{ error }
 // Serve runs one task. It reads all of stdin before it writes.
 //
 // A failure of the job goes into the task's report, for only the driver can tell whether it comes first or
-// matters at all. An error that is returned asks for another attempt.
+// matters at all. An error that is returned asks for another attempt, as after a fault of a network or a disk.
 func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 	in := &inbox{reader: stdin}
 	s, err := readMessage[stage](in)
@@ -96,14 +126,14 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 		pending: map[int][]byte{}, numbers: map[int]int{},
 	}
 	err = s.Work.do(a)
-	if _, again := errors.AsType[retry](err); again || errors.Is(err, errIncomplete) || errors.Is(err, errDamaged) || ctx.Err() != nil {
+	if _, again := errors.AsType[retry](err); again || storage.IsPassing(err) || errors.Is(err, errIncomplete) || errors.Is(err, errDamaged) || ctx.Err() != nil {
 		return cmp.Or(err, ctx.Err())
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w; every executor must see the inputs and outputs under the same paths, on a shared file system or S3", err)
 	}
 	if err != nil {
-		a.report.Failure = err.Error()
+		a.report.Failure = failureOf(err)
 	}
 	if _, err := io.Copy(io.Discard, stdin); err != nil {
 		return err

@@ -22,8 +22,12 @@ var driver []byte
 // TaskCommand is the argument with which executors start this program. It must then call Serve.
 const TaskCommand = "spark-task"
 
-// stopPatience is how long spark-submit may take to end by itself.
-const stopPatience = 15 * time.Second
+const (
+	// stopPatience is how long spark-submit may take to end by itself.
+	stopPatience = 15 * time.Second
+	// starvedPatience is longer than executors take to start.
+	starvedPatience = 20 * time.Second
+)
 
 // Settings say how to reach Spark.
 type Settings struct {
@@ -39,6 +43,8 @@ type Session struct {
 	submit   string
 	// Started, if set, is told the path of Spark's log.
 	Started func(log string)
+	// Starved, if set, is told when no executor has had a task for a while, and again at ever longer times.
+	Starved func(message string)
 
 	log        string
 	process    *os.Process
@@ -166,9 +172,10 @@ type request struct {
 	*Round
 }
 
-// reply has one of its fields set.
+// reply has one of its fields set, or the first two.
 type reply struct {
 	Progress int64
+	Starved  bool
 	Frame    []byte
 	Error    string
 	Done     bool
@@ -199,6 +206,9 @@ func (s *Session) exchange(ctx context.Context, r request, progress func(int64))
 	if json.NewEncoder(s.connection).Encode(r) != nil {
 		return nil, errStopped
 	}
+	fed := make(chan struct{}) // is sent to at each sign of work
+	defer close(fed)
+	go s.watchForStarving(fed)
 	for {
 		var next reply
 		switch err := s.replies.Decode(&next); {
@@ -211,5 +221,28 @@ func (s *Session) exchange(ctx context.Context, r request, progress func(int64))
 		}
 		frames = append(frames, next.Frame...)
 		progress(next.Progress)
+		if !next.Starved {
+			fed <- struct{}{}
+		}
+	}
+}
+
+// watchForStarving also covers the wait for a master, during which the driver says nothing.
+func (s *Session) watchForStarving(fed <-chan struct{}) {
+	since, patience := time.Now(), starvedPatience
+	for {
+		select {
+		case _, open := <-fed:
+			if !open {
+				return
+			}
+			since, patience = time.Now(), starvedPatience
+		case <-time.After(patience - time.Since(since)):
+			if s.Starved != nil {
+				s.Starved(fmt.Sprintf("Spark has given the job no executor for %v, and it goes on waiting; check that the master is up and has workers, "+
+					"that they have spark.executor.cores and spark.executor.memory free, and that they can reach this machine; see %s", patience, diag.Escape(s.log)))
+			}
+			patience *= 3
+		}
 	}
 }

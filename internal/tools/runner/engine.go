@@ -55,6 +55,7 @@ func (r *run) onEngine(ctx context.Context, p *Program, options flow.Options) (*
 		return nil, err
 	}
 	defer session.Close()
+	session.Starved = r.Notify
 	if !cluster.Quiet {
 		session.Started = func(log string) { r.Notify("starting Spark; its log is " + diag.Escape(log)) }
 	}

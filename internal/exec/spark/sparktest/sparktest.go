@@ -18,6 +18,8 @@ import (
 type Cluster struct {
 	// Rounds has the number of tasks of each round so far.
 	Rounds []int
+	// Retries counts the attempts that failed by themselves.
+	Retries int
 
 	random   *rand.Rand
 	datasets [][]partition // nil once freed
@@ -57,7 +59,8 @@ func (c *Cluster) Run(ctx context.Context, round spark.Round, progress func(int6
 }
 
 func (c *Cluster) runTask(ctx context.Context, round spark.Round, task int) (p partition, err error) {
-	for len(p) == 0 || c.random.IntN(4) == 0 {
+	const mostFailures = 4 // as spark.task.maxFailures is by default
+	for failures := 0; len(p) == 0 || c.random.IntN(4) == 0; {
 		fed := c.feed(round.Feed, task)
 		lossy := len(fed) > 0 && c.random.IntN(8) == 0
 		if lossy {
@@ -69,7 +72,10 @@ func (c *Cluster) runTask(ctx context.Context, round spark.Round, task int) (p p
 		case lossy && err == nil:
 			return nil, errors.New("it did not notice a lost frame")
 		case !lossy && err != nil:
-			return nil, err
+			failures, c.Retries = failures+1, c.Retries+1
+			if failures == mostFailures || ctx.Err() != nil {
+				return nil, err
+			}
 		case !lossy:
 			p = append(p, byAddress(stdout.Bytes()))
 		}
