@@ -16,7 +16,7 @@ var outputs = named("outputs", part(outputObject.shape(), func(o *job.Output) *b
 	return o
 })
 
-var outputObject = object[job.Output]{what: "an output", keys: []key[job.Output]{
+var outputObject = object[job.Output]{what: "an output", keys: append([]key[job.Output]{
 	field("from", name, func(o *job.Output) *job.Name { return &o.From }, "The step to write. Default: the step of the output's name, or else the last."),
 	field("path", path, func(o *job.Output) *plan.Path { return &o.Path }, `A file, s3://…, a folder if it ends in "/", or "-" for standard output, which is the default.`),
 	field("format", choice(formats.Names(formats.Writable)...),
@@ -36,7 +36,8 @@ var outputObject = object[job.Output]{what: "an output", keys: []key[job.Output]
 	setter("replace", replacement, func(o *job.Output, r replacing) { o.Replace.Mode, o.Replaced = r.mode, r.named },
 		"What a folder loses: all; the partitions that are written or that a where fixes; only those written; or exactly those named, as in {day: params.day}. Default: all, unless that would remove a partition."),
 	field("for_excel", boolean, func(o *job.Output) *bool { return &o.ForExcel }, "For CSV: adds a byte order mark, and keeps text from running as a formula."),
-}, finish: func(p *parser, o *job.Output, has written) {
+}, reportKeys...), finish: func(p *parser, o *job.Output, has written) {
+	p.checkSheets(has)
 	for _, key := range slices.Sorted(maps.Keys(has)) {
 		o.Places = append(o.Places, plan.Place{Key: key, Pos: has[key]})
 	}

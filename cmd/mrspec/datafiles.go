@@ -15,8 +15,6 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/input"
-	"mrspec/internal/io/storage"
 	"mrspec/internal/tools/adhoc"
 	"mrspec/internal/tools/draft"
 	"mrspec/internal/tools/runner"
@@ -67,7 +65,7 @@ func (f *dataFlags) with(command *cobra.Command, paths []string, resources runne
 	if err != nil {
 		return err
 	}
-	if slices.Contains(paths, storage.Standard) {
+	if slices.Contains(paths, adhoc.Standard) {
 		folder, err := os.MkdirTemp(resources.TempDir, "mrspec-")
 		if err != nil {
 			return err
@@ -75,7 +73,7 @@ func (f *dataFlags) with(command *cobra.Command, paths []string, resources runne
 		defer os.RemoveAll(folder)
 		paths = slices.Clone(paths)
 		saved := filepath.Join(folder, "stdin")
-		paths[slices.Index(paths, storage.Standard)] = saved
+		paths[slices.Index(paths, adhoc.Standard)] = saved
 		if _, err := runner.Await(command.Context(), func() (int64, error) { return save(os.Stdin, saved) }); err != nil {
 			return err
 		}
@@ -126,12 +124,7 @@ func withFlagAdvice(err error) error {
 	if err == nil {
 		return nil
 	}
-	if row, isBad := errors.AsType[input.BadRow](err); isBad && row.Stops {
-		advice := "--skip-bad leaves such rows out."
-		if row.Cell != "" {
-			advice = fmt.Sprintf("The types come from the first rows. State one with --type %s, or a missing value with --null %s; %s",
-				diag.Quote(row.Field+"=TYPE"), diag.Quote(row.Cell), advice)
-		}
+	if advice := adhoc.BadRowAdvice(err); advice != "" {
 		err = errors.New(err.Error() + "\n" + advice) // no longer a bad row, which would get the advice for a job
 	}
 	for _, option := range dataOptions {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mrspec/internal/io/storage"
 	"mrspec/internal/tools/adhoc"
 	"mrspec/internal/tools/runner"
 )
@@ -41,7 +40,7 @@ func newDescribeCommand() *cobra.Command {
 }
 
 func (f *describeFlags) run(ctx context.Context, files *adhoc.Files) error {
-	if err := runner.CheckOutput(adhoc.Table(nil, storage.Standard, f.format)); err != nil {
+	if err := runner.CheckOutput(adhoc.Table(nil, f.format)); err != nil {
 		return err
 	}
 	descriptions, err := files.Describe(ctx)
@@ -49,7 +48,7 @@ func (f *describeFlags) run(ctx context.Context, files *adhoc.Files) error {
 		return err
 	}
 	if f.format != "table" && (f.format != "" || !isTerminal(os.Stdout)) {
-		return runner.Print(ctx, adhoc.Table(descriptions, storage.Standard, f.format), os.Stdout, isTerminal(os.Stdout))
+		return runner.Print(ctx, adhoc.Table(descriptions, f.format), os.Stdout, isTerminal(os.Stdout))
 	}
 	var text []byte
 	for i, d := range descriptions {

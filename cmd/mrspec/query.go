@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/storage"
 	"mrspec/internal/tools/adhoc"
 	"mrspec/internal/tools/runner"
 )
@@ -54,7 +53,7 @@ The flags take a job's expressions. Each may be repeated, and all but --where ta
 
 func (f *queryFlags) start(command *cobra.Command, paths []string) error {
 	switch {
-	case f.printJob && slices.Contains(paths, storage.Standard):
+	case f.printJob && slices.Contains(paths, adhoc.Standard):
 		return diag.Errorf(diag.Pos{}, "--print-job needs files for the job to name; save standard input to one")
 	case f.printJob && f.output+f.format != "":
 		return diag.Errorf(diag.Pos{}, "--print-job writes no result, so it takes neither -o nor --format; give those to mrspec run")

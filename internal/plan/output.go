@@ -21,6 +21,10 @@ type Output struct {
 	Replace     Replace
 	ForExcel    bool
 
+	Pivot  *Pivot
+	Report *Report // set together with Sheet
+	Sheet  *Sheet
+
 	Places []Place // of the keys that the job writes
 }
 

@@ -152,7 +152,9 @@ func (p *Plan) Roots() []*Node {
 func (p *Plan) Destinations() []Path {
 	var paths []Path
 	for _, output := range p.Outputs {
-		paths = append(paths, output.Path)
+		if output.OpensFile() {
+			paths = append(paths, output.Path)
+		}
 	}
 	for _, t := range p.Inputs {
 		if scan, ok := t.Node.Op.(*Scan); ok && scan.Input.Rejects != nil {

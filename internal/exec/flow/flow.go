@@ -114,6 +114,9 @@ func (r *Run[S]) WriteOutputs() error {
 	if err := cmp.Or(errors.Join(err, r.closeInputs()), r.ctx.Err(), r.checkRowsLeft()); err != nil {
 		return err
 	}
+	if err := outputs.EndReports(r.inputCounts); err != nil {
+		return err
+	}
 	return outputs.Commit()
 }
 

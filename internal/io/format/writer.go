@@ -24,6 +24,8 @@ type Writer struct {
 	Encoder func(*Layout) Encoding
 	// Open starts a file. What it returns takes whole results of the Encoding, and its Close leaves w open.
 	Open func(w io.Writer, l *Layout) (io.WriteCloser, error)
+	// OpenReport, if set, starts a file of sheets. A format that has only this has no Encoder and no Open.
+	OpenReport func(w io.Writer, r *plan.Report) (ReportWriter, error)
 }
 
 // HeaderRule says when a format writes the names of its columns.

@@ -7,6 +7,7 @@ import (
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/csv"
 	"mrspec/internal/io/format/fixed"
+	"mrspec/internal/io/format/html"
 	"mrspec/internal/io/format/jsonrows"
 	"mrspec/internal/io/format/keyvalue"
 	"mrspec/internal/io/format/lines"
@@ -35,6 +36,7 @@ var All = []*format.Format{
 	parquet.Format,
 	xls.Format,
 	xlsx.Format,
+	html.Format,
 	markdown.Format,
 	table.Format,
 	text.Format,

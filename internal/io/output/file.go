@@ -17,6 +17,20 @@ type file struct {
 }
 
 func (w *fileSink) create(name string) (*file, error) {
+	f, err := w.createBare(name)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := w.format.Writer.Open(f.rows, w.layout())
+	if err != nil {
+		return nil, err
+	}
+	f.stack(rows)
+	return f, nil
+}
+
+// createBare returns a file without its format.
+func (w *fileSink) createBare(name string) (*file, error) {
 	if err := context.Cause(w.ctx); err != nil {
 		return nil, err
 	}
@@ -33,11 +47,6 @@ func (w *fileSink) create(name string) (*file, error) {
 		}
 		f.stack(compressor)
 	}
-	rows, err := w.format.Writer.Open(f.rows, w.layout())
-	if err != nil {
-		return nil, err
-	}
-	f.stack(rows)
 	return f, nil
 }
 

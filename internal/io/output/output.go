@@ -41,18 +41,23 @@ func (o Options) screen() screen {
 // Set is the outputs of one run, which appear together or not at all.
 type Set struct {
 	transaction *commit.Transaction
-	files       map[*plan.Output]*fileSink
+	files       []*fileSink
+	sinks       map[*plan.Output]Sink
+	reports     []*report
+	pivots      []*pivot
 }
 
 // Prepare makes every refusal that can be made before any work. The caller must end the set with Commit or Abort.
 func Prepare(ctx context.Context, outputs []*plan.Output, inputs []*storage.Listing, options Options) (*Set, error) {
-	set := &Set{files: map[*plan.Output]*fileSink{}}
+	set := &Set{sinks: map[*plan.Output]Sink{}}
 	var mistakes diag.List
 	var destinations []commit.Destination
 	for _, o := range outputs {
 		s := resolve(o, options.screen(), &mistakes)
-		set.files[o] = newFileSink(ctx, s, options.TempDir)
-		destinations = append(destinations, s.destination())
+		if o.OpensFile() {
+			set.files, destinations = append(set.files, newFileSink(ctx, s, options.TempDir)), append(destinations, s.destination())
+		}
+		set.sinks[o] = set.sinkFor(o, set.files[len(set.files)-1])
 	}
 	err := mistakes.Err()
 	if err != nil {
@@ -63,14 +68,14 @@ func Prepare(ctx context.Context, outputs []*plan.Output, inputs []*storage.List
 	if err != nil {
 		return nil, err
 	}
-	for i, o := range outputs {
-		set.files[o].target = set.transaction.Target(i)
+	for i, file := range set.files {
+		file.target = set.transaction.Target(i)
 	}
 	return set, nil
 }
 
 // Sink returns the sink of one of the prepared outputs.
-func (s *Set) Sink(o *plan.Output) Sink { return s.files[o] }
+func (s *Set) Sink(o *plan.Output) Sink { return s.sinks[o] }
 
 // Commit puts all outputs in place. Every sink must have been closed.
 func (s *Set) Commit() error { return s.transaction.Commit() }
@@ -79,6 +84,9 @@ func (s *Set) Commit() error { return s.transaction.Commit() }
 func (s *Set) Abort() {
 	for _, w := range s.files {
 		w.spool.close()
+	}
+	for _, p := range s.pivots {
+		p.spool.close()
 	}
 	s.transaction.Abort()
 }

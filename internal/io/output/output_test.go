@@ -58,7 +58,7 @@ func write(t *testing.T, o plan.Output, path string, b *column.Batch, size int, 
 		return nil, err
 	}
 	defer set.Abort()
-	w := set.files[&o]
+	w := set.files[0]
 	w.spool.budget = 200
 	encoder := w.NewEncoder()
 	for from := 0; from < b.Len; from += size {
@@ -256,6 +256,9 @@ func (closedPipe) Write([]byte) (int, error) {
 func TestAClosedPipeIsRecognisable(t *testing.T) {
 	table, b := tableOf(t, "a", []string{"x"})
 	for _, f := range formats.Writable {
+		if f.Writer.Open == nil { // it writes only reports
+			continue
+		}
 		if _, err := write(t, plan.Output{Table: table, Format: f.Name}, "-", b, 1, Options{Stdout: closedPipe{}}); !errors.Is(err, syscall.EPIPE) {
 			t.Errorf("%s: got %v", f.Name, err)
 		}

@@ -48,7 +48,12 @@ func errTooManyFiles() error {
 func (r *Remote) settings() *settings { return resolve(&r.Output, screen{}, new(diag.List)) }
 
 // NewEncoder returns an encoder for one worker.
-func (r *Remote) NewEncoder() Encoder { return (&fileSink{settings: r.settings()}).NewEncoder() }
+func (r *Remote) NewEncoder() Encoder {
+	if takesBatches(&r.Output) {
+		return packer{}
+	}
+	return (&fileSink{settings: r.settings()}).NewEncoder()
+}
 
 // Deal gives send what each share gets of a result of Encoder.Append.
 func (r *Remote) Deal(chunk []byte, send func(share int, chunk []byte) error) error {

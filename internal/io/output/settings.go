@@ -2,6 +2,7 @@ package output
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -53,7 +54,7 @@ func resolve(o *plan.Output, terminal screen, mistakes *diag.List) *settings {
 	complain := func(format string, args ...any) {
 		mistakes.Addf(o.Path.Pos, "output %s: "+format, append([]any{diag.Quote(o.Name)}, args...)...)
 	}
-	s := &settings{Output: o, scope: scopeOf(o.Replace.Fixed), folder: strings.HasSuffix(filepath.ToSlash(o.Path.Text), "/")}
+	s := &settings{Output: o, scope: scopeOf(o.Replace.Fixed), folder: isFolder(o.Path)}
 	if o.Path.Text == storage.Standard {
 		s.screen = terminal
 	}
@@ -65,9 +66,16 @@ func resolve(o *plan.Output, terminal screen, mistakes *diag.List) *settings {
 		s.chooseDelimiter(complain)
 		s.chooseHeader(complain)
 		s.checkNullAs(complain)
+		s.checkReport(complain)
+	}
+	before := len(*mistakes)
+	if columns := s.checkPivot(mistakes); s.Sheet != nil && len(*mistakes) == before {
+		settleSheet(o, columns, o.Pivot == nil, mistakes)
 	}
 	return s
 }
+
+func isFolder(p plan.Path) bool { return strings.HasSuffix(filepath.ToSlash(p.Text), "/") }
 
 func (s *settings) chooseColumns(complain complaint, mistakes *diag.List) {
 	names := s.Table.Columns.Names()
@@ -186,6 +194,16 @@ func (s *settings) chooseHeader(complain complaint) {
 // routed reports whether rows go to more than one file.
 func (s *settings) routed() bool { return s.Parts > 1 || len(s.partitions) > 0 }
 
-func (s *settings) failure(err error) error {
-	return fmt.Errorf("output %s: %w", diag.Quote(s.Name), err)
+func (s *settings) failure(err error) error { return failureOf(s.Output, err) }
+
+// outputError is an error that names its output already.
+type outputError struct{ error }
+
+func (e outputError) Unwrap() error { return e.error }
+
+func failureOf(o *plan.Output, err error) error {
+	if _, named := errors.AsType[outputError](err); named || err == nil {
+		return err
+	}
+	return outputError{fmt.Errorf("output %s: %w", diag.Quote(o.Name), err)}
 }

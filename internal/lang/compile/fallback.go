@@ -59,6 +59,9 @@ func (c *compiler) unreadSteps() []string {
 		if from, named := c.namedSource(o); named {
 			read[from.Text] = true
 		}
+		for _, sheet := range o.Sheets {
+			read[sheet.From.Text] = true
+		}
 	}
 	for _, step := range c.job.Steps {
 		result := c.block.tables[step.Name.Text].result

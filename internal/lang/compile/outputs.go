@@ -43,12 +43,18 @@ func (c *compiler) compileOutputs() {
 		if moved || o.Path.Text == storage.Standard {
 			o.Format, formatted = cmp.Or(c.options.Format, o.Format), true
 		}
-		from := c.table(c.outputSource(spec))
-		from.carryWhole()
-		o.Table = from.result
-		if ok && o.Table != nil {
-			c.checkOutput(&o, spec)
-			c.plan.Outputs = append(c.plan.Outputs, &o)
+		report := c.reportOf(&o, spec, moved || c.options.Format != "")
+		for _, sheet := range c.sheetsOf(spec) {
+			o, from := o, c.table(sheet.From)
+			from.carryWhole()
+			o.Table, o.Pivot = from.result, sheet.Pivot
+			if report != nil {
+				c.addSheet(&o, report, sheet.Sheet)
+			}
+			if ok && o.Table != nil {
+				c.checkOutput(&o, spec)
+				c.plan.Outputs = append(c.plan.Outputs, &o)
+			}
 		}
 	}
 	if c.options.Format != "" && !formatted {
@@ -83,11 +89,20 @@ func (c *compiler) checkOutput(o *plan.Output, spec *job.Output) {
 	if slices.ContainsFunc(o.Table.Columns, func(col plan.Column) bool { return c.invalid[col.ID] }) {
 		return
 	}
+	if o.Pivot != nil && o.Parts > 1 {
+		o.Table = keyedByRows(o.Table, o.Pivot)
+	}
 	if err := output.Check(o); err != nil {
 		c.record(spec.Pos, err)
 		return
 	}
 	c.settleReplace(o, spec.Replaced)
+	if o.Pivot != nil {
+		o.Table = c.gatheredForPivot(o.Table, o.Pivot)
+	}
+	if len(spec.Sheets) > 0 && o.Sheet != nil {
+		o.Name += "/" + o.Sheet.Name
+	}
 }
 
 // rejects completes the output for an input's bad rows.

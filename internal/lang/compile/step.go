@@ -33,7 +33,11 @@ func (c *compiler) wantedNames() []job.Name {
 	if test := c.options.Given; test != nil {
 		return collect(test.Expect, func(f job.Fixture) job.Name { return f.Name })
 	}
-	return collect(c.job.Outputs, func(o *job.Output) job.Name { return o.From })
+	var names []job.Name
+	for _, o := range c.job.Outputs {
+		names = append(append(names, o.From), collect(o.Sheets, func(s job.Sheet) job.Name { return s.From })...)
+	}
+	return names
 }
 
 // compileOrGive compiles a step, or what a test puts in its place.

@@ -77,6 +77,9 @@ type Output struct {
 	Pos      diag.Pos // of its name
 	From     Name
 	Replaced []Column // the entries of a replace that names its partitions
+	Title    plan.Word
+	Sheets   []Sheet
+	Only     Sheet // the pivot, formats and chart of an output without Sheets
 	Broken   bool
 }
 

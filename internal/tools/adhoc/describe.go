@@ -125,7 +125,7 @@ func (c columnDescription) histogram() string {
 }
 
 // Table returns a plan that writes descriptions as rows, one for each column. The rows of several say whose they are.
-func Table(descriptions []Description, path, format string) *plan.Plan {
+func Table(descriptions []Description, format string) *plan.Plan {
 	p, text, count := &plan.Plan{}, column.StringType, column.IntType
 	columns := plan.Columns{
 		p.NewColumn("column", text), p.NewColumn("type", text), p.NewColumn("nulls", count), p.NewColumn("distinct", count),
@@ -159,7 +159,7 @@ func Table(descriptions []Description, path, format string) *plan.Plan {
 		shown = columns[:len(columns)-1]
 	}
 	node := &plan.Node{Op: &plan.Values{Columns: columns, Rows: rows}, Columns: columns}
-	p.Outputs = []*plan.Output{{Name: "columns", Table: &plan.Table{Node: node, Columns: shown}, Path: plan.Path{Text: path}, Format: format}}
+	p.Outputs = []*plan.Output{{Name: "columns", Table: &plan.Table{Node: node, Columns: shown}, Path: plan.Path{Text: Standard}, Format: format}}
 	return p
 }
 

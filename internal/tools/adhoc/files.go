@@ -10,10 +10,14 @@ import (
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/input"
+	"mrspec/internal/io/storage"
 	"mrspec/internal/tools/draft"
 	"mrspec/internal/tools/runner"
 	"mrspec/spec"
 )
+
+// Standard is the path of standard input.
+const Standard = storage.Standard
 
 // Files is some files, folders or globs, and what the user says about them.
 type Files struct {
@@ -66,6 +70,20 @@ func (f *Files) widening(ctx context.Context, work func([]draft.Input) error) er
 			return failure
 		}
 		f.Known.Misfits = append(f.Known.Misfits, row)
+	}
+}
+
+// BadRowAdvice says which flags get past the row that err is about, if it is about one.
+func BadRowAdvice(err error) string {
+	const skip = "--skip-bad leaves such rows out."
+	switch row, isBad := errors.AsType[input.BadRow](err); {
+	case !isBad || !row.Stops:
+		return ""
+	case row.Cell == "":
+		return skip
+	default:
+		return fmt.Sprintf("The types come from the first rows. State one with --type %s, or a missing value with --null %s; %s",
+			diag.Quote(row.Field+"=TYPE"), diag.Quote(row.Cell), skip)
 	}
 }
 

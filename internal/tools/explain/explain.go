@@ -141,6 +141,12 @@ func outputStages(o *plan.Output) []stage {
 	if len(o.PartitionBy) > 0 {
 		stages = append(stages, stage{name: "partition_by", what: strings.Join(o.PartitionBy, ", ")})
 	}
+	if o.Pivot != nil {
+		stages = append(stages, stage{name: "pivot", what: o.Pivot.Values.Text + " in a column for each " + o.Pivot.Columns.Text, how: "sorted to bring each row's cells together"})
+	}
+	if o.Sheet != nil && o.Sheet.Chart != nil {
+		stages = append(stages, stage{name: "chart", what: fmt.Sprint(o.Sheet.Chart.Type, " by ", o.Sheet.Chart.X.Text)})
+	}
 	return stages
 }
 

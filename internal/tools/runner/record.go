@@ -3,8 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io"
 	"maps"
@@ -13,7 +11,6 @@ import (
 	"time"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/base/diag"
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/io/storage/commit"
@@ -23,11 +20,7 @@ import (
 )
 
 func (r *run) noteJob(j *job.Job, params map[string]string) {
-	hash := sha256.New()
-	for _, source := range append([]*diag.Source{j.Source}, j.Included...) {
-		hash.Write([]byte(source.Text))
-	}
-	r.record.Name, r.record.Hash = j.Name, hex.EncodeToString(hash.Sum(nil))
+	r.record.Name, r.record.Hash = j.Name, j.Hash()
 	for _, param := range j.Params {
 		if param.Default != nil {
 			r.record.Params[param.Name.Text] = valueText(*param.Default)

@@ -7,6 +7,7 @@ import (
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/sheet"
 	"mrspec/internal/io/read/source"
+	"mrspec/internal/plan"
 )
 
 // Format is the format's entry.
@@ -20,6 +21,7 @@ var Format = &format.Format{
 			book, err := NewWriter(w, l.Title, l.Names, l.Header)
 			return format.Unpack(book, l), err
 		},
+		OpenReport: func(w io.Writer, r *plan.Report) (format.ReportWriter, error) { return openReport(w, r) },
 	},
 }
 

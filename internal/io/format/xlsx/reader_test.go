@@ -27,15 +27,18 @@ func must(t *testing.T, err error) {
 	}
 }
 
-const sheetPart = "xl/worksheets/sheet1.xml"
+const (
+	sheetPart = "xl/worksheets/sheet1.xml"
+	oneSheet  = `<sheet name="S" sheetId="1" r:id="rId1"/>`
+)
 
 // archive returns a workbook in the styles that Writer has, with some parts replaced.
 func archive(t *testing.T, replaced map[string]string) []byte {
 	parts := map[string]string{
-		"_rels/.rels":     rootLinksPart,
-		"xl/workbook.xml": fmt.Sprintf(workbookPart, "S"),
-		"xl/styles.xml":   styles(),
-		"xl/_rels/workbook.xml.rels": strings.Replace(workbookLinksPart, "</",
+		"_rels/.rels":     relations(relation{"officeDocument", "xl/workbook.xml"}),
+		"xl/workbook.xml": fmt.Sprintf(workbookPart, oneSheet),
+		"xl/styles.xml":   styles(nil),
+		"xl/_rels/workbook.xml.rels": strings.Replace(relations(relation{"worksheet", "worksheets/sheet1.xml"}, relation{"styles", "styles.xml"}), "</",
 			`<Relationship Id="s" Type="x/sharedStrings" Target="/xl/sharedStrings.xml"/></`, 1),
 		"xl/SharedStrings.xml": `<sst><si/><si><r><rPr><b/></rPr><t>課</t></r><r><t> b</t></r><rPh><t>カ</t></rPh></si></sst>`,
 	}
@@ -84,7 +87,7 @@ func TestCells(t *testing.T) {
 func TestZerosInAStaleWorkbookAreNoResults(t *testing.T) {
 	const zero = "<c><f>A9</f><v>0</v></c>"
 	got, err := dump(archive(t, map[string]string{
-		"xl/workbook.xml": strings.Replace(fmt.Sprintf(workbookPart, "S"), "</workbook>", `<calcPr fullCalcOnLoad="1"/></workbook>`, 1),
+		"xl/workbook.xml": strings.Replace(fmt.Sprintf(workbookPart, oneSheet), "</workbook>", `<calcPr fullCalcOnLoad="1"/></workbook>`, 1),
 		sheetPart:         "<worksheet><row><c><v>0</v></c>" + zero + "<c><f>A9</f><v>2</v></c>" + zero + "</row></worksheet>",
 	}), 0)
 	if want := "1: 0|=|2|0"; err != nil || !slices.Equal(got, []string{want}) {
@@ -136,7 +139,7 @@ func TestRefusals(t *testing.T) {
 		"more than 32 MiB":         withRows(t, "<row><c><is>"+strings.Repeat("<t>"+strings.Repeat("x", 1<<20)+"</t>", 33)+"</is></c></row>"),
 		"limit of 8 GiB":           claiming(t, sheetPart, sheet.MaxUnpackedSize+1),
 		"limit of 1 GiB":           claiming(t, "xl/SharedStrings.xml", sheet.MaxHeldSize+1),
-		"xlsb":                     archive(t, map[string]string{"_rels/.rels": strings.Replace(rootLinksPart, ".xml\"", ".bin\"", 1)}),
+		"xlsb":                     archive(t, map[string]string{"_rels/.rels": strings.Replace(relations(relation{"officeDocument", "xl/workbook.xml"}), ".xml\"", ".bin\"", 1)}),
 		"kind of Office document":  archive(t, map[string]string{"xl/workbook.xml": "<document/>"}),
 		"not a worksheet in UTF-8": archive(t, map[string]string{sheetPart: "\xff\xfe<\x00w\x00>\x00"}),
 	} {

@@ -1,19 +1,21 @@
 package xlsx
 
 import (
-	"archive/zip"
+	"cmp"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"unicode/utf16"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/mattn/go-runewidth"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/sheet"
+	"mrspec/internal/plan"
 )
 
 const (
@@ -24,28 +26,44 @@ const (
 	flushSize = 64 << 10
 )
 
-// Writer writes a workbook of one sheet. Text goes into the cells themselves: a table of shared
-// strings would grow with the data.
+// Writer writes a sheet. Text goes into the cells themselves: a table of shared strings would grow with the data.
 type Writer struct {
-	archive   *zip.Writer
-	part      io.Writer // the sheet; nil until the widths are known
-	sheetName string
-	header    bool
-	names     []string
-	letters   []string // of each column
-	widths    []int
+	book    *report
+	number  int  // from 1
+	alone   bool // it is a plain workbook's one sheet, and ends that
+	look    *format.Sheet
+	part    io.Writer // nil until the widths are known
+	header  bool
+	names   []string
+	letters []string // of each column
+	widths  []int
+	styles  []int // of each column that the job gives a format, else 0
 
 	rows      int
 	xml, text []byte
 }
 
-// NewWriter starts a workbook with these columns, and if header is set, with their names on top.
+// NewWriter starts a workbook of one sheet with these columns, and if header is set, with their names on top.
 func NewWriter(out io.Writer, sheetName string, names []string, header bool) (*Writer, error) {
+	book, err := openReport(out, &plan.Report{Sheets: []*plan.Sheet{{Name: sheetName}}})
+	if err != nil {
+		return nil, err
+	}
+	return book.startSheet(&format.Sheet{Layout: format.Layout{Names: names, Header: header}}, true)
+}
+
+func (b *report) startSheet(s *format.Sheet, alone bool) (*Writer, error) {
+	names := s.Names
 	if len(names) > MaxColumns {
 		return nil, fmt.Errorf("a sheet holds at most %d columns, not %d; write CSV or Parquet", MaxColumns, len(names))
 	}
-	w := &Writer{archive: zip.NewWriter(out), sheetName: sheetName, header: header, names: names, widths: make([]int, len(names))}
-	w.archive.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, 2) })
+	b.started++
+	w := &Writer{book: b, number: b.started, alone: alone, look: s, header: s.Header, names: names, widths: make([]int, len(names)), styles: make([]int, len(names))}
+	for i, f := range s.Formats {
+		if f != nil {
+			w.styles[i] = styleOwn + slices.Index(b.codes, f.Code)
+		}
+	}
 	titles := &column.Batch{Len: 1}
 	for i, name := range names {
 		letters := ""
@@ -55,7 +73,7 @@ func NewWriter(out io.Writer, sheetName string, names []string, header bool) (*W
 		w.letters, titles.Columns = append(w.letters, letters), append(titles.Columns, column.NewVector(column.StringType))
 		titles.Columns[i].AppendString(name)
 	}
-	if header {
+	if w.header {
 		return w, w.Write(titles)
 	}
 	return w, nil
@@ -100,22 +118,40 @@ func (w *Writer) appendCell(index int, rowNumber []byte, v *column.Vector, row i
 		}
 	}
 	if w.measuring() {
-		w.widths[index] = max(w.widths[index], runewidth.StringWidth(string(w.text)))
+		shown := string(w.text)
+		if w.styles[index] != 0 && w.rows > 1 {
+			shown, _ = w.look.Formats[index].Show(v, row)
+		}
+		w.widths[index] = max(w.widths[index], runewidth.StringWidth(shown))
 	}
 	w.xml = append(append(append(w.xml, `<c r="`...), w.letters[index]...), rowNumber...)
 	if v.Type.Kind == column.Bool {
 		w.xml = append(append(append(w.xml, `" t="b"><v>`...), '0'+byte(v.Ints[row])), "</v></c>"...)
 	} else if style, exact := w.asNumber(v, row); exact {
-		w.xml = strconv.AppendInt(append(w.xml, `" s="`...), int64(style), 10)
+		w.xml = strconv.AppendInt(append(w.xml, `" s="`...), int64(cmp.Or(w.styles[index], style)), 10)
 		w.xml = append(append(append(w.xml, `"><v>`...), w.text...), "</v></c>"...)
 	} else {
 		if w.header && w.rows == 1 {
-			w.xml = strconv.AppendInt(append(w.xml, `" s="`...), styleHeader, 10)
+			w.xml = strconv.AppendInt(append(w.xml, `" s="`...), int64(w.headerStyle(index)), 10)
 		}
 		w.xml = append(appendEscaped(append(w.xml, `" t="inlineStr"><is><t xml:space="preserve">`...), w.text), "</t></is></c>"...)
 	}
 	return nil
 }
+
+// headerStyle sets a report's names over their numbers and dates, which stand to the right.
+func (w *Writer) headerStyle(index int) int {
+	if w.alone || holdsText(w.look.Types[index]) {
+		return styleHeader
+	}
+	return styleOwn + len(w.book.codes)
+}
+
+func holdsText(t column.Type) bool {
+	return !t.IsNumber() && t.Kind != column.Date && t.Kind != column.Timestamp
+}
+
+func (w *Writer) name() string { return w.book.names[w.number-1] }
 
 // asNumber reports whether a number cell holds a value exactly. If so it leaves that number in w.text.
 func (w *Writer) asNumber(v *column.Vector, row int) (style int, exact bool) {
@@ -148,7 +184,7 @@ func (w *Writer) asNumber(v *column.Vector, row int) (style int, exact bool) {
 
 func (w *Writer) flush() (err error) {
 	if w.part == nil {
-		w.part, err = w.startSheet()
+		w.part, err = w.book.write([2]string{fmt.Sprintf("xl/worksheets/sheet%d.xml", w.number), w.sheetHead()})
 		if err != nil {
 			return err
 		}
@@ -158,11 +194,16 @@ func (w *Writer) flush() (err error) {
 	return err
 }
 
-// Close ends the sheet and the archive.
+// Close ends the sheet, and the workbook if that has no other.
 func (w *Writer) Close() error {
-	w.xml = append(w.xml, "</sheetData></worksheet>"...)
-	if err := w.flush(); err != nil {
-		return err
+	w.xml = append(w.xml, w.sheetEnd()...)
+	err := w.flush()
+	switch {
+	case err != nil:
+	case w.alone:
+		err = w.book.archive.Close()
+	case w.look.Chart != nil:
+		_, err = w.book.write(w.chartParts()...)
 	}
-	return w.archive.Close()
+	return err
 }
