@@ -19,10 +19,23 @@ var widths = runewidth.Condition{StrictEmojiNeutral: true}
 // characterWidth is a little more than most fonts need, in pixels.
 const characterWidth = 7
 
-func pixels(text string) float64 { return float64(characterWidth * widths.StringWidth(text)) }
+func pixels(text string) float64 {
+	width := characterWidth * widths.StringWidth(text)
+	for _, c := range text {
+		if 'A' <= c && c <= 'Z' || strings.ContainsRune("mw%@<>=+&#", c) {
+			width += 3
+		}
+	}
+	return float64(width)
+}
 
 func fitted(text string, room float64) string {
-	return widths.Truncate(strings.Join(strings.Fields(text), " "), max(int(room/characterWidth), 2), "…")
+	text = strings.Join(strings.Fields(text), " ")
+	for width := int(room / characterWidth); ; width-- {
+		if cut := widths.Truncate(text, max(width, 2), "…"); width <= 2 || pixels(cut) <= room {
+			return cut
+		}
+	}
 }
 
 // axis is a range of values, and those that it names.
@@ -162,7 +175,7 @@ func grainOf(times []float64) timeStep {
 	steps := timeSteps()
 	grain := steps[0]
 	for _, s := range steps {
-		isUnit := s.seconds == 60 || s.seconds == day || s.months == 1 || s.months == 12
+		isUnit := s.seconds == 60 || s.seconds == day || len(times) > 1 && (s.months == 1 || s.months == 12)
 		if isUnit && !slices.ContainsFunc(times, func(x float64) bool { return s.before(x) != x }) {
 			grain = s
 		}

@@ -67,6 +67,9 @@ func (c *chart) add(b *column.Batch) {
 			continue
 		}
 		label, _ := show(c.sheet, c.X, x, row)
+		if x.IsNull(row) {
+			label = "(null)"
+		}
 		p := point{x: measure(x, row), label: cmp.Or(strings.Clone(firstCharacters(label, longestCell)), "(empty)")}
 		for _, place := range c.series {
 			p.ys = append(p.ys, measure(b.Columns[place], row))

@@ -117,7 +117,7 @@ func (p *picture) namesEveryRow() bool {
 
 // plotLying lays bars on their side, which leaves room for every name.
 func (p *picture) plotLying() float64 {
-	names, slot := pixels(p.sheet.Names[p.X]), float64(max(22, 9*len(p.series)+8))
+	names, slot := pixels(p.sheet.Names[p.X])+8, float64(max(22, 9*len(p.series)+8))
 	for _, point := range p.points {
 		names = max(names, pixels(point.label))
 	}
@@ -132,7 +132,7 @@ func (p *picture) plotLying() float64 {
 		}
 	}
 	across := func(value float64) float64 { return p.values.place(value, p.left, p.right) }
-	p.text(p.left-8, p.top-4, "end", fitted(p.sheet.Names[p.X], names))
+	p.markup.add(`<text class="name" x="%.1f" y="%.1f" text-anchor="end">%s</text>`+"\n", p.left-8, p.top-4, fitted(p.sheet.Names[p.X], names))
 	for _, t := range p.values.ticks {
 		p.rule(ruleClass(t), across(t.at), p.top, across(t.at), p.bottom)
 		p.centered(across(t.at), p.bottom+lineHeight, t.label)

@@ -15,6 +15,7 @@ const (
 	mostColumns = 100
 	longestCell = 300 // characters
 
+	fewRows  = 40 // more scroll in a box of their own
 	longCell = 28 // is wrapped; in the widths of a terminal
 )
 
@@ -74,6 +75,8 @@ func (s *section) cell(m *markup, tag safe, place int, text, color string) {
 	}
 	width, attributes := widths.StringWidth(text), ""
 	switch t := s.Types[place]; {
+	case width > longCell && tag == "th" && t.IsNumber():
+		width, attributes = longCell, ` class="long n"`
 	case width > longCell && (tag == "th" || t.Kind == column.String || t.Kind == column.List):
 		width, attributes = longCell, ` class="long"`
 	case t.IsNumber():
@@ -109,10 +112,17 @@ func (s *section) Close() error {
 	for i := range s.widths {
 		s.cell(&head, "th", i, s.Names[i], "")
 	}
-	p.add(`<div class="rows"><table style="--fit:%.2f">`+"\n<thead><tr>%s</tr></thead>\n<tbody>\n%s</tbody>\n</table></div>\n",
-		s.printScale(), safe(head.String()), safe(s.body.String()))
+	class := "rows"
+	if s.rows > fewRows {
+		class = "rows tall"
+	}
+	p.add(`<div class="%s"><table style="--fit:%.2f">`+"\n<thead><tr>%s</tr></thead>\n<tbody>\n%s</tbody>\n</table></div>\n",
+		class, s.printScale(), safe(head.String()), safe(s.body.String()))
 	if s.rows == 0 {
 		p.note("No rows.")
+	}
+	if s.rows > fewRows && s.rows <= mostRows {
+		p.note(humanize.Comma(s.rows) + " rows.")
 	}
 	if s.rows > mostRows {
 		p.note("The table is cut: it shows the first " + humanize.Comma(mostRows) + " of " + humanize.Comma(s.rows) + " rows.")

@@ -2,11 +2,13 @@ package xlsx
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format"
 	"mrspec/internal/plan"
 )
@@ -86,7 +88,7 @@ func (c chart) plot() string {
 		series.WriteString(c.series(i, place))
 	}
 	const oneColor, slots = `<c:varyColors val="0"/>`, `<c:auto val="0"/><c:lblAlgn val="ctr"/><c:lblOffset val="100"/>`
-	bottom, left := axis{id: 1, side: "b", title: c.sheet.names[c.X]}, axis{id: 2, side: "l", grid: true}
+	bottom, left := axis{id: 1, side: "b", title: c.sheet.names[c.X], code: c.code(c.X)}, axis{id: 2, side: "l", code: c.valueCode(), grid: true}
 	between := `<c:crossBetween val="between"/>`
 	switch {
 	case c.continuous():
@@ -129,26 +131,75 @@ func (c chart) series(index, place int) string {
 	if c.continuous() {
 		x, y = "xVal", "yVal"
 	}
-	last := 1 + min(max(c.rows, 1), mostPoints)
-	return fmt.Sprintf(`<c:ser><c:idx val="%d"/><c:order val="%[1]d"/>`, index) + c.cells("tx", place, 1, 1) + look + c.cells(x, c.X, 2, last) + c.cells(y, place, 2, last) + end + `</c:ser>`
+	return fmt.Sprintf(`<c:ser><c:idx val="%d"/><c:order val="%[1]d"/>`, index) + c.cells("tx", place) + look + c.cells(x, c.X) + c.cells(y, place) + end + `</c:ser>`
 }
 
-// cells is an element that refers to some rows of a column.
-func (c chart) cells(element string, place, first, last int) string {
-	kind := "numRef"
-	if first == 1 || c.isText(place) {
-		kind = "strRef"
+// cachedCell is a copy of a cell that a chart draws, for the viewers that do not look at the sheet.
+type cachedCell struct {
+	index int // among the rows under the header
+	text  string
+}
+
+const mostCached = 1000 // rows; a longer chart has no copies
+
+// cache keeps w.text, if a chart draws its column.
+func (w *Writer) cache(place int) {
+	if w.cached == nil || w.rows == 1 || w.rows-1 > mostCached {
+		return
 	}
-	return fmt.Sprintf(`<c:%s><c:%s><c:f>'%s'!$%s$%d:$%[4]s$%[6]d</c:f></c:%[2]s></c:%[1]s>`, element, kind, escaped(c.sheet.name()), c.sheet.letters[place], first, last)
+	if cells, drawn := w.cached[place]; drawn {
+		w.cached[place] = append(cells, cachedCell{w.rows - 2, diag.Shorten(string(w.text))})
+	}
+}
+
+// cells is an element that refers to a column's rows, or for "tx" to its name.
+func (c chart) cells(element string, place int) string {
+	first, count, cells, kind, cache := 2, min(max(c.rows, 1), mostPoints), c.sheet.cached[place], "str", ""
+	if element == "tx" {
+		first, count, cells = 1, 1, []cachedCell{{0, c.sheet.names[place]}}
+	} else if !c.isText(place) {
+		kind, cache = "num", "<c:formatCode>"+escaped(c.code(place))+"</c:formatCode>"
+	}
+	points := fmt.Appendf(nil, `<c:%sCache>%s<c:ptCount val="%d"/>`, kind, cache, count)
+	for _, cell := range cells {
+		points = fmt.Appendf(points, `<c:pt idx="%d"><c:v>%s</c:v></c:pt>`, cell.index, escaped(cell.text))
+	}
+	points = fmt.Appendf(points, "</c:%sCache>", kind)
+	if count > mostCached {
+		points = nil
+	}
+	cellRange := fmt.Sprintf("'%s'!$%s$%d:$%[2]s$%[4]d", escaped(c.sheet.name()), c.sheet.letters[place], first, first+count-1)
+	return fmt.Sprintf(`<c:%s><c:%sRef><c:f>%s</c:f>%s</c:%[2]sRef></c:%[1]s>`, element, kind, cellRange, points)
+}
+
+// code returns the number format for a column's values on an axis.
+func (c chart) code(place int) string {
+	switch f, kind := c.sheet.look.Formats[place], c.sheet.look.Types[place].Kind; {
+	case f != nil:
+		return f.Code
+	case kind == column.Date:
+		return `yyyy\-mm\-dd`
+	case kind == column.Timestamp:
+		return `yyyy\-mm\-dd\ hh:mm`
+	}
+	return "General"
+}
+
+// valueCode returns the format that all series have.
+func (c chart) valueCode() string {
+	if len(c.Y) == 0 || slices.ContainsFunc(c.Y, func(place int) bool { return c.code(place) != c.code(c.Y[0]) }) {
+		return "General"
+	}
+	return c.code(c.Y[0])
 }
 
 type axis struct {
 	id                    int // 1 or 2
-	side, title           string
+	side, title, code     string
 	grid, reversed, atEnd bool
 }
 
-// element keeps the labels at the edge, away from negative values. They have the format of their cells.
+// element keeps the labels at the edge, away from negative values.
 func (a axis) element(name, own string) string {
 	orientation, crosses, extras := "minMax", "autoZero", ""
 	if a.reversed {
@@ -168,6 +219,6 @@ func (a axis) element(name, own string) string {
 		labels = "nextTo"
 	}
 	return fmt.Sprintf(`<c:%s><c:axId val="%d"/><c:scaling><c:orientation val="%s"/></c:scaling><c:delete val="0"/><c:axPos val="%s"/>%s`+
-		`<c:numFmt formatCode="General" sourceLinked="1"/><c:majorTickMark val="none"/><c:minorTickMark val="none"/><c:tickLblPos val="%s"/>`+
-		`<c:crossAx val="%d"/><c:crosses val="%s"/>%s</c:%[1]s>`, name, a.id, orientation, a.side, extras, labels, 3-a.id, crosses, own)
+		`<c:numFmt formatCode="%s" sourceLinked="0"/><c:majorTickMark val="none"/><c:minorTickMark val="none"/><c:tickLblPos val="%s"/>`+
+		`<c:crossAx val="%d"/><c:crosses val="%s"/>%s</c:%[1]s>`, name, a.id, orientation, a.side, extras, escaped(a.code), labels, 3-a.id, crosses, own)
 }

@@ -39,6 +39,8 @@ type Writer struct {
 	widths  []int
 	styles  []int // of each column that the job gives a format, else 0
 
+	cached map[int][]cachedCell // by the columns of a chart
+
 	rows      int
 	xml, text []byte
 }
@@ -62,6 +64,12 @@ func (b *report) startSheet(s *format.Sheet, alone bool) (*Writer, error) {
 	for i, f := range s.Formats {
 		if f != nil {
 			w.styles[i] = styleOwn + slices.Index(b.codes, f.Code)
+		}
+	}
+	if s.Chart != nil {
+		w.cached = map[int][]cachedCell{s.Chart.X: nil}
+		for _, place := range s.Chart.Y[:min(len(s.Chart.Y), mostSeries)] {
+			w.cached[place] = nil
 		}
 	}
 	titles := &column.Batch{Len: 1}
@@ -127,10 +135,15 @@ func (w *Writer) appendCell(index int, rowNumber []byte, v *column.Vector, row i
 	w.xml = append(append(append(w.xml, `<c r="`...), w.letters[index]...), rowNumber...)
 	if v.Type.Kind == column.Bool {
 		w.xml = append(append(append(w.xml, `" t="b"><v>`...), '0'+byte(v.Ints[row])), "</v></c>"...)
+		w.cache(index)
 	} else if style, exact := w.asNumber(v, row); exact {
 		w.xml = strconv.AppendInt(append(w.xml, `" s="`...), int64(cmp.Or(w.styles[index], style)), 10)
 		w.xml = append(append(append(w.xml, `"><v>`...), w.text...), "</v></c>"...)
+		w.cache(index)
 	} else {
+		if w.cached != nil && holdsText(w.look.Types[index]) {
+			w.cache(index)
+		}
 		if w.header && w.rows == 1 {
 			w.xml = strconv.AppendInt(append(w.xml, `" s="`...), int64(w.headerStyle(index)), 10)
 		}
