@@ -10,6 +10,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/memory"
+	"mrspec/internal/io/storage"
 )
 
 // MaxUnpackedSize limits the bytes that one sheet may unpack to, and MaxHeldSize those of a part
@@ -132,6 +133,11 @@ func withoutNoise(x float64) float64 {
 // Damaged returns the error for a workbook that breaks the rules of its format.
 // It wraps no cause, so that an io.EOF in the wrong place is not taken for the end of a sheet.
 func Damaged(format string, args ...any) error {
+	for _, arg := range args {
+		if cause, ok := arg.(error); ok && storage.IsPassing(cause) { // which says nothing of the file
+			return cause
+		}
+	}
 	return errors.New("the workbook is damaged or cut off: " + fmt.Sprintf(format, args...))
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format/sheet"
+	"mrspec/internal/io/storage"
 )
 
 // The size of a sheet, and the length of a cell's text in UTF-16 units.
@@ -102,6 +103,9 @@ func decodePart[T any](b *book, name string, content *T) error {
 		return err
 	}
 	if err := xml.NewDecoder(r).Decode(content); err != nil {
+		if storage.IsPassing(err) {
+			return err
+		}
 		return sheet.Damaged("%s: %s", diag.Quote(name), diag.Escape(diag.Shorten(err.Error())))
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"mrspec/internal/base/memory"
 	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/storage"
 )
 
 // maxHeldFile limits a binary file that arrives as a stream or compressed, and so is kept in memory.
@@ -19,7 +20,9 @@ func OpenBinary(src *source.File, open func(file io.ReaderAt, size int64) error)
 		return nil, err
 	}
 	file, size := c.At, src.Info.Size
-	if file == nil {
+	if file != nil {
+		storage.FetchEnds(src.Ctx, src.Info)
+	} else {
 		file, size, err = hold(src, c, min(maxHeldFile, memory.Limit(src.Ctx)))
 	}
 	if err == nil && size > 0 {
