@@ -11,12 +11,13 @@ type Path struct {
 
 // Input says how to read one of a job's inputs. An empty option has the format's default.
 type Input struct {
-	Name    string
-	Pos     diag.Pos
-	Paths   []Path
-	Content []byte   // if not nil, the one file to read in place of Paths
-	Format  string   // empty if each file's extension decides
-	Keys    []string // those that the job sets, for a check that the format takes them
+	Name     string
+	Pos      diag.Pos
+	Paths    []Path
+	Database *Database // if not nil, what is read in place of Paths
+	Content  []byte    // if not nil, the one file to read in place of Paths
+	Format   string    // empty if each file's extension decides
+	Keys     []string  // those that the job sets, for a check that the format takes them
 
 	// Fields holds every column that a row has, used or not: those that the job declares, those that
 	// the first file's header or the format supplies, and _file, _path, _line and _sheet.

@@ -20,7 +20,10 @@ func (*Scan) Reads() []ColumnID { return nil }
 func (op *Scan) Describe() string { return op.Input.Name }
 
 // Prune implements Op.
-func (op *Scan) Prune(Demand) (Op, bool) {
+func (op *Scan) Prune(d Demand) (Op, bool) {
+	if op.Input.Database != nil {
+		return &Scan{Input: op.Input.WithAnyOrder(!d.Ordered && !op.Input.numbersRows(d))}, false
+	}
 	// Later rules set the copy's Prefilter.
 	input := *op.Input
 	return &Scan{Input: &input}, false

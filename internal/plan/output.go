@@ -10,6 +10,8 @@ type Output struct {
 	Name  string
 	Table *Table // for rejects it has columns, but no node
 	Path  Path   // "-" is standard output, and a final "/" makes a folder
+	// Database, if not nil, is the table to write. Path is then its address.
+	Database *Database
 
 	Format      string // empty if the path, or the terminal, decides
 	Header      *bool

@@ -40,9 +40,9 @@ type Mistake struct {
 // Error gives the place, the message, and the line with carets under the place.
 func (m Mistake) Error() string {
 	if m.Pos.Source == nil {
-		return m.Message
+		return HidePasswords(m.Message)
 	}
-	return m.Pos.String() + ": " + m.Message + m.Pos.excerpt()
+	return m.Pos.String() + ": " + HidePasswords(m.Message) + m.Pos.excerpt()
 }
 
 func (p Pos) excerpt() string {
@@ -51,7 +51,7 @@ func (p Pos) excerpt() string {
 	if p.Line < 1 || p.Line > len(lines) {
 		return ""
 	}
-	line := []rune(strings.ReplaceAll(strings.TrimSuffix(lines[p.Line-1], "\r"), "\t", " "))
+	line := []rune(strings.ReplaceAll(HidePasswords(strings.TrimSuffix(lines[p.Line-1], "\r")), "\t", " "))
 	start := min(max(p.Column-1, 0), len(line))
 	end := min(start+min(p.Width, margin), len(line))
 	before := Escape(string(line[max(start-margin, 0):start]))

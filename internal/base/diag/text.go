@@ -39,7 +39,7 @@ func Shorten(text string) string {
 }
 
 // Quote shows a user's value in a message: shortened, escaped and in quotes.
-func Quote(text string) string { return strconv.Quote(Shorten(text)) }
+func Quote(text string) string { return strconv.Quote(Shorten(HidePasswords(text))) }
 
 // Choices lists names for a message, the first 20 of them if there are more.
 func Choices(names []string) string {

@@ -93,6 +93,9 @@ func (r *Run[S]) Stats() *Stats {
 			for _, path := range in.Input.Paths {
 				counts.Paths = append(counts.Paths, path.Text)
 			}
+			if in.Input.ReadsDatabase() {
+				counts.Paths = []string{in.Input.Database.Address.Text}
+			}
 			if in.First != nil {
 				counts.FirstBad = in.First
 			}

@@ -60,7 +60,7 @@ func FormatName(in *plan.Input, file storage.File) string {
 // EmptyIsNull reports whether an empty cell is null, and so never "", in the format of an input's first path.
 func EmptyIsNull(in *plan.Input) bool {
 	f, err := storedFormat(in, firstPath(in))
-	return err != nil || !f.Reader.KeepsEmpty
+	return in.Database == nil && (err != nil || !f.Reader.KeepsEmpty)
 }
 
 // HasLines reports whether the rows of a file start on lines of their own, which can be read again.

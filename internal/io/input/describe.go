@@ -22,6 +22,9 @@ type Description struct {
 // Describe checks an input, whose Fields are the declared ones, and finds its columns.
 // It reads only the start of a file, and uses up no stream. An input with fields need not exist.
 func Describe(ctx context.Context, in *plan.Input) (*Description, error) {
+	if in.ReadsDatabase() {
+		return describeDatabase(ctx, in)
+	}
 	needsFile := !in.Declared || in.Rest
 	files, err := list(ctx, in)
 	if err != nil && needsFile {

@@ -85,6 +85,9 @@ type Traits struct {
 
 // TraitsOf goes by an input's files, or by its first path if it has none.
 func TraitsOf(ctx context.Context, in *plan.Input) *Traits {
+	if in.Database != nil {
+		return &Traits{typed: true}
+	}
 	files, _ := list(ctx, in) // an input with fields need not exist
 	if files.Len() == 0 || in.Content != nil {
 		files = storage.ListingOf(storage.File{Name: firstPath(in)})

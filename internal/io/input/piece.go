@@ -115,6 +115,9 @@ func settleFile(file []storage.File, outlines []decode.Outline) []Piece {
 
 // ReadPiece is Decoder.Read for a piece that has been settled.
 func ReadPiece(ctx context.Context, in *plan.Input, want plan.Columns, piece Piece, options Options, emit column.Emit, reject func(decode.BadRow) error) error {
+	if in.ReadsDatabase() {
+		return readDatabase(ctx, in, want, options, emit, reject)
+	}
 	r, err := openFiles(ctx, in, want, storage.ListingOf(piece.Files...), options)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"mrspec/internal/expr/sieve"
+	"mrspec/internal/io/database"
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/read/source"
@@ -32,6 +33,8 @@ type Options struct {
 	SplitSize int64 // 0 for the default
 	Memory    int64 // what one worker may hold; 0 for no limit
 	Workers   int   // with several, splits shrink until there are enough for all
+
+	Snapshots *database.Snapshots // of the run; may be nil
 }
 
 func failedSplit(err error) *decode.Split {

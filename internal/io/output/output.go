@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/database"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/io/storage/commit"
 	"mrspec/internal/plan"
@@ -45,11 +46,13 @@ type Set struct {
 	sinks       map[*plan.Output]Sink
 	reports     []*report
 	pivots      []*pivot
+	tables      []*tableSink
 }
 
 // Prepare makes every refusal that can be made before any work. The caller must end the set with Commit or Abort.
 func Prepare(ctx context.Context, outputs []*plan.Output, inputs []*storage.Listing, options Options) (*Set, error) {
 	set := &Set{sinks: map[*plan.Output]Sink{}}
+	outputs, targets, databases := set.takeTables(outputs, options.TempDir)
 	var mistakes diag.List
 	var destinations []commit.Destination
 	for _, o := range outputs {
@@ -63,13 +66,20 @@ func Prepare(ctx context.Context, outputs []*plan.Output, inputs []*storage.List
 	if err != nil {
 		return nil, err
 	}
+	loads, err := database.NewLoads(ctx, targets)
+	if err != nil {
+		return nil, err
+	}
 	set.transaction, err = commit.Begin(ctx, destinations, inputs,
-		commit.Options{Stdout: options.Stdout, TrashPeriod: options.TrashPeriod, TempDir: options.TempDir, Notify: options.Notify, Brake: options.Brake})
+		commit.Options{Stdout: options.Stdout, TrashPeriod: options.TrashPeriod, TempDir: options.TempDir, Notify: options.Notify, Brake: options.Brake, Beside: databases})
 	if err != nil {
 		return nil, err
 	}
 	for i, file := range set.files {
 		file.target = set.transaction.Target(i)
+	}
+	for _, load := range loads {
+		set.transaction.Enlist(load)
 	}
 	return set, nil
 }
@@ -87,6 +97,9 @@ func (s *Set) Abort() {
 	}
 	for _, p := range s.pivots {
 		p.spool.close()
+	}
+	for _, w := range s.tables {
+		w.spool.close()
 	}
 	s.transaction.Abort()
 }

@@ -49,7 +49,7 @@ func (r *Remote) settings() *settings { return resolve(&r.Output, screen{}, new(
 
 // NewEncoder returns an encoder for one worker.
 func (r *Remote) NewEncoder() Encoder {
-	if takesBatches(&r.Output) {
+	if takesBatches(&r.Output) || r.Output.Database != nil {
 		return packer{}
 	}
 	return (&fileSink{settings: r.settings()}).NewEncoder()

@@ -18,6 +18,13 @@ func Sources(ctx context.Context, p *plan.Plan, places []plan.Path, listed map[s
 			files.add(File{Path: path, Location: location})
 		}
 	}
+	for _, t := range p.Inputs {
+		if scan, ok := t.Node.Op.(*plan.Scan); ok && scan.Input.ReadsDatabase() {
+			if location, err := Locate(scan.Input.Database.Address); err == nil { // a server has none
+				files.add(File{Path: scan.Input.Database.Address.Text, Location: location})
+			}
+		}
+	}
 	var locations []string
 	for _, place := range places {
 		if location, err := Locate(place); err == nil && location != Standard {

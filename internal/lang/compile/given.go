@@ -48,6 +48,13 @@ func (c *compiler) givenFile(ctx context.Context, in *plan.Input, fixture *job.F
 		return &table{}
 	}
 	in.Paths = []plan.Path{path}
+	in.Database, ok = c.settleDatabase(in.Database, path.Text)
+	if !ok {
+		return &table{}
+	}
+	if in.Database != nil {
+		in.Paths, in.Database.Address = nil, path
+	}
 	return c.fileTable(ctx, in)
 }
 

@@ -57,8 +57,10 @@ func (c *compiler) compileInput(ctx context.Context, spec *job.Input) *table {
 	case spec.Inline:
 		in.Fields, in.Declared = inlineFields(spec), true
 	}
-	ok := !slices.Contains(paths, "")
-	if len(paths) > 0 {
+	var ok bool
+	in.Database, ok = c.settleDatabase(in.Database, paths...)
+	ok = ok && !slices.Contains(paths, "")
+	if len(paths) > 0 && in.Database == nil {
 		if slices.Equal(paths, []string{storage.Standard}) && len(in.Paths) > 0 {
 			// Standard input has no name for the format to follow.
 			in.Format = input.FormatName(&in, storage.File{Name: in.Paths[0].Text})

@@ -32,7 +32,9 @@ func (c *compiler) compileOutputs() {
 		}
 		o, ok := spec.Output, true
 		path, moved := paths[o.Name]
-		if moved {
+		if o.Database != nil {
+			ok = c.placeInDatabase(&o, path, moved)
+		} else if moved {
 			o.Path = plan.Path{Text: path}
 			if path == storage.Standard { // which shows a folder's rows as one table
 				o.Parts, o.PartitionBy, o.Replace = min(o.Parts, 1), nil, plan.Replace{}
@@ -40,7 +42,7 @@ func (c *compiler) compileOutputs() {
 		} else {
 			o.Path, ok = c.fillPath(o.Path, verbatim)
 		}
-		if moved || o.Path.Text == storage.Standard {
+		if o.Database == nil && (moved || o.Path.Text == storage.Standard) {
 			o.Format, formatted = cmp.Or(c.options.Format, o.Format), true
 		}
 		report := c.reportOf(&o, spec, moved || c.options.Format != "")

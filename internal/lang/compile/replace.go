@@ -30,8 +30,7 @@ func partitionColumn(o *plan.Output, name string) plan.Column {
 // namedPartitions compiles an entry of replace: {day: params.day}, whose value may be a list.
 func (c *compiler) namedPartitions(o *plan.Output, entry job.Column) plan.Fixed {
 	name := entry.Name.Text
-	if !slices.Contains(o.PartitionBy, name) {
-		c.mistakes.Addf(entry.Name.Pos, "replace names %s, which is not in partition_by%s", diag.Quote(name), diag.Suggest(name, o.PartitionBy))
+	if !c.checkReplaced(o, entry.Name) {
 		return plan.Fixed{}
 	}
 	noColumns := &rows{}

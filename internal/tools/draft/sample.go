@@ -168,7 +168,7 @@ func (s *sample) fieldsByName() map[string]*field {
 // looksLike reports whether one input can read the files of both samples.
 func (s *sample) looksLike(other *sample) bool {
 	a, b := s.in, other.in
-	if a.Format != b.Format || s.format != other.format || a.At != b.At || a.SheetNumber != b.SheetNumber ||
+	if a.Database != nil || b.Database != nil || a.Format != b.Format || s.format != other.format || a.At != b.At || a.SheetNumber != b.SheetNumber ||
 		s.hasHeader() != other.hasHeader() || s.skip() != other.skip() || s.delimiter() != other.delimiter() {
 		return false
 	}

@@ -55,6 +55,10 @@ func jobText(inputs []*sample) string {
 func (w *writer) input(s *sample) {
 	in := s.in
 	w.line(1, "%s:", scalar(in.Name))
+	if in.Database != nil {
+		w.databaseInput(s)
+		return
+	}
 	if len(in.Paths) == 1 {
 		w.option("path", literalPath(in.Paths[0].Text))
 	} else {
@@ -76,13 +80,7 @@ func (w *writer) input(s *sample) {
 		w.line(2, "header: false # the fields go by their order, so rename them as you like")
 	}
 	w.option("decimal_mark", in.DecimalMark)
-	if len(in.Nulls) > 0 {
-		var nulls []string
-		for _, null := range in.Nulls {
-			nulls = append(nulls, strconv.Quote(null))
-		}
-		w.line(2, "nulls: [%s]", strings.Join(nulls, ", "))
-	}
+	w.nulls(in.Nulls)
 	if s.bad > 0 {
 		w.line(2, "# The sample has %s, the first at %s", english.Plural(s.bad, "bad row", ""), diag.Escape(s.firstBad.Error()))
 		w.line(2, "# A run stops there. Mend the file, or see on_error in the manual to drop such rows.")
@@ -95,6 +93,16 @@ func (w *writer) input(s *sample) {
 		return
 	}
 	w.fields(s)
+}
+
+func (w *writer) nulls(texts []string) {
+	var quoted []string
+	for _, text := range texts {
+		quoted = append(quoted, strconv.Quote(text))
+	}
+	if len(quoted) > 0 {
+		w.line(2, "nulls: [%s]", strings.Join(quoted, ", "))
+	}
 }
 
 // fields leaves a column with two readings undeclared where it can, since declaring a string would let it be ordered as text.

@@ -102,7 +102,15 @@ func inputStages(run *physical.Plan, t *plan.Table) []stage {
 		for _, path := range op.Input.Paths {
 			paths = append(paths, place(path, "standard input"))
 		}
-		stages = append(stages, stage{name: "path", what: diag.Choices(paths) + inFormat(op.Input.Format), how: how(run, t.Node)})
+		if db := op.Input.Database; db != nil {
+			stages = append(stages, databaseStages(db)...)
+			stages[0].how, stages[1].how = how(run, t.Node), "sorted by the database"
+			if db.AnyOrder {
+				stages[1].how = "in any order"
+			}
+		} else {
+			stages = append(stages, stage{name: "path", what: diag.Choices(paths) + inFormat(op.Input.Format), how: how(run, t.Node)})
+		}
 		if op.Input.SkipBadRows {
 			stages = append(stages, stage{name: "on_error", what: "skip", how: "every declared field is checked"})
 		}
@@ -133,7 +141,18 @@ func columnStages(t *plan.Table, unusedName string) []stage {
 	return stages
 }
 
+func databaseStages(db *plan.Database) []stage {
+	rows := stage{name: "table", what: diag.Escape(db.Table)}
+	if db.Query != "" {
+		rows = stage{name: "query", what: diag.Escape(strings.Join(strings.Fields(db.Query), " "))}
+	}
+	return []stage{{name: "database", what: place(db.Address, "")}, rows}
+}
+
 func outputStages(o *plan.Output) []stage {
+	if o.Database != nil {
+		return databaseStages(o.Database)
+	}
 	stages := []stage{{name: "path", what: place(o.Path, "standard output") + inFormat(o.Format)}}
 	if o.Parts > 1 {
 		stages = append(stages, stage{name: "parts", what: fmt.Sprint(o.Parts, " by ", strings.Join(o.Table.Key.Names(), ", "))})

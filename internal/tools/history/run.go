@@ -116,7 +116,9 @@ func (r *Run) hideSecrets() {
 	}
 	secrets := strings.NewReplacer(replacements...)
 	login := regexp.MustCompile(`://[^\s:/]*:\S*@`)
-	r.rewrite(func(text string) string { return login.ReplaceAllString(secrets.Replace(text), "://"+hidden+"@") })
+	r.rewrite(func(text string) string {
+		return login.ReplaceAllString(diag.HidePasswords(secrets.Replace(text)), "://"+hidden+"@")
+	})
 }
 
 func namesSecret(param string) bool {

@@ -60,7 +60,7 @@ func (l *lineage) newOrigin(ctx context.Context, node *plan.Node, used *plan.Tab
 			return nil, err
 		}
 		cells = rewrite.SafeColumns(used.Node)
-		if !slices.ContainsFunc(files, func(f storage.File) bool { return !input.HasLines(&in, f) }) {
+		if in.Database == nil && !slices.ContainsFunc(files, func(f storage.File) bool { return !input.HasLines(&in, f) }) {
 			o.text, cells = &in, nil
 		}
 	} else {

@@ -1,0 +1,51 @@
+package input
+
+import (
+	"context"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
+	"mrspec/internal/io/database"
+	"mrspec/internal/io/read/decode"
+	"mrspec/internal/plan"
+)
+
+// OpenSource opens any input, to be read into batches of the layout want.
+func OpenSource(ctx context.Context, in *plan.Input, want plan.Columns, options Options) (Source, error) {
+	if in.ReadsDatabase() {
+		return database.Open(ctx, in, want, options.SplitSize, options.Snapshots)
+	}
+	return Open(ctx, in, want, options)
+}
+
+func describeDatabase(ctx context.Context, in *plan.Input) (*Description, error) {
+	var mistakes diag.List
+	for _, f := range in.Fields {
+		if _, err := decode.NewParser(in, f, false); err != nil {
+			mistakes.Addf(f.Pos, "field %s: %v", diag.Quote(f.Column.Name), err)
+		}
+	}
+	if err := mistakes.Err(); err != nil {
+		return nil, err
+	}
+	fields, err := database.Describe(ctx, in)
+	return &Description{Fields: fields}, err
+}
+
+// readDatabase reads all rows of an input, which is its one piece.
+func readDatabase(ctx context.Context, in *plan.Input, want plan.Columns, options Options, emit column.Emit, reject func(BadRow) error) error {
+	rows, err := database.Open(ctx, in, want, options.SplitSize, nil)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for decoder := rows.NewDecoder(); ; {
+		split, err := rows.Next()
+		if split == nil {
+			return err
+		}
+		if err := decoder.Read(split, emit, reject); err != nil {
+			return err
+		}
+	}
+}
