@@ -2,6 +2,8 @@
 #
 #   mrspec run examples/call-records.yaml
 #   cat examples/out/calls/*/part-r-00000.csv
+#
+# It also writes a report, examples/out/calls.html. For a workbook, add -o report=calls.xlsx.
 version: 1
 name: call-records
 
@@ -15,26 +17,46 @@ inputs:
       tel: {column: 6}
 
 steps:
-  totals:
+  timed:
     map:
       # A bill has a title, a header and a total around its calls.
       where: tel matches "^[0-9]+$"
-      key:
+      value:
         - bill: trimSuffix(_file, ".xls")
         - tel
         - type
-      value:
-        seconds: parseSeconds(duration)
+        - seconds: parseSeconds(duration)
+  totals:
+    map:
+      key: [bill, tel, type]
     reduce:
       aggregate:
         calls: count()
         talked: formatSeconds(sum(seconds), "zh")
+  minutes:
+    map:
+      from: timed
+      key: [tel, type]
+    reduce:
+      aggregate:
+        minutes: sum(seconds) / 60
 
 outputs:
   totals:
     path: out/calls/ # the final slash makes it a folder
     format: csv
     partition_by: bill # bill=june/, bill=july/
+  report:
+    path: out/calls.html
+    title: Phone calls 通话记录
+    sheets:
+      Minutes by number:
+        from: minutes
+        pivot: {columns: type, values: minutes} # a column for calls made, and one for those received
+        formats: {minutes: "0.0"}
+        chart: {type: bar, x: tel}
+      Calls on each bill:
+        from: totals
 
 tests:
   adds up the calls and skips the header:
