@@ -24,6 +24,8 @@ type CompileOptions struct {
 	Warn   func(warning string) // is told each warning, also of a job that has mistakes
 
 	Functions []builtins.Custom // for expressions to call, beside the built-in ones
+	// AllowCommands lets runs and tests start the programs that the job names under pipe, with all the rights of this one.
+	AllowCommands bool
 }
 
 // Program is a checked job. It may be run many times, and by several goroutines at once,

@@ -21,7 +21,7 @@ func Test(ctx context.Context, j *spec.Job) ([]TestResult, error) {
 	return TestWith(ctx, j, CompileOptions{})
 }
 
-// TestWith is Test with the Functions of the options. A test sets its own params and inputs.
+// TestWith is Test with the Functions and AllowCommands of the options. A test sets its own params and inputs.
 func TestWith(ctx context.Context, j *spec.Job, options CompileOptions) ([]TestResult, error) {
 	outcomes, err := jobtest.Run(ctx, runner.Unseal(j), runner.CompileOptions(options).ForTests(), flow.Options{})
 	var results []TestResult

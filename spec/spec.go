@@ -156,6 +156,7 @@ func (l *loader) checkNames(j *job.Job) {
 	for _, step := range j.Steps {
 		define("an input", step.Name)
 	}
+	l.checkLoopNames(j, defined)
 }
 
 func (l *loader) report(pos diag.Pos, format string, args ...any) {

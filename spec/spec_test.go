@@ -115,7 +115,7 @@ func TestEveryKey(t *testing.T) {
 	s := j.Steps[0]
 	value := s.Maps[0].Value
 	equal(t, "columns", []bool{value[0].Star, value[1].Star, value[1].Expr == nil, value[3].Name.Text == "v"}, []bool{true, false, true, true})
-	equal(t, "empty is not left out", []bool{s.Maps[1].Value != nil, s.Reduce.Aggregate != nil, s.Reduce.Window == nil, *s.Limit == 0}, []bool{true, true, true, true})
+	equal(t, "empty is not left out", []bool{s.Maps[1].Value != nil, s.Reduce.Aggregate != nil, s.Reduce.Window == nil, s.Limit.Value == 0}, []bool{true, true, true, true})
 	for i, want := range []string{"u", "v", "desc", "u + desc"} {
 		equal(t, "ordering", s.Reduce.Order[i].Expr.Text, want)
 		equal(t, "direction of "+want, s.Reduce.Order[i].Descending, i == 0)

@@ -23,16 +23,22 @@ import (
 // jobFlags are the flags that change a job's params and inputs.
 type jobFlags struct {
 	params, inputs []string
+	allowCommands  bool
 }
 
 func (f *jobFlags) register(command *cobra.Command) {
 	command.Flags().StringArrayVarP(&f.params, "param", "D", nil, "set a param, as `name=value`")
 	command.Flags().StringArrayVarP(&f.inputs, "input", "i", nil, "read an input from elsewhere, as `input=PATH`; repeat it for several paths")
+	registerAllowCommands(command, &f.allowCommands)
+}
+
+func registerAllowCommands(command *cobra.Command, allow *bool) {
+	command.Flags().BoolVar(allow, "allow-commands", false, "let the job start the programs that it names under pipe")
 }
 
 func (f *jobFlags) options() (interpreter.CompileOptions, error) {
 	options := interpreter.CompileOptions{
-		Params: map[string]string{}, Inputs: map[string][]string{},
+		Params: map[string]string{}, Inputs: map[string][]string{}, AllowCommands: f.allowCommands,
 		Warn: func(warning string) { fmt.Fprintln(os.Stderr, warning) },
 	}
 	var mistakes diag.List

@@ -13,7 +13,8 @@ import (
 )
 
 func newTestCommand() *cobra.Command {
-	return &cobra.Command{
+	var options interpreter.CompileOptions
+	command := &cobra.Command{
 		Use:   "test JOB...",
 		Short: "Run the tests in job files, and show a row diff for each failure",
 		Long: `Run the tests in job files, and show a row diff for each failure.
@@ -27,7 +28,7 @@ A test reads no real input and writes no output.`,
 				j, err := loadJob(path)
 				if err == nil {
 					var results []interpreter.TestResult
-					results, err = interpreter.Test(command.Context(), j)
+					results, err = interpreter.TestWith(command.Context(), j, options)
 					report.add(path, results, err == nil)
 				}
 				mistakes = append(mistakes, err)
@@ -41,6 +42,8 @@ A test reads no real input and writes no output.`,
 			return errReported
 		},
 	}
+	registerAllowCommands(command, &options.AllowCommands)
+	return command
 }
 
 // testReport prints results as they come. It ignores a closed pipe, so that the exit status still tells of failures.

@@ -2,12 +2,14 @@ package plan
 
 import "strings"
 
-func listed[T any](items []T, text func(T) string) string {
+func listed[T any](items []T, text func(T) string) string { return listedBy(", ", items, text) }
+
+func listedBy[T any](separator string, items []T, text func(T) string) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
 		texts[i] = text(item)
 	}
-	return strings.Join(texts, ", ")
+	return strings.Join(texts, separator)
 }
 
 func by(key Columns) string {

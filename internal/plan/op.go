@@ -19,7 +19,7 @@ type Op interface {
 func Ops() []Op {
 	return []Op{
 		&Scan{}, &Values{}, &Union{}, &Compute{}, &Filter{}, &Explode{}, &Number{}, &Limit{}, &Assert{},
-		&Lookup{}, &Join{}, &Sort{}, &Aggregate{},
+		&Lookup{}, &Join{}, &Sort{}, &Aggregate{}, &Locate{}, &Require{}, &Pipe{}, &Loop{}, &LoopInput{},
 	}
 }
 

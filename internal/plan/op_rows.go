@@ -110,21 +110,3 @@ func (op *Limit) Describe() string { return fmt.Sprint(op.Rows) }
 
 // Prune implements Op.
 func (op *Limit) Prune(Demand) (Op, bool) { return op, true }
-
-// Assert passes its rows on, and fails at the first for which a condition is not true.
-type Assert struct {
-	Conditions []*Expr
-	Shown      Columns // the row as the message shows it
-}
-
-// Traits implements Op.
-func (*Assert) Traits() Traits { return Traits{Carries: true, Checks: true} }
-
-// Reads implements Op.
-func (op *Assert) Reads() []ColumnID { return append(Reads(op.Conditions...), op.Shown.IDs()...) }
-
-// Describe implements Op.
-func (op *Assert) Describe() string { return listed(op.Conditions, spelling) }
-
-// Prune implements Op.
-func (op *Assert) Prune(Demand) (Op, bool) { return op, true }

@@ -11,6 +11,8 @@ type Sort struct {
 	Order   []Ordering
 	Keep    int64 // 0 keeps all
 	Windows []Window
+	// WholeKeys has one task give all the rows of a key, for a Pipe.
+	WholeKeys bool
 }
 
 // Traits implements Op.
@@ -56,7 +58,7 @@ func (op *Sort) Prune(d Demand) (Op, bool) {
 	}
 	slices.Reverse(pruned.Windows)
 	sorted := (&Sort{Key: op.Key, Order: op.Order}).Reads()
-	onlySorts := len(pruned.Windows) == 0 && op.Keep == 0
+	onlySorts := len(pruned.Windows) == 0 && op.Keep == 0 && !op.WholeKeys
 	if onlySorts && (!d.Ordered || len(sorted) == 0) {
 		return nil, d.Ordered
 	}

@@ -34,7 +34,7 @@ func readWhole(p *plan.Plan) map[*plan.Node]bool {
 			switch node.Op.(type) {
 			case *plan.Limit:
 				needsAll = false
-			case *plan.Sort, *plan.Aggregate, *plan.Join:
+			case *plan.Sort, *plan.Aggregate, *plan.Join, *plan.Loop:
 				needsAll = true
 			}
 			whole[input] = whole[input] || needsAll

@@ -37,6 +37,9 @@ func (r *Run[S]) guess(node *plan.Node) estimate {
 		e.whole = e.rows
 	case *plan.Values:
 		e = estimate{float64(op.Rows.Len), float64(op.Rows.Len)}
+	case *plan.LoopInput:
+		e.rows = float64(r.given[op.Number].rows)
+		e.whole = e.rows
 	case *plan.Filter:
 		e.rows *= sieve.Share(op.Condition)
 	case *plan.Limit:

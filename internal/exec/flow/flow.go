@@ -48,9 +48,14 @@ type Stored[S any] interface {
 	Free()
 }
 
-// Readable is stored rows that the run itself can read. An engine whose rows are not must have SiftNever.
-type Readable interface {
+// Fetchable is stored rows that the run itself can read, as long as they are few.
+type Fetchable interface {
 	Read(column.Emit) error
+}
+
+// Readable is stored rows that lie with the run. An engine whose rows do not must have SiftNever.
+type Readable interface {
+	Fetchable
 	// InMemory returns the bytes that have not spilled.
 	InMemory() int64
 }
@@ -67,6 +72,7 @@ type Run[S any] struct {
 
 	tables    map[*physical.Store]*table[S]
 	inputs    map[*plan.Node]*Input
+	given     []*table[S] // the inputs of the loop, if the run is one of its rounds
 	estimates map[*plan.Node]estimate
 	plain     bool                           // see bePlain
 	rows      map[*plan.Node][]*atomic.Int64 // one for each time that the node was opened
@@ -165,6 +171,9 @@ func (r *Run[S]) drainOutput(number int, drain func(*Stream[S]) error) error {
 
 // openInputs lists the files of all inputs, for none may be written over, and returns the inputs that have rejects.
 func (r *Run[S]) openInputs() (files []*storage.Listing, rejecting []*Input, err error) {
+	if err := plan.CheckCommands(r.plan.Logical.Roots()...); err != nil {
+		return nil, nil, err
+	}
 	listed := map[string]bool{}
 	for _, scan := range r.plan.Scans {
 		in, err := r.newInput(scan)

@@ -13,6 +13,10 @@ import (
 
 func (r *Run[S]) join(choice *physical.JoinChoice, pending sifting) (*Stream[S], error) {
 	node := choice.Merge.Serves
+	if stays := unchangingSide(choice); stays >= 0 && !choice.Keyless {
+		s, err := r.joinUnchanging(choice, stays)
+		return sifted(s, err, pending)
+	}
 	if choice.Keyless || !r.crosses(node) {
 		sides, err := r.openAll(choice.Sides[:])
 		if err != nil {
@@ -220,8 +224,15 @@ func (r *Run[S]) lookUpOneRow(lookup *physical.OneRowLookup) (*Stream[S], error)
 // Until then both are held, but the workers hold nothing.
 func (r *Run[S]) reserveIndex(node *plan.Node, t *table[S]) (size int64, ok bool) {
 	const largest = 1 << 31 // a vector's spans have 32 bits
+	if t.kept.hasIndex(node) {
+		return 0, true
+	}
 	size = operator.IndexSize(node, t.rows, t.size)
-	return size, t.size < largest && t.rows < largest/2 && r.budget.TakeAhead(size, t.freed())
+	ok = t.size < largest && t.rows < largest/2 && r.budget.TakeAhead(size, t.freed())
+	if ok && t.kept != nil { // the index lasts as long as the table
+		t.kept.reserved, size = t.kept.reserved+size, 0
+	}
+	return size, ok
 }
 
 // probe indexes t, in memory that has been reserved, and has the rows of s look it up.
@@ -238,6 +249,12 @@ func (r *Run[S]) probe(s *Stream[S], op physical.Operator, t *table[S], reserved
 // index returns the operator that probes t.
 func (r *Run[S]) index(op physical.Operator, t *table[S], clock *atomic.Int64) (Operator, error) {
 	defer operator.Time(clock)()
+	if t.kept.hasIndex(op.Node) {
+		return Operator{Operator: op, Index: t.kept.indexes[op.Node], Counter: clock}, nil
+	}
 	index, err := t.Index(op.Node)
+	if t.kept != nil {
+		t.kept.indexes[op.Node] = index
+	}
 	return Operator{Operator: op, Index: index, Counter: clock}, err
 }

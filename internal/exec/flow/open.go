@@ -25,7 +25,7 @@ func (r *Run[S]) openSifted(p *physical.Pipeline, pending sifting) (*Stream[S], 
 		return nil, err
 	}
 	for _, op := range operators {
-		if op.Kind == physical.Count {
+		if op.Kind == physical.Count || op.Kind == physical.Tally {
 			op.Counter, s.dropped = cmp.Or(s.dropped, new(atomic.Int64)), nil
 			r.rows[op.Node] = append(r.rows[op.Node], op.Counter)
 		}
@@ -87,6 +87,10 @@ func (r *Run[S]) openWhole(source physical.Source) (*Stream[S], error) {
 			return r.exchange(source.Holding, inputs)
 		}
 		return r.exchange(source.Exchange, inputs)
+	case *physical.Loop:
+		return r.loop(source)
+	case *physical.Given:
+		return r.given[source.Number].stream(), nil
 	case *physical.OneRowLookup:
 		return r.lookUpOneRow(source)
 	default:
@@ -114,9 +118,11 @@ func (r *Run[S]) concat(c *physical.Concat) (*Stream[S], error) {
 
 func (r *Run[S]) exchange(x *physical.Exchange, inputs []*Stream[S]) (*Stream[S], error) {
 	var failure error
-	for _, s := range inputs {
+	for i, s := range inputs {
 		if failure != nil {
 			s.Segments = nil
+		} else if s.whole != nil && x.Method == physical.MergeJoin {
+			s.Sorted = s.whole.kept.sortedFor(x, i)
 		}
 		failure = cmp.Or(failure, s.failure)
 	}

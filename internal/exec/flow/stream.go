@@ -16,8 +16,15 @@ type Stream[S any] struct {
 	Segments []Segment[S] // one after another
 	// ReaderMemory is the most that one worker holds to read a source, if that is more than a split.
 	ReaderMemory int64
-	size         int64 // about how many bytes the sources hold
-	releases     []func()
+	// Sorted is set if an exchange will get the same rows again.
+	Sorted *Sorted
+	// EndsHistory asks an engine that could compute lost rows anew to forget how, once these are stored.
+	// That knowledge would grow with each round of a loop.
+	EndsHistory bool
+
+	whole    *table[S] // set if the rows are just those of a kept table
+	size     int64     // about how many bytes the sources hold
+	releases []func()
 
 	failure   error         // comes after the last row
 	countsBad bool          // its rows come from a pass over an input that counts the bad ones
@@ -51,6 +58,7 @@ func (s *Stream[S]) Close() {
 }
 
 func (s *Stream[S]) then(op Operator) *Stream[S] {
+	s.whole = nil
 	for i := range s.Segments {
 		s.Segments[i].Operators = append(slices.Clip(s.Segments[i].Operators), op)
 	}
@@ -62,7 +70,7 @@ type Operator struct {
 	physical.Operator
 	Index   *operator.Index // of a Probe
 	Sieves  []sieve.Sieve   // of a Sift
-	Counter *atomic.Int64   // the rows of a Count, those that a Sift drops, or the clock of a Probe
+	Counter *atomic.Int64   // the rows of a Count, those that a Sift drops or that fail a Tally, or the clock of a Probe
 }
 
 // Chain returns one worker's copy of the operators. running points to the number of its task.
@@ -79,6 +87,8 @@ func Chain(operators []Operator, running *int, emit column.Emit) column.Emit {
 			emit = sieve.NewSifter(op.Sieves, op.From).Before(emit, op.Counter)
 		case physical.Count:
 			emit = counting(op.Counter, emit)
+		case physical.Tally:
+			emit = operator.Tally(op.Node, running, op.Counter, emit)
 		case physical.NotePlace:
 			emit = operator.NotePlace(emit)
 		case physical.EndLookup:

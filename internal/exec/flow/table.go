@@ -12,6 +12,7 @@ type table[S any] struct {
 	Stored[S]
 	rows, size int64
 	readers    int
+	kept       *kept // nil unless a loop keeps it
 }
 
 // fill returns the table of a store. Only the first call runs its pipeline.
@@ -28,11 +29,17 @@ func (r *Run[S]) fill(store *physical.Store) (*table[S], error) {
 		return nil, err
 	}
 	r.tables[store], t.readers = t, store.Readers
+	if store.Assertion != nil {
+		return t, r.verify(store.Assertion, t)
+	}
 	return t, nil
 }
 
 // store keeps the first limit rows of a stream for one reader. If the stream fails, the table has the rows before that.
 func (r *Run[S]) store(s *Stream[S], columns plan.Columns, limit int64) (*table[S], error) {
+	if s.whole != nil && limit == physical.Unlimited {
+		return s.whole, nil
+	}
 	if limit == 0 && s.MayStop() {
 		s.Segments, s.failure = nil, nil
 	}
@@ -41,12 +48,12 @@ func (r *Run[S]) store(s *Stream[S], columns plan.Columns, limit int64) (*table[
 	if rows < limit || !s.MayStop() {
 		err = cmp.Or(err, s.failure)
 	}
-	return &table[S]{stored, rows, size, 1}, err
+	return &table[S]{Stored: stored, rows: rows, size: size, readers: 1}, err
 }
 
 // freed returns the memory that the next release gives back.
 func (t *table[S]) freed() int64 {
-	if readable, isLocal := t.Stored.(Readable); isLocal && t.readers == 1 {
+	if readable, isLocal := t.Stored.(Readable); isLocal && t.readers == 1 && t.kept == nil {
 		return readable.InMemory()
 	}
 	return 0
@@ -54,9 +61,15 @@ func (t *table[S]) freed() int64 {
 
 func (t *table[S]) release() {
 	t.readers--
-	if t.readers == 0 {
+	if t.readers == 0 && t.kept == nil {
 		t.Free()
 	}
 }
 
-func (t *table[S]) stream() *Stream[S] { return NewStream(t.size, t.release, t.Sources()...) }
+func (t *table[S]) stream() *Stream[S] {
+	s := NewStream(t.size, t.release, t.Sources()...)
+	if t.kept != nil {
+		s.whole = t
+	}
+	return s
+}

@@ -14,25 +14,13 @@ import (
 func (e *engine) Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*stream) (*stream, error) {
 	exchange := operator.NewExchange(x)
 	runs := shuffle.New(e.space, e.options.ForShuffle(exchange))
-	e.closers = append(e.closers, runs.Close)
+	release := e.track(runs.Close)
 	for i, s := range inputs {
-		err := e.drain(s, func(w *worker) sink {
-			sorter := runs.NewSorter()
-			mapper := operator.TimedMapper(clock, exchange.NewMapper(i, sorter, e.options.ForTask(e.space)))
-			return sink{
-				add:       mapper.Add,
-				startTask: func() { sorter.StartTask(w.task) },
-				endTask: func(failed bool) error {
-					if failed {
-						return nil
-					}
-					return mapper.EndTask()
-				},
-				finish:   mapper.Finish,
-				anyOrder: true,
-			}
-		})
-		if err != nil {
+		fill := e.mapInto
+		if s.Sorted != nil {
+			fill = e.mapOnce
+		}
+		if err := fill(runs, exchange, i, s, clock); err != nil {
 			return nil, err
 		}
 	}
@@ -50,5 +38,41 @@ func (e *engine) Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*
 			return operator.Reduce(e.ctx, merger, ranges[i], reducer)
 		}
 	})
-	return flow.NewStream(runs.Size(), runs.Close, source), nil
+	return flow.NewStream(runs.Size(), release, source), nil
+}
+
+// mapInto sorts one input of an exchange into runs.
+func (e *engine) mapInto(runs *shuffle.Shuffle, exchange operator.Exchange, input int, s *stream, clock *atomic.Int64) error {
+	return e.drain(s, func(w *worker) sink {
+		sorter := runs.NewSorter()
+		mapper := operator.TimedMapper(clock, exchange.NewMapper(input, sorter, e.options.ForTask(e.space)))
+		return sink{
+			add:       mapper.Add,
+			startTask: func() { sorter.StartTask(w.task) },
+			endTask: func(failed bool) error {
+				if failed {
+					return nil
+				}
+				return mapper.EndTask()
+			},
+			finish:   mapper.Finish,
+			anyOrder: true,
+		}
+	})
+}
+
+// mapOnce is mapInto for rows that come again in each round of a loop.
+func (e *engine) mapOnce(runs *shuffle.Shuffle, exchange operator.Exchange, input int, s *stream, clock *atomic.Int64) error {
+	defer s.Close()
+	if s.Sorted.Runs == nil {
+		s.Sorted.Runs = shuffle.New(e.space, e.options.ForShuffle(exchange))
+		if err := e.mapInto(s.Sorted.Runs, exchange, input, s, clock); err != nil {
+			return err
+		}
+		if err := s.Sorted.Runs.Seal(e.ctx, e.options.Workers); err != nil {
+			return err
+		}
+	}
+	runs.Borrow(s.Sorted.Runs)
+	return nil
 }

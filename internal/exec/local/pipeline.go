@@ -115,16 +115,30 @@ func (w *worker) claim() (reader, error) {
 }
 
 func (w *worker) newReader(s flow.Segment[readerMaker]) reader {
-	return s.Source(w, w.stoppable(flow.Chain(s.Operators, &w.task, w.stoppable(w.sink.add))))
+	work := flow.NewWork(w.engine.ctx, s.Operators, w.engine.options, &w.task, w.stopped, w.stoppable(w.sink.add))
+	return working{s.Source(w, w.stoppable(work.Emit)), work}
 }
 
-// stoppable ends the task once the run is cancelled or an earlier task has failed.
+// working is a reader whose tasks end with their operators' work.
+type working struct {
+	reader
+	work *flow.Work
+}
+
+func (r working) read() error { return r.work.Run(r.reader.read) }
+
+// stopped fails once the run is cancelled or an earlier task has failed.
+func (w *worker) stopped() error {
+	if w.overtaken(w.task) {
+		return errOvertaken
+	}
+	return w.engine.ctx.Err()
+}
+
+// stoppable ends the task once it is stopped.
 func (w *worker) stoppable(emit column.Emit) column.Emit {
 	return func(b *column.Batch) error {
-		if w.overtaken(w.task) {
-			return errOvertaken
-		}
-		if err := w.engine.ctx.Err(); err != nil || b.Len == 0 {
+		if err := w.stopped(); err != nil || b.Len == 0 {
 			return err
 		}
 		return emit(b)

@@ -31,7 +31,7 @@ type engine struct {
 	ctx     context.Context
 	options flow.Options
 	space   *spill.Space
-	closers []func()
+	closers map[*func()]bool // of what has not been freed yet
 }
 
 // Run runs a plan as it comes from the compiler. The outputs appear only if it succeeds; the stats are there in any case.
@@ -47,12 +47,21 @@ func Run(ctx context.Context, p *plan.Plan, options flow.Options) (*flow.Stats, 
 func newEngine(ctx context.Context, p *plan.Plan, options flow.Options) (*engine, *flow.Run[readerMaker]) {
 	fitted := Fit(options)
 	options.Memory, options.Workers = fitted.Memory, cmp.Or(options.Workers, fitted.Workers)
-	e := &engine{ctx: ctx, options: options.WithDefaults(), space: options.NewSpace()}
+	e := &engine{ctx: ctx, options: options.WithDefaults(), space: options.NewSpace(), closers: map[*func()]bool{}}
 	return e, flow.New(ctx, p, e.options, e.space.Budget, e)
 }
 
+// track returns a function that frees something. If nothing calls it, the end of the run does.
+func (e *engine) track(free func()) func() {
+	e.closers[&free] = true
+	return func() {
+		delete(e.closers, &free)
+		free()
+	}
+}
+
 func (e *engine) close() {
-	for _, release := range e.closers {
-		release()
+	for free := range e.closers {
+		(*free)()
 	}
 }

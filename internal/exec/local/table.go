@@ -16,6 +16,7 @@ type table struct {
 	ctx        context.Context
 	columns    plan.Columns
 	store      *spill.Store
+	release    func()
 	blocks     []spill.Block
 	rows, size int64
 	texts      []int // the bytes of each column's strings
@@ -24,7 +25,7 @@ type table struct {
 // Store implements flow.Engine.
 func (e *engine) Store(s *stream, columns plan.Columns, limit int64) (flow.Stored[readerMaker], error) {
 	t := &table{ctx: e.ctx, columns: columns, store: e.space.NewStore(), texts: make([]int, len(columns))}
-	e.closers = append(e.closers, t.store.Close)
+	t.release = e.track(t.store.Close)
 	mayStop := s.MayStop()
 	types := columns.Types()
 	deliver := func(chunk []byte) error {
@@ -85,7 +86,7 @@ func (t *table) newRead(emit column.Emit) func(blocks []spill.Block) error {
 func (t *table) Count() (rows, bytes int64) { return t.rows, t.size }
 
 func (t *table) Free() {
-	t.store.Close()
+	t.release()
 	t.blocks = nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/eval"
 	"mrspec/internal/plan"
 )
@@ -22,8 +21,8 @@ func NewOperator(node *plan.Node, task *int, emit column.Emit) column.Emit {
 		return explode(node, op, emit)
 	case *plan.Number:
 		return number(node, op, task, emit)
-	case *plan.Assert:
-		return assert(node, op, emit)
+	case *plan.Require:
+		return require(node, op, emit)
 	default:
 		panic(fmt.Sprintf("no operator for %T", op))
 	}
@@ -163,22 +162,5 @@ func explode(node *plan.Node, op *plan.Explode, emit column.Emit) column.Emit {
 			}
 		}
 		return flush(b, list, count)
-	})
-}
-
-func assert(node *plan.Node, op *plan.Assert, emit column.Emit) column.Emit {
-	input := node.Inputs[0].Columns
-	emit = Select(input, node.Columns, emit)
-	return evaluating(node, op.Conditions, func(b *column.Batch, results []*column.Vector) error {
-		for row := range b.Len {
-			for i, holds := range results {
-				if holds.Ints[row] == 0 || holds.IsNull(row) {
-					shown := describeRow(op.Shown, pick(nil, b.Columns, input.Indexes(op.Shown)), row)
-					err := fmt.Errorf("assert %s does not hold for the row %s", diag.Escape(op.Conditions[i].Source), shown)
-					return located(node, b, &column.RowError{Row: row, Err: err})
-				}
-			}
-		}
-		return emit(b)
 	})
 }

@@ -31,6 +31,10 @@ func newSort(node *plan.Node, op *plan.Sort) *sortExchange {
 func (s *sortExchange) Configure(options *shuffle.Options) {
 	options.Keep = s.op.Keep
 	options.SplitGroups = s.op.Keep == 0 && (len(s.op.Windows) == 0 || len(s.op.Key) == 0 && window.Splittable(s.op))
+	if s.op.WholeKeys {
+		const largerRanges = 16 // since each starts a process
+		options.SplitGroups, options.RangeSize = false, options.RangeSize*largerRanges
+	}
 }
 
 func (s *sortExchange) NewMapper(_ int, sorter *shuffle.Sorter, _ Options) Mapper {

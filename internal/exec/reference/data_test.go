@@ -16,6 +16,7 @@ type generator struct {
 	files  map[string]string
 	inputs []*table
 	steps  []*table
+	state  *table // of the loop that is being made
 	yaml   strings.Builder
 
 	reckless bool // the job may hold what fails

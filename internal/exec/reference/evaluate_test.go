@@ -14,12 +14,16 @@ func (s *step) evaluate() *table {
 		shuffled = append(shuffled, m.evaluate()...)
 	}
 	groups := [][]row{shuffled}
-	if len(s.key) > 0 {
+	if len(s.key) > 0 && !s.rollup {
 		groups = runs(sorted(shuffled, ascending(s.key)), ascending(s.key))
 	}
 	var rows []row
 	for _, group := range groups {
-		rows = bounded(append(rows, s.reduce(group)...))
+		if s.rollup {
+			rows = s.rolledUp(group, 0)
+		} else {
+			rows = bounded(append(rows, s.reduce(group, len(s.key))...))
+		}
 	}
 	rows = sorted(rows, s.sort)
 	if s.limit != nil {
@@ -38,12 +42,13 @@ func bounded(rows []row) []row {
 func (m *side) evaluate() []row {
 	var emitted []row
 	find := m.lookup.finder()
-	for _, source := range m.from.rows {
-		for _, r := range m.exploded(merged(source, find(source))) {
+	for _, source := range m.unpivot.apply(m.from.rows) {
+		added, found := find(source)
+		for _, r := range m.exploded(merged(source, added)) {
 			for _, let := range m.let {
 				r[let.name] = let.eval(r)
 			}
-			if m.where != nil && !isTrue(m.where.eval(r)) {
+			if m.where != nil && !isTrue(m.where.eval(r)) || !found && m.lookup.missing == "drop" {
 				continue
 			}
 			out := merged(m.key.apply(r, ""), m.value.apply(r, m.prefix))
@@ -54,24 +59,27 @@ func (m *side) evaluate() []row {
 	return emitted
 }
 
-// finder returns a function that gives the columns which a lookup adds to a row.
-func (l *lookup) finder() func(row) row {
+// finder returns a function that gives the columns which a lookup adds to a row, and whether it has a match.
+func (l *lookup) finder() func(row) (row, bool) {
 	if l == nil {
-		return func(row) row { return nil }
+		return func(row) (row, bool) { return nil, true }
 	}
-	var key []column
-	for _, k := range l.key {
-		key = append(key, column{name: k.name})
-	}
-	candidates := sorted(l.from.rows, ascending(key))
-	return func(r row) row {
-		wanted, added := (&projection{assignments: l.key}).apply(r, ""), row{}
-		if i, found := slices.BinarySearchFunc(candidates, wanted, comparer(ascending(key))); found && !hasNull(wanted, key) {
-			for name, v := range candidates[i] {
-				added[l.name+"."+name] = v
-			}
+	key := l.columns()
+	candidates := sorted(l.candidates(), ascending(key))
+	return func(r row) (row, bool) {
+		wanted, match, added := (&projection{assignments: l.key}).apply(r, ""), row{}, row{}
+		i, found := slices.BinarySearchFunc(candidates, wanted, comparer(ascending(key)))
+		found = found && !hasNull(wanted, key)
+		if found {
+			match = candidates[i]
 		}
-		return added
+		for name, v := range match {
+			added[l.name+"."+name] = v
+		}
+		for _, c := range l.bare {
+			added[c.name] = match[c.name]
+		}
+		return added, found
 	}
 }
 
@@ -96,7 +104,8 @@ func (p *projection) apply(r row, prefix string) row {
 	return out
 }
 
-func (s *step) reduce(rows []row) []row {
+// reduce gives the result of one group, for which the first columns of the key count.
+func (s *step) reduce(rows []row, level int) []row {
 	if s.join != "" {
 		// A key that the join leaves no row of is gone; the one group of a step without a key is not.
 		rows = s.joined(rows)
@@ -112,12 +121,12 @@ func (s *step) reduce(rows []row) []row {
 		rows = rows[:min(len(rows), s.keep)]
 	}
 	if len(s.aggregates) > 0 {
-		result := row{}
-		for _, k := range s.key {
+		result := row{"_level": ofInt(level)}
+		for _, k := range s.key[:level] {
 			result[k.name] = rows[0][k.name]
 		}
 		for _, a := range s.aggregates {
-			result[a.name] = a.eval(row{a.call.text: a.call.eval(rows)})
+			result[a.name] = a.eval(merged(result, row{a.call.text: a.call.eval(rows)}))
 		}
 		rows = []row{result}
 	}

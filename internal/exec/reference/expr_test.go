@@ -91,8 +91,11 @@ func (g *generator) nested(t dataType, columns []column, depth int) expr {
 	switch {
 	case g.chance(10):
 		return coalesce(sub(t), sub(t))
+	case g.chance(4):
+		a, b := sub(t), sub(t)
+		return expr{fmt.Sprintf("either(%s, %s)", a.text, b.text), t, coalesce(a, b).eval}
 	case g.chance(12):
-		return call("(%s ? %s : %s)", t, func(v ...value) value {
+		return call(pick(g, "(%s ? %s : %s)", "choose(%s, %s, %s)"), t, func(v ...value) value {
 			if isTrue(v[0]) {
 				return v[1]
 			}

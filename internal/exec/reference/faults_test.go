@@ -75,9 +75,9 @@ func (g *generator) spoiled(columns []column, rows []row) ([]column, []row) {
 	return columns, rows
 }
 
-// noteAssert looks for a row of a step that its assert does not hold for.
+// noteAssert looks for an entry of a step's assert that does not hold. A loop that is given up later takes its failures along.
 func (g *generator) noteAssert(s *step, result *table) {
-	if s.assert != nil && slices.ContainsFunc(result.rows, func(r row) bool { return !isTrue(s.assert.eval(r)) }) {
+	if slices.ContainsFunc(s.assert, func(c check) bool { return !c.holds(result.rows) }) {
 		g.faults.certain = true
 	}
 }

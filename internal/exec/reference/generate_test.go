@@ -10,7 +10,7 @@ import (
 // generate makes the job of a seed. Its last step goes to standard output, and some of the others to files.
 func generate(seed uint64, reckless bool) (g *generator, saved []*table) {
 	g = &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: map[string]string{}, reckless: reckless}
-	g.yaml.WriteString("version: 1\ninputs:\n")
+	g.yaml.WriteString("version: 1\n" + definitions + "inputs:\n")
 	most := pick(g, 4, 4, 12, 12, 12, 40, 40, 40, 200, 3000)
 	for range 1 + g.IntN(3) {
 		g.addInput(pick(g, g.IntN(3), g.IntN(most), most, most, most, most))
@@ -34,11 +34,18 @@ func generate(seed uint64, reckless bool) (g *generator, saved []*table) {
 
 // tryStep adds a step, unless it turns out unfit. Most steps that give no rows are left out too, as they show little.
 func (g *generator) tryStep() {
+	certain := g.faults.certain
 	defer func() {
-		if failure := recover(); failure != nil && failure != (unfit{}) {
+		if failure := recover(); failure == (unfit{}) {
+			g.faults.certain = certain
+		} else if failure != nil {
 			panic(failure)
 		}
 	}()
+	if g.chance(25) {
+		g.tryLoop()
+		return
+	}
 	s := g.step()
 	if result := s.evaluate(); len(result.rows) > 0 || g.chance(20) {
 		g.steps = append(g.steps, result)
@@ -48,6 +55,9 @@ func (g *generator) tryStep() {
 }
 
 func (g *generator) source() *table {
+	if g.state != nil && g.chance(30) {
+		return g.state
+	}
 	if len(g.steps) > 0 && g.chance(50) {
 		return g.steps[len(g.steps)-1]
 	}
@@ -82,14 +92,17 @@ func (g *generator) step() *step {
 		g.addKey(s, scopes)
 	}
 	s.result = g.reduce(s, g.carry(s, scopes))
+	if g.chance(8) {
+		g.addPipe(s)
+	}
 	if g.chance(30) {
 		s.sort = g.order(s.result)
 	}
 	if g.chance(20) {
 		s.limit = new(pick(g, 0, 1, 3, 10, 500))
 	}
-	if g.reckless && g.chance(15) {
-		s.assert = new(g.condition(s.result))
+	for g.reckless && g.chance(25) {
+		s.assert = append(s.assert, g.check(s.result))
 	}
 	if len(s.result) > 1 && g.chance(15) {
 		dropped := pick(g, s.result...)
@@ -101,10 +114,17 @@ func (g *generator) step() *step {
 // prepare gives a map the keys that come before key and value, and returns the columns that those can read.
 func (g *generator) prepare(m *side) []column {
 	scope := slices.Clone(m.from.columns)
+	if g.chance(12) {
+		scope = g.unpivot(m, scope)
+	}
 	if g.chance(25) {
 		m.lookup = g.lookup(scope)
 	}
 	if m.lookup != nil {
+		m.lookup.bare = without(visible(m.lookup.from.columns), slices.Concat(scope, m.from.columns))
+		for _, c := range m.lookup.bare {
+			scope = append(scope, column{c.name, c.typ, true})
+		}
 		for _, c := range visible(m.lookup.from.columns) {
 			scope = append(scope, column{m.lookup.name + "." + c.name, c.typ, true})
 		}
@@ -135,14 +155,18 @@ func (g *generator) lookup(scope []column) *lookup {
 	if len(key) == 0 {
 		return nil
 	}
-	if repeats := len(runs(sorted(l.from.rows, ascending(key)), ascending(key))) < len(l.from.rows); repeats {
+	for _, c := range key {
+		l.key = append(l.key, assignment{c.name, g.expr(c.typ, scope)})
+	}
+	if g.chance(30) {
+		l.where = new(g.condition(visible(l.from.columns)))
+	}
+	l.missing = pick(g, "", "", "keep", "drop", "drop", "fail")
+	if !l.isUnique() || l.missing == "fail" {
 		if !g.reckless {
 			return nil
 		}
 		g.faults.possible = true
-	}
-	for _, c := range key {
-		l.key = append(l.key, assignment{c.name, g.expr(c.typ, scope)})
 	}
 	return l
 }
@@ -161,7 +185,11 @@ func (g *generator) addKey(s *step, scopes [][]column) {
 	} else {
 		name, t := g.fresh("k"), g.someType(scopes[0])
 		for i, m := range s.sides {
-			m.key.add(assignment{name, g.expr(t, scopes[i])})
+			key := g.expr(t, scopes[i])
+			m.key.add(assignment{name, key})
+			if s.join != "" && i > 0 && g.chance(50) { // it pairs up by its position
+				m.key.entries[len(m.key.entries)-1] = renderAssignments([]assignment{{g.fresh("k"), key}})
+			}
 		}
 	}
 	s.key = s.sides[0].key.columns()
@@ -262,12 +290,15 @@ var seesOrder = regexp.MustCompile(`^(first|last|collect|collectDistinct|minBy|m
 
 func (g *generator) addAggregates(s *step, columns []column) []column {
 	result := slices.Clone(s.key)
+	if len(s.key) > 0 && s.join == "" && s.distinct == nil && s.keep == 0 && g.chance(40) {
+		s.rollup, result = true, append(result, column{"_level", intType, true})
+	}
 	for i := range 1 + g.IntN(4) {
 		call := g.aggregate(without(columns, s.key))
 		for i == 0 && len(s.order) > 0 && s.keep == 0 && !seesOrder.MatchString(call.text) {
 			call = g.aggregate(without(columns, s.key))
 		}
-		entry := grouped[aggregate]{g.around(column{name: call.text, typ: call.typ}, nil), call}
+		entry := grouped[aggregate]{g.around(column{name: call.text, typ: call.typ}, result), call}
 		s.aggregates, result = append(s.aggregates, entry), append(result, column{name: entry.name, typ: entry.typ})
 	}
 	return result

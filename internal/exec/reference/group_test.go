@@ -54,6 +54,9 @@ func (g *generator) aggregate(columns []column) aggregate {
 		ofValues("last(%s)", x.typ, 1, func(vs []value) value { return vs[len(vs)-1] }, x),
 		ofValues("collect(%s)", listOf(x.typ), 0, collect, x),
 		ofValues("collectDistinct(%s)", listOf(x.typ), 0, func(vs []value) value { return collect(firstOfEach(vs, compare)) }, x),
+		ofValues("mode(%s)", x.typ, 1, mode, x),
+		sumIf(number, g.expr(boolType, columns)),
+		covariance(number, g.expr(pick(g, numberTypes...), columns)),
 		extremeBy("minBy", -1, x, g.anyExpr(columns)),
 		extremeBy("maxBy", 1, x, g.anyExpr(columns)),
 	)
@@ -87,6 +90,64 @@ func variance(values []value) value {
 		squares.Add(squares, multiply(distance, distance))
 	}
 	return fit(floatType, divide(squares, subtract(count, ofInt(1).number)))
+}
+
+func mode(values []value) (best value) {
+	slices.SortFunc(values, compare)
+	most, start := 0, 0
+	for i, v := range values {
+		if compare(v, values[start]) != 0 {
+			start = i
+		}
+		if i-start+1 > most {
+			best, most = v, i-start+1
+		}
+	}
+	return best
+}
+
+func sumIf(x, condition expr) aggregate {
+	total := ofValues("%s", x.typ, 1, func(vs []value) value { return fit(x.typ, sum(vs)) }, x)
+	return aggregate{fmt.Sprintf("sumIf(%s, %s)", x.text, condition.text), x.typ, func(rows []row) value {
+		return total.eval(slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !isTrue(condition.eval(r)) }))
+	}}
+}
+
+func covariance(x, y expr) aggregate {
+	return aggregate{fmt.Sprintf("covariance(%s, %s)", x.text, y.text), floatType, func(rows []row) value {
+		var xs, ys, products []value
+		for _, r := range rows {
+			if a, b := x.eval(r), y.eval(r); a != nil && b != nil {
+				xs, ys, products = append(xs, a), append(ys, b), append(products, ofNumber(multiply(a.number, b.number)))
+			}
+		}
+		if len(xs) < 2 {
+			return nil
+		}
+		return fit(floatType, divide(subtract(sum(products), divide(multiply(sum(xs), sum(ys)), ofInt(len(xs)).number)), ofInt(len(xs)-1).number))
+	}}
+}
+
+// tiles deals the rows out to learn the groups' sizes.
+func tiles(n int) window {
+	return window{fmt.Sprintf("ntile(%d)", n), intType, func(rows []row) []value {
+		values := make([]value, len(rows))
+		for i := range rows {
+			values[i] = ofInt(i%n + 1)
+		}
+		slices.SortFunc(values, compare)
+		return values
+	}}
+}
+
+func percentRank(order []ordering) window {
+	return window{"percentRank()", floatType, func(rows []row) []value {
+		ranks := ranked("", order, false).eval(rows)
+		for i, rank := range ranks {
+			ranks[i] = ofFloat((toFloat(rank.number) - 1) / float64(max(len(rows)-1, 1)))
+		}
+		return ranks
+	}}
 }
 
 // quantile interpolates in floats, rounding each operation.
@@ -141,6 +202,7 @@ func (g *generator) window(columns []column, order []ordering) window {
 	a, x, n := g.aggregate(columns), g.anyExpr(columns), 1+g.IntN(4)
 	choices := []window{
 		perRow("rowNumber()", intType, func(_ []row, i int) value { return ofInt(i + 1) }),
+		tiles(n),
 		shifted(fmt.Sprintf("lag(%s)", x.text), x, -1),
 		shifted(fmt.Sprintf("lag(%s, %d)", x.text, n), x, -n),
 		shifted(fmt.Sprintf("lead(%s, %d)", x.text, n), x, n),
@@ -149,7 +211,7 @@ func (g *generator) window(columns []column, order []ordering) window {
 		{a.text, a.typ, func(rows []row) []value { return slices.Repeat([]value{a.eval(rows)}, len(rows)) }},
 	}
 	if len(order) > 0 {
-		choices = append(choices, ranked("rank()", order, false), ranked("denseRank()", order, true))
+		choices = append(choices, ranked("rank()", order, false), ranked("denseRank()", order, true), percentRank(order))
 	}
 	if len(order) > 0 && order[0].alongDays && g.chance(50) {
 		return framed(fmt.Sprintf(`moving(%s, %d, "day")`, a.text, n), a, func(rows []row, i, earlier int) bool {

@@ -18,13 +18,15 @@ type step struct {
 	order      []ordering
 	keep       int
 	aggregates []grouped[aggregate]
+	rollup     bool
 	windows    []grouped[window]
 	where      *expr
 	selected   *projection
 
+	pipe   string
 	sort   []ordering
 	limit  *int
-	assert *expr
+	assert []check
 	drop   []string
 	result []column
 }
@@ -34,6 +36,7 @@ type side struct {
 	from    *table
 	tag     string
 	prefix  string // what the reduce writes before the names of its values
+	unpivot *unpivot
 	lookup  *lookup
 	explode []assignment
 	let     []assignment
@@ -43,9 +46,12 @@ type side struct {
 }
 
 type lookup struct {
-	name string
-	from *table
-	key  []assignment
+	name    string
+	from    *table
+	key     []assignment
+	where   *expr
+	missing string
+	bare    []column // those of its columns that need no name before them
 }
 
 type assignment struct {
@@ -107,9 +113,12 @@ func (s *step) render(out *strings.Builder) {
 	}
 	put("order", renderOrder(s.order))
 	if s.keep > 0 {
-		put("keep", fmt.Sprint(s.keep))
+		put("keep", renderCount(s.keep))
 	}
 	put("aggregate", renderGrouped(s.aggregates))
+	if s.rollup {
+		put("rollup", "true")
+	}
 	put("window", renderGrouped(s.windows))
 	put("where", renderExpr(s.where))
 	if s.selected != nil {
@@ -119,13 +128,16 @@ func (s *step) render(out *strings.Builder) {
 		out.WriteString("    reduce:\n" + reduce.String())
 	}
 	put = putter(out, "    ")
+	put("pipe", s.pipe)
 	put("sort", renderOrder(s.sort))
 	if s.limit != nil {
-		put("limit", fmt.Sprint(*s.limit))
+		put("limit", renderCount(*s.limit))
 	}
-	if s.assert != nil {
-		put("assert", "["+renderExpr(s.assert)+"]")
+	var checks []string
+	for _, c := range s.assert {
+		checks = append(checks, c.text)
 	}
+	put("assert", enclose("[]", checks))
 	put("drop", enclose("[]", s.drop))
 }
 
@@ -133,9 +145,15 @@ func (m *side) render(out *strings.Builder) {
 	fmt.Fprintf(out, "      - from: %s\n", m.from.name)
 	put := putter(out, "        ")
 	put("tag", m.tag)
+	if u := m.unpivot; u != nil {
+		put("unpivot", fmt.Sprintf("{%s, name: %s, value: %s}", u.spelled, u.name, u.value))
+	}
 	if l := m.lookup; l != nil {
 		fmt.Fprintf(out, "        lookup:\n          %s:\n            from: %s\n", l.name, l.from.name)
-		putter(out, "            ")("key", renderAssignments(l.key))
+		put := putter(out, "            ")
+		put("key", renderAssignments(l.key))
+		put("where", renderExpr(l.where))
+		put("missing", l.missing)
 	}
 	put("explode", renderAssignments(m.explode))
 	put("let", renderAssignments(m.let))
@@ -158,6 +176,14 @@ func enclose(brackets string, entries []string) string {
 		return ""
 	}
 	return brackets[:1] + strings.Join(entries, ", ") + brackets[1:]
+}
+
+// renderCount takes some numbers from a param.
+func renderCount(n int) string {
+	if n%3 == 0 {
+		return fmt.Sprint("params.none + ", n)
+	}
+	return fmt.Sprint(n)
 }
 
 func renderExpr(e *expr) string {

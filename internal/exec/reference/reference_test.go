@@ -126,7 +126,7 @@ func (g *generator) run(ctx context.Context, dir string, w way) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	p, _, err := compile.Compile(ctx, job.Unseal((*job.Sealed)(parsed)), compile.Options{})
+	p, _, err := compile.Compile(ctx, job.Unseal((*job.Sealed)(parsed)), compile.Options{AllowCommands: true})
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", errRefused, err)
 	}

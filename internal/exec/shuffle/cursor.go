@@ -33,8 +33,8 @@ func (c *cursor) record() []byte {
 }
 
 // seek moves to the first record in the range, and returns how many the run has before it.
-func (c *cursor) seek(store *spill.Store, r *run, bounds Range) (int64, error) {
-	c.store, c.run, c.data, c.below = store, r, nil, bounds.Below
+func (c *cursor) seek(r *run, bounds Range) (int64, error) {
+	c.store, c.run, c.data, c.below = r.store, r, nil, bounds.Below
 	c.next, c.end = max(r.blocksBefore(bounds.From)-1, 0), len(r.blocks)
 	if bounds.Below != nil {
 		c.end = r.blocksBefore(bounds.Below)

@@ -28,7 +28,7 @@ func (m *Merger) Start(bounds Range) (int64, error) { return m.start(m.shuffle.r
 func (m *Merger) start(runs []*run, bounds Range) (rowsBefore int64, err error) {
 	m.taken.drop(len(m.taken.Starts))
 	m.begun, m.chunk.Open = false, false
-	return m.tree.start(m.shuffle.store, runs, bounds)
+	return m.tree.start(runs, bounds)
 }
 
 // Each calls visit with the records of the range, a chunk at a time.

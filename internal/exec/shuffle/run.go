@@ -11,6 +11,7 @@ import (
 // run is sorted records in blocks, with an index of where each block starts.
 type run struct {
 	task    int
+	store   *spill.Store
 	blocks  []spill.Block
 	fences  []fence
 	keys    []byte // of the fences
@@ -44,7 +45,7 @@ type runWriter struct {
 }
 
 func (w *runWriter) start(s *Shuffle) {
-	*w = runWriter{shuffle: s, run: &run{}, pending: w.pending[:0], ends: w.ends[:0]}
+	*w = runWriter{shuffle: s, run: &run{store: s.store}, pending: w.pending[:0], ends: w.ends[:0]}
 }
 
 // add takes the records in data that the entries point to.

@@ -51,6 +51,15 @@ func (s *Shuffle) add(r *run, task int) {
 	s.runs = append(s.runs, r)
 }
 
+// Borrow adds the runs of a sealed shuffle, which must outlast this one. None of their keys may occur in other runs,
+// as is so for the tagged records of one side of a join.
+func (s *Shuffle) Borrow(other *Shuffle) {
+	for _, r := range other.runs {
+		borrowed := *r
+		s.add(&borrowed, -1)
+	}
+}
+
 // Size returns the bytes in all runs.
 func (s *Shuffle) Size() (size int64) {
 	for _, r := range s.runs {

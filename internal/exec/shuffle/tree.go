@@ -7,7 +7,6 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/key"
-	"mrspec/internal/exec/spill"
 )
 
 // Runs merge in a tree of losers with offset-value coding. A node is one number that says, from its high bits down,
@@ -53,13 +52,13 @@ type tree struct {
 }
 
 // start moves to a range, and returns how many records come before it.
-func (t *tree) start(store *spill.Store, runs []*run, bounds Range) (rowsBefore int64, err error) {
+func (t *tree) start(runs []*run, bounds Range) (rowsBefore int64, err error) {
 	t.size, t.nodes[0] = 0, exhausted
 	for _, r := range runs {
 		if t.cursors[t.size] == nil {
 			t.cursors[t.size] = &cursor{}
 		}
-		rows, err := t.cursors[t.size].seek(store, r, bounds)
+		rows, err := t.cursors[t.size].seek(r, bounds)
 		if err != nil {
 			return 0, err
 		}

@@ -34,6 +34,8 @@ type Round struct {
 
 	// A Lazy round gives no reports and is not kept. It runs as part of the round that reads it.
 	Lazy bool `json:"lazy"`
+	// With Checkpoint, the dataset is never computed again, so the cluster can forget the rounds that led to it.
+	Checkpoint bool `json:"checkpoint,omitempty"`
 	// Free lists datasets that no later round reads.
 	Free []int `json:"free,omitempty"`
 }

@@ -16,7 +16,7 @@ from contextlib import suppress
 from itertools import chain
 from threading import Thread
 
-from pyspark import SparkContext, SparkFiles, StorageLevel
+from pyspark import RDD, SparkContext, SparkFiles, StorageLevel
 
 REPORT = -2
 HEADER, HEADER_SIZE = "<iI", 8  # a frame's address, and the size of its rest
@@ -64,15 +64,29 @@ def define(context, datasets, command, request, progress):
     return fed.mapPartitionsWithIndex(run)
 
 
+def without_history(context, dataset):
+    """Lets go of the rounds that led to a dataset. A loop's would pile up, and with them their shuffles' files."""
+    if context.getCheckpointDir():
+        dataset.checkpoint()
+    else:
+        dataset.localCheckpoint()
+    context._jvm.System.gc()  # Spark deletes a shuffle's files once nothing refers to it
+    return RDD(dataset._jrdd, context, dataset._jrdd_deserializer)  # without Python's own links to its sources
+
+
 def answer(context, datasets, command, request, progress):
     if "fetch" in request:
         return context.runJob(addressed(datasets[request["dataset"]], 0), list, request["fetch"])
     for number in request.get("free", []):
-        datasets[number].unpersist()
+        if number in datasets:
+            datasets.pop(number).unpersist()
     dataset = datasets[request["dataset"]] = define(context, datasets, command, request, progress)
     if request["lazy"]:
         return []
-    return addressed(dataset.persist(StorageLevel.DISK_ONLY), REPORT).collect()
+    dataset.persist(StorageLevel.DISK_ONLY)
+    if request.get("checkpoint"):
+        dataset = datasets[request["dataset"]] = without_history(context, dataset)
+    return addressed(dataset, REPORT).collect()
 
 
 def settle(future, *arguments):

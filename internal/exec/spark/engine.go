@@ -140,7 +140,7 @@ func (e *engine) drain(s *stream, first int, to sink, enough int64, clock *atomi
 			tasks[i].Number = first
 			first++
 		}
-		r, err := e.run(p, tasks, Round{Feed: segment.Source.feed})
+		r, err := e.run(p, tasks, Round{Feed: segment.Source.feed, Checkpoint: s.EndsHistory})
 		if err != nil {
 			return results, err
 		}

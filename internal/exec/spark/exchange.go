@@ -37,18 +37,24 @@ func (e *engine) Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*
 	e.stats.ShuffledBytes += size
 	cuts := shuffle.Cuts(samples, e.taskSize(size))
 	feed, senders := shuffleOf(maps)
+	var divided []int
 	if len(cuts) > 0 {
 		var err error
-		feed.From, err = e.divide(maps, cuts)
+		divided, err = e.divide(maps, cuts)
 		if err != nil {
 			return nil, err
 		}
+		feed.From = divided
 	}
 	reduces := taskSet{
 		reader: &rangeReader{x, clock}, clock: clock,
 		tasks: slices.Repeat([]assignment{{Senders: senders}}, len(cuts)+1), feed: feed,
 	}
-	return flow.NewStream(size, func() { e.free(maps...) }, reduces), nil
+	release := func() {
+		e.free(maps...)
+		e.freed = append(e.freed, divided...)
+	}
+	return flow.NewStream(size, release, reduces), nil
 }
 
 // divide returns datasets in which the records of the map tasks are addressed to their ranges.

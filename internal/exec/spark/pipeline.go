@@ -64,7 +64,8 @@ func (p *pipeline) do(a *attempt) error {
 		op.Index = index
 	}
 	err := p.Sink.fill(a, func(emit column.Emit) error {
-		return p.Reader.read(a, a.stoppable(flow.Chain(p.Operators, &a.Number, a.stoppable(emit))))
+		work := flow.NewWork(a.ctx, p.Operators, a.options, &a.Number, a.ctx.Err, a.stoppable(emit))
+		return work.Run(func() error { return p.Reader.read(a, a.stoppable(work.Emit)) })
 	})
 	for _, counter := range p.Counters {
 		a.report.Counts = append(a.report.Counts, counter.Load())

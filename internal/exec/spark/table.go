@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"bytes"
 	"errors"
 
 	"mrspec/internal/base/column"
@@ -55,7 +56,21 @@ func (t *table) Sources() []taskSet {
 }
 
 // Index fetches the table, to be sent with every stage that probes it.
-func (t *table) Index(node *plan.Node) (*operator.Index, error) {
+func (t *table) Index(node *plan.Node) (_ *operator.Index, err error) {
+	t.engine.broadcasts[node], err = t.fetch()
+	return nil, err
+}
+
+// Read implements flow.Fetchable.
+func (t *table) Read(emit column.Emit) error {
+	b, err := t.fetch()
+	if err != nil {
+		return err
+	}
+	return readRows(&attempt{space: t.engine.options.NewSpace()}, &inbox{reader: bytes.NewReader(b.Frames)}, b.Senders, b.Columns, b.Rows, emit)
+}
+
+func (t *table) fetch() (*broadcast, error) {
 	b := &broadcast{Columns: t.columns, Rows: t.rows}
 	for i, r := range t.results {
 		err := t.engine.fetch(r, len(t.taken[i]), func(frames []byte, senders int) error {
@@ -66,8 +81,7 @@ func (t *table) Index(node *plan.Node) (*operator.Index, error) {
 			return nil, err
 		}
 	}
-	t.engine.broadcasts[node] = b
-	return nil, nil
+	return b, nil
 }
 
 // errEnough ends a task that alone has met a limit.

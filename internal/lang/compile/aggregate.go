@@ -18,11 +18,21 @@ func (c *compiler) aggregateNode(stage string, op *plan.Aggregate, from *plan.No
 }
 
 // aggregate leaves r with one row for each key, and returns the calls in the entries.
-func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Ordering) []*plan.AggregateCall {
+func (c *compiler) aggregate(r *rows, spec *job.Reduce, order []plan.Ordering) []*plan.AggregateCall {
+	entries := spec.Aggregate
 	op := &plan.Aggregate{Key: r.key, Order: order}
 	groups := rows{key: r.key, fields: slices.Clone(r.fields[:len(r.key)])}
+	if spec.Rollup {
+		if len(r.key) == 0 {
+			c.mistakes.Addf(spec.Keys.Pos("rollup"), "rollup adds totals for the prefixes of the key, but this step has none; write key under map")
+		}
+		groups.fields = c.rolledKey(groups.fields)
+		groups.key = columnsOf(groups.fields[:len(r.key)])
+	}
+	keyFields := groups.fields
 	for _, entry := range entries {
-		groups.lose([]field{{name: entry.Name.Text}}, "is defined by this aggregate, and is visible only from reduce's where on; repeat its expression, or use it in select")
+		groups.lose([]field{{name: entry.Name.Text}}, "is not defined yet; an aggregate entry may use only the ones before it")
+		r.lose([]field{{name: entry.Name.Text}}, "is an entry of this aggregate, so it cannot stand inside another's call; compute it in an earlier step")
 	}
 	groups.lose(r.fields, "is not a key, so it has many values here; put it inside an aggregate such as first or sum, or add it to the key")
 
@@ -48,11 +58,21 @@ func (c *compiler) aggregate(r *rows, entries []job.Column, order []plan.Orderin
 		op.Calls = append(op.Calls, resolved)
 		return plan.Ref(resolved.Column)
 	})
-	results := collect(entries, func(entry job.Column) field { return c.defined(entry, outside) })
+	results := collect(entries, func(entry job.Column) field {
+		f := c.defined(entry, outside)
+		if !slices.ContainsFunc(keyFields, named(f.name)) {
+			groups.fields = append(slices.Clip(groups.fields), f)
+		}
+		return f
+	})
 
-	groups.gone = nil
+	groups.fields, groups.gone = keyFields, nil
 	groups.lose(r.fields, "is gone after aggregate, which leaves only the key and its own entries; to filter by it, write where under map")
-	groups.node = c.aggregateNode("aggregate", op, r.node)
+	if spec.Rollup {
+		groups.node = c.rollUp(op, columnsOf(keyFields), r.node)
+	} else {
+		groups.node = c.aggregateNode("aggregate", op, r.node)
+	}
 	groups.gain(c.compute(&groups, "aggregate", results)...)
 	*r = groups
 	return op.Calls

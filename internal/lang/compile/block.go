@@ -9,14 +9,20 @@ import (
 	"mrspec/internal/plan"
 )
 
-// block is a list of steps: the job's own, or an included file's. A name means what it means where it is written,
+// block is a list of steps: the job's own, an included file's, or a loop's. A name means what it means where it is written,
 // so a step of the job can hide an included one without changing what that file's other steps read.
 type block struct {
 	file    *job.Job
 	steps   []*job.Step
 	tables  map[string]*table // of the steps so far; nil for one that is being compiled
 	results []*plan.Table
-	at      int // the step being compiled
+
+	// Of a loop: where it stands, its name, and what that means inside it.
+	outer *block
+	loop  string
+	state *table
+
+	at int // the step being compiled
 }
 
 func stepIndex(steps []*job.Step, name string) int {
@@ -26,16 +32,12 @@ func stepIndex(steps []*job.Step, name string) int {
 // table returns the input or earlier step of this name. Its result is nil if there is none.
 func (c *compiler) table(name job.Name) *table {
 	b := c.block
-	switch at := stepIndex(b.steps, name.Text); {
-	case at < 0:
-	case at < b.at:
-		return c.stepTable(b, at, name.Pos)
-	case at == b.at:
-		c.mistakes.Addf(name.Pos, "step %s cannot read itself; name an input or an earlier step", diag.Quote(name.Text))
-		return &table{}
-	default:
-		c.mistakes.Addf(name.Pos, "step %s comes later; move it above %s", diag.Quote(name.Text), diag.Quote(b.steps[b.at].Name.Text))
-		return &table{}
+	for ; ; b = b.outer {
+		if t := c.findStep(b, name); t != nil {
+			return t
+		} else if b.outer == nil {
+			break
+		}
 	}
 	if t := c.inputs[name.Text]; t != nil {
 		c.noteRead(t)
@@ -44,7 +46,7 @@ func (c *compiler) table(name job.Name) *table {
 	files := c.filesWithStep(b.file, name.Text)
 	switch len(files) {
 	case 0:
-		c.unknown("input or step", name, slices.Concat(c.inputNames(), stepNames(b.steps[:b.at]), c.includedStepNames()))
+		c.unknownTable(b, name)
 	case 1:
 		return c.stepTable(c.blocks[files[0]], stepIndex(files[0].Steps, name.Text), name.Pos)
 	default:
@@ -52,6 +54,38 @@ func (c *compiler) table(name job.Name) *table {
 			diag.Escape(files[0].Source.Name), diag.Escape(files[1].Source.Name), diag.Quote(name.Text))
 	}
 	return &table{}
+}
+
+// findStep returns nil if a block does not have the name.
+func (c *compiler) findStep(b *block, name job.Name) *table {
+	switch at := stepIndex(b.steps, name.Text); {
+	case name.Text == b.loop:
+		return b.state
+	case at < 0:
+		return nil
+	case at < b.at:
+		return c.stepTable(b, at, name.Pos)
+	case at == b.at:
+		c.mistakes.Addf(name.Pos, "step %s cannot read itself; name an input or an earlier step", diag.Quote(name.Text))
+	default:
+		c.mistakes.Addf(name.Pos, "step %s comes later; move it above %s", diag.Quote(name.Text), diag.Quote(b.steps[b.at].Name.Text))
+	}
+	return &table{}
+}
+
+// unknownTable reports a name that neither the current block nor its file's has.
+func (c *compiler) unknownTable(file *block, name job.Name) {
+	for _, step := range file.steps {
+		if step.Loop != nil && stepIndex(step.Loop.Steps, name.Text) >= 0 {
+			c.mistakes.Addf(name.Pos, "step %s exists only inside the loop %s; what comes out of that is its last round's result", diag.Quote(name.Text), diag.Quote(step.Name.Text))
+			return
+		}
+	}
+	choices := slices.Concat(c.inputNames(), stepNames(file.steps[:file.at]), c.includedStepNames())
+	if b := c.block; b != file {
+		choices = slices.Concat(choices, []string{b.loop}, stepNames(b.steps[:b.at]))
+	}
+	c.unknown("input or step", name, choices)
 }
 
 // filesWithStep returns the included files whose step a file may mean: those that it includes, or else any.
@@ -101,6 +135,9 @@ func (c *compiler) stepTable(b *block, at int, usedAt diag.Pos) *table {
 
 // planName returns what messages and tools call a step. One that the job cannot name is called after its file.
 func (c *compiler) planName(b *block, name string) string {
+	if b.state != nil {
+		return b.state.result.Name + "." + name
+	}
 	hidden := c.inputs[name] != nil || stepIndex(c.job.Steps, name) >= 0 || !slices.Equal(c.filesWithStep(c.job, name), []*job.Job{b.file})
 	if b.file == c.job || !hidden {
 		return name
@@ -119,6 +156,9 @@ func (c *compiler) source(from job.Name, pos diag.Pos) (job.Name, bool) {
 		return from, true
 	} else if b.at > 0 {
 		return job.Name{Text: b.steps[b.at-1].Name.Text, Pos: pos}, true
+	}
+	if b.state != nil {
+		return job.Name{Text: b.loop, Pos: pos}, true
 	}
 	switch inputs := c.inputsOf(b.file); {
 	case len(inputs) == 1:

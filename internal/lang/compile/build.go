@@ -1,7 +1,10 @@
 package compile
 
 import (
+	"slices"
+
 	"mrspec/internal/base/column"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
 
@@ -11,7 +14,49 @@ func intConstant(n int64) *plan.Expr {
 	return plan.Constant(&column.Vector{Type: column.IntType, Ints: []int64{n}})
 }
 
+func textConstant(text string) *plan.Expr {
+	value := column.NewVector(column.StringType)
+	value.AppendString(text)
+	return plan.Constant(value)
+}
+
+// test returns the call of an operator that gives a bool.
+func test(operator string, args ...*plan.Expr) *plan.Expr {
+	return &plan.Expr{Kind: plan.Call, Type: column.BoolType, Name: operator, Args: args}
+}
+
 // internalCall returns an aggregate whose result is an int.
 func (c *compiler) internalCall(name string, args ...*plan.Expr) *plan.AggregateCall {
 	return &plan.AggregateCall{Column: c.plan.NewColumn(name, column.IntType), Name: name, Args: args, Source: name}
+}
+
+// groupsWhere returns the keys, each with the result of a call, for which that compares with a bound.
+func (c *compiler) groupsWhere(stage string, node *plan.Node, key plan.Columns, call *plan.AggregateCall, operator string, bound int64) *plan.Node {
+	r := rows{node: c.aggregateNode(stage, &plan.Aggregate{Key: key, Calls: []*plan.AggregateCall{call}}, node)}
+	c.apply(&r, stage, &plan.Filter{Condition: test(operator, plan.Ref(call.Column), intConstant(bound))})
+	return r.node
+}
+
+// attach gives each row the columns of its match in a table.
+func (c *compiler) attach(r *rows, stage string, op *plan.Lookup, table *plan.Node, columns ...plan.Column) {
+	r.node = c.node(stage, op, slices.Concat(r.node.Columns, columns), r.node, table)
+}
+
+// count returns the value of a key that takes a whole number or a param.
+func (c *compiler) count(key string, spec *job.Count) int64 {
+	if spec.Expr == nil {
+		return spec.Value
+	}
+	switch e := c.expression(spec.Expr, c.rowScope(&rows{})); {
+	case e.Kind == plan.Invalid:
+	case e.Type != column.IntType:
+		c.mistakes.Addf(spec.Pos, "%s needs an int, but this is of type %s", key, e.Type)
+	case e.Kind != plan.Literal || e.Value.IsNull(0):
+		c.mistakes.Addf(spec.Pos, "%s needs a whole number, but this has no value", key)
+	case e.Value.Ints[0] < spec.Least:
+		c.mistakes.Addf(spec.Pos, "%s takes a whole number from %d up, but this is %d", key, spec.Least, e.Value.Ints[0])
+	default:
+		return e.Value.Ints[0]
+	}
+	return spec.Least
 }

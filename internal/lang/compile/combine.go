@@ -10,29 +10,50 @@ import (
 	"mrspec/internal/plan"
 )
 
-// alignKeys puts the keys of all sides in the order of the first, and reports whether they have the same names.
-func (c *compiler) alignKeys(sides []side) bool {
+// alignKeys puts the keys of all sides in the order of the first, and reports whether they pair up:
+// by name, or in a join whose names differ by position.
+func (c *compiler) alignKeys(sides []side, joins bool) bool {
 	names := namesOf(sides[0].key)
 	ok := true
 	for _, s := range sides[1:] {
-		if !slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(namesOf(s.key)))) {
-			pos := s.tag.Pos
-			if len(s.key) > 0 && s.key[0].listed {
-				pos = s.key[0].pos
-			}
-			if !slices.ContainsFunc(slices.Concat(sides[0].key, s.key), func(f field) bool { return f.expr.Kind == plan.Invalid }) {
-				c.mistakes.Addf(pos, "the maps of a step need keys of the same names, but the first has [%s] and this one [%s]; name a key as in key: {name: column}",
-					diag.Choices(names), diag.Choices(namesOf(s.key)))
-			}
-			ok = false
+		own := namesOf(s.key)
+		if slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(own))) {
+			slices.SortFunc(s.key, func(a, b field) int { return slices.Index(names, a.name) - slices.Index(names, b.name) })
 			continue
 		}
-		slices.SortFunc(s.key, func(a, b field) int { return slices.Index(names, a.name) - slices.Index(names, b.name) })
+		problem := whyUnpaired(names, own, joins)
+		if problem == "" {
+			continue
+		}
+		pos := s.tag.Pos
+		if len(s.key) > 0 && s.key[0].listed {
+			pos = s.key[0].pos
+		}
+		if !slices.ContainsFunc(slices.Concat(sides[0].key, s.key), func(f field) bool { return f.expr.Kind == plan.Invalid }) {
+			c.mistakes.Addf(pos, problem, diag.Choices(names), diag.Choices(own))
+		}
+		ok = false
 	}
 	for i := 0; ok && i < len(names); i++ {
 		c.unifyFields(collect(sides, func(s side) *field { return &s.key[i] }), sides, false)
 	}
 	return ok
+}
+
+// whyUnpaired returns the format of a message about two keys whose names differ, or nothing if they pair up by position.
+func whyUnpaired(first, other []string, joins bool) string {
+	switch {
+	case !joins:
+		return "the maps of a union need keys of the same names, but the first has [%s] and this one [%s]; name a key as in key: {name: column}"
+	case len(first) != len(other):
+		return "the maps of a join need keys of as many columns, but the first has [%s] and this one [%s]"
+	}
+	for i, name := range other {
+		if at := slices.Index(first, name); at >= 0 && at != i {
+			return "keys whose names differ pair up by position, but in [%s] and [%s] one name stands at two positions; list them in the same order"
+		}
+	}
+	return ""
 }
 
 // unifyFields gives one type to the fields that the sides have under one name. Those that a side lacks are nil.
@@ -194,7 +215,7 @@ func (c *compiler) alignValues(sides []side) {
 		}
 		c.unifyFields(fields, sides, true)
 		for i, f := range fields {
-			aligned := field{name: id.name, tag: id.lookup, qualified: id.lookup != "", hidden: !shown[id], expr: some.expr}
+			aligned := field{name: id.name, tag: id.lookup, qualified: id.lookup != "", spare: some.spare, hidden: !shown[id], expr: some.expr}
 			if f != nil {
 				aligned.expr = f.expr
 			} else if some.expr.Kind != plan.Invalid {

@@ -22,7 +22,8 @@ type Options struct {
 	Outputs map[string]string   // -o; the name "" stands for the only output
 	Format  string              // of standard output, and of the paths in Outputs
 
-	Functions []env.Function // of a Go program
+	Functions     []env.Function // of a Go program
+	AllowCommands bool           // lets a run start the programs of pipes
 	// Given, if set, is the test to compile the job for. The plan then reads no real input and has no outputs.
 	Given *job.Test
 }

@@ -131,7 +131,7 @@ func checkNode(t *testing.T, n *plan.Node) {
 			made, reads = append(made, call.Column), append(reads, plan.Reads(call.Args...)...)
 		}
 	case *plan.Assert:
-		reads = append(plan.Reads(op.Conditions...), ids(op.Shown)...)
+		reads = append(plan.Reads(op.Conditions()...), ids(op.Shown)...)
 	}
 	wantAmong(t, what, reads, given)
 	wantAmong(t, what, ids(n.Columns), slices.Concat(given, made))

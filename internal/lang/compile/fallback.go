@@ -68,7 +68,7 @@ func (c *compiler) unreadSteps() []string {
 		if result == nil {
 			return nil
 		}
-		read[step.Name.Text] = read[step.Name.Text] || len(step.Assert) > 0
+		read[step.Name.Text] = read[step.Name.Text] || result.Asserts
 		for _, name := range result.From {
 			read[name] = true
 		}

@@ -62,7 +62,7 @@ func constantsOf(root *plan.Node) (constancies, []*plan.Expr) {
 			known[n] = constantInUnion(op, n.Inputs, inputs)
 		case *plan.Join:
 			known[n] = constantInJoin(op, inputs[0], inputs[1])
-		case *plan.Aggregate, *plan.Assert, *plan.Explode, *plan.Limit, *plan.Lookup, *plan.Number, *plan.Sort:
+		case *plan.Aggregate, *plan.Assert, *plan.Explode, *plan.Limit, *plan.Locate, *plan.Lookup, *plan.Number, *plan.Require, *plan.Sort:
 			known[n] = inputs[0]
 		}
 	}

@@ -25,7 +25,7 @@ func (c *compiler) join(sides []side, reduce *job.Reduce) (rows, bool) {
 			c.mistakes.Addf(s.tag.Pos, "two sides of this join are called %s; give each its own tag", diag.Quote(s.tag.Text))
 			return r, false
 		}
-		next := c.emit(joinSide(s))
+		next := c.emit(joinSide(s, namesOf(sides[0].key)))
 		if i == 0 {
 			r.node, r.key, r.fields = next.node, next.key, next.fields
 			continue
@@ -40,10 +40,11 @@ func (c *compiler) join(sides []side, reduce *job.Reduce) (rows, bool) {
 }
 
 // joinSide lets a side carry a copy of its key, for tag.key, which is null where the side is absent.
-func joinSide(s side) side {
+// A name that the result's key does not have stays in reach that way.
+func joinSide(s side, keyNames []string) side {
 	s.value = slices.DeleteFunc(slices.Clone(s.value), func(f field) bool { return f.hidden && f.name == tagColumn })
 	for _, f := range s.key {
-		s.value = append(s.value, field{name: f.name, tag: s.tag.Text, expr: f.expr, hidden: true, qualified: true})
+		s.value = append(s.value, field{name: f.name, tag: s.tag.Text, expr: f.expr, hidden: true, qualified: true, spare: !slices.Contains(keyNames, f.name)})
 	}
 	return s
 }

@@ -45,7 +45,12 @@ func (l *lineage) addOp(op plan.Op) {
 	case *plan.Filter:
 		l.roots = append(l.roots, op.Condition)
 	case *plan.Assert:
-		l.roots = append(l.roots, op.Conditions...)
+		l.roots = append(l.roots, op.Conditions()...)
+	case *plan.Loop:
+		for i, col := range op.Columns {
+			l.define(col, plan.Ref(op.Given[0][i]))
+			l.define(col, plan.Ref(op.Body.Outputs[0].Table.Columns[i]))
+		}
 	case *plan.Union:
 		for _, sources := range op.Sources {
 			for i, col := range op.Columns {
@@ -145,6 +150,7 @@ func (t *tracer) trace(e *plan.Expr) trail {
 		return found
 	}
 	sources, found := t.step(e)
+	t.known[e] = found // for a loop's column leads back to itself
 	for _, source := range sources {
 		found.merge(t.trace(source))
 	}

@@ -8,7 +8,6 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/lang/job"
-	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -51,9 +50,10 @@ func (c *compiler) compileMap(m *job.Map, from *table, tag job.Name, distinct bo
 	}
 	in.fields = collect(from.fields, func(f field) field { return field{name: f.name, tag: tag.Text, expr: f.expr, hidden: f.hidden} })
 	if !slices.ContainsFunc(in.fields, named(tagColumn)) {
-		name := column.NewVector(column.StringType)
-		name.AppendString(tag.Text)
-		in.fields = append(in.fields, field{name: tagColumn, tag: tag.Text, expr: plan.Constant(name), hidden: true})
+		in.fields = append(in.fields, field{name: tagColumn, tag: tag.Text, expr: textConstant(tag.Text), hidden: true})
+	}
+	if m.Unpivot != nil {
+		in.unpivot(m.Unpivot)
 	}
 	for _, entry := range m.Explode {
 		in.explode(entry)
@@ -68,7 +68,7 @@ func (c *compiler) compileMap(m *job.Map, from *table, tag job.Name, distinct bo
 	}
 	key := c.withoutRepeats(c.columnList(m.Key, in, visible(in.row())), m.Pos, "give one another name")
 	value := in.value(key, distinct)
-	if m.Value == nil || hasStar(m.Value) || hasStar(m.Key) {
+	if m.Value == nil || hasStar(m.Value) || hasStar(m.Key) || m.Unpivot != nil && m.Unpivot.Columns == nil {
 		from.carryWhole()
 	}
 	c.checkLateWhere(m, whereUses, "key", m.Key, key)
@@ -143,20 +143,32 @@ func (m *mapper) find(ref reference) []field {
 			return []field{{name: ref.name, expr: invalid()}}
 		}
 	}
+	if ref.qualifier != "" {
+		return m.rows.find(ref)
+	}
 	// In its own expression, a let's name means the column that it hides.
-	own := len(m.defining) > 0 && m.defining[len(m.defining)-1] == ref.name
-	found := m.rows.find(ref)
-	if ref.qualifier != "" || own && (len(found) > 0 || m.open) {
-		return found
+	let, isLet := m.lets[ref.name]
+	if !isLet || m.isDefining(ref.name) {
+		if found := m.findExactly(ref); len(found) > 0 {
+			return found
+		}
+		known := m.lookUpBare(ref)
+		if found := m.findLoosely(ref); len(found) > 0 || known && (m.open || !isLet) {
+			return found
+		} else if !known {
+			return []field{{name: ref.name, expr: invalid()}}
+		}
 	}
-	if let, ok := m.lets[ref.name]; ok {
-		return []field{{name: ref.name, expr: m.let(let, ref.pos)}}
-	}
-	return found
+	return []field{{name: ref.name, expr: m.let(let, ref.pos)}}
 }
 
 func (m *mapper) names() []string {
-	return append(m.rows.names(), slices.Sorted(maps.Keys(m.lets))...)
+	return slices.Concat(m.rows.names(), slices.Sorted(maps.Keys(m.lets)), m.lookupNames())
+}
+
+// isDefining reports whether the expression being compiled is that of a let, or with a final "." the key of a lookup.
+func (m *mapper) isDefining(name string) bool {
+	return len(m.defining) > 0 && m.defining[len(m.defining)-1] == name
 }
 
 // waitsFor reports, also as a mistake, whether the definition of name has led back to name, or too far.
@@ -213,60 +225,4 @@ func (m *mapper) explode(entry job.Column) {
 	}
 	m.fields = replaceOrAppend(m.fields, element)
 	delete(m.lets, name)
-}
-
-// lookUp adds a lookup's columns to the rows, once, and reports whether they are known.
-func (m *mapper) lookUp(l job.Lookup) bool {
-	name := l.Name.Text
-	if ok, done := m.joined[name]; done {
-		return ok
-	}
-	c, from := m.c, m.c.table(l.From)
-	var key, tableKey []field
-	m.define(name+".", func() {
-		key = collect(l.Key, func(entry job.Column) field { return c.listedColumn(entry, m) })
-	})
-	m.joined[name] = from.result != nil
-	if from.result == nil {
-		return false
-	}
-	from.carryWhole()
-	if name == m.tag || name == "params" {
-		c.mistakes.Addf(l.Name.Pos, "%s already stands for this map's rows or the params; give the lookup another name", diag.Quote(name))
-		m.joined[name] = false
-		return false
-	}
-	for i, entry := range l.Key {
-		// A lookup may well ask for one fixed row, so only a name that SQL would have to quote is suspect.
-		if entry.Expr != nil && isText(key[i].expr) && !isIdentifier(spelling(key[i].expr)) {
-			c.mustVary(key[i].expr, entry.Expr.Pos, m)
-		}
-		theirs := c.valueOf(c.resolve(&from.rows, reference{name: entry.Name.Text, pos: entry.Name.Pos}))
-		key[i].expr, theirs = c.matchTypes(key[i].expr, theirs, entry.Name)
-		tableKey = append(tableKey, field{name: entry.Name.Text, expr: theirs})
-	}
-	key = c.compute(&m.rows, "lookup", key)
-	table, columns := c.project(from.node, "lookup", slices.Concat(tableKey, from.fields))
-	tableKey, columns = columns[:len(key)], columns[len(key):]
-	op := &plan.Lookup{Name: name, Pos: l.Name.Pos, Key: columnsOf(key), TableKey: columnsOf(tableKey)}
-	m.node = c.node("lookup", op, slices.Concat(m.node.Columns, columnsOf(columns)), m.node, table)
-	m.fields = slices.Concat(m.fields, collect(columns, func(f field) field {
-		return field{name: f.name, tag: name, expr: f.expr, hidden: true, qualified: true}
-	}))
-	m.open = m.open || from.open
-	return true
-}
-
-// matchTypes widens the two sides of a lookup's key to one type, as == does.
-func (c *compiler) matchTypes(ours, theirs *plan.Expr, name job.Name) (_, _ *plan.Expr) {
-	if ours.Kind == plan.Invalid || theirs.Kind == plan.Invalid {
-		return ours, theirs
-	}
-	common, ok := typecheck.Unify(ours.Type, theirs.Type)
-	if !ok {
-		c.mistakes.Addf(name.Pos, "the lookup's column %s is of type %s, and cannot equal a value of type %s%s%s", diag.Quote(name.Text),
-			theirs.Type, ours.Type, c.declareHint(theirs, ours.Type), c.declareHint(ours, theirs.Type))
-		return ours, theirs
-	}
-	return typecheck.Convert(ours, common), typecheck.Convert(theirs, common)
 }

@@ -89,6 +89,7 @@ type ending struct{ sortUses, assertUses []field }
 // checkStepKeys refuses the keys that are written before map or reduce, or before each other, and would do something else there.
 func (c *compiler) checkStepKeys(step *job.Step, read []field, reduced reduction, end ending) {
 	keys := step.Keys
+	c.checkAroundProgram(keys)
 	switch {
 	case keys.Before("limit", "map") && slices.ContainsFunc(step.Maps, movesRows):
 		c.runsLater(keys, "limit", "map", "to read only the first rows, put limit in an earlier step", "to cut the result")
@@ -104,7 +105,7 @@ func (c *compiler) checkStepKeys(step *job.Step, read []field, reduced reduction
 
 	mapAlters := func(m *job.Map) bool {
 		_, renews := redefined(end.assertUses, slices.Concat(m.Let, m.Key, m.Value))
-		return renews || m.Where != nil || len(m.Explode) > 0
+		return renews || m.Where != nil || len(m.Explode) > 0 || dropsOrAdds(m)
 	}
 	switch {
 	case keys.Before("assert", "map") && slices.ContainsFunc(step.Maps, mapAlters) && allAmong(end.assertUses, read):
@@ -121,4 +122,27 @@ func (c *compiler) checkStepKeys(step *job.Step, read []field, reduced reduction
 }
 
 // movesRows reports whether a map's first rows can be others than the first that it reads.
-func movesRows(m *job.Map) bool { return m.Where != nil || len(m.Explode) > 0 || len(m.Key) > 0 }
+func movesRows(m *job.Map) bool {
+	return m.Where != nil || len(m.Explode) > 0 || len(m.Key) > 0 || dropsOrAdds(m)
+}
+
+// dropsOrAdds reports whether unpivot or a lookup can change the number of a map's rows.
+func dropsOrAdds(m *job.Map) bool {
+	return m.Unpivot != nil || slices.ContainsFunc(m.Lookups, func(l job.Lookup) bool { return l.Missing == job.DropMissing })
+}
+
+// checkAroundProgram refuses the keys that stand on the wrong side of a pipe or a loop, either of which may do anything to rows.
+func (c *compiler) checkAroundProgram(keys job.Keys) {
+	for _, program := range []string{"pipe", "loop"} {
+		for _, key := range []string{"sort", "limit", "assert", "drop"} {
+			if keys.Before(key, program) {
+				c.runsLater(keys, key, program, "for the rows that go in, put "+key+" in an earlier step", "for the result")
+			}
+		}
+	}
+	for _, key := range []string{"map", "reduce"} {
+		if keys.Before("pipe", key) {
+			c.runsEarlier(keys, key, "pipe", "for the rows that the program prints, put "+key+" in a later step", "for those that it gets")
+		}
+	}
+}

@@ -14,6 +14,7 @@ import (
 type reduction struct {
 	*job.Reduce
 	key      plan.Columns
+	keep     int64   // 0 keeps all
 	arriving []field // after the join
 	optional []field // of those, the ones that an outer join can leave null
 	selected []field
@@ -37,7 +38,7 @@ func (r reduction) onlyKeys(used []field) bool {
 
 // seesOrder reports whether the order of a key's rows can change a value of the result, or which rows it has.
 func (r reduction) seesOrder() bool {
-	return r.Keep > 0 || len(r.windows) > 0 ||
+	return r.keep > 0 || len(r.windows) > 0 ||
 		slices.ContainsFunc(r.calls, func(call *plan.AggregateCall) bool { return aggregate.Of(call).SeesOrder })
 }
 
@@ -54,7 +55,7 @@ func (r reduction) seesLaterRows() bool {
 
 // dropsRows reports whether the result can lack a row that arrives.
 func (r reduction) dropsRows() bool {
-	return r.Join != "" || r.Keep > 0 || r.Aggregate != nil || r.Where != nil
+	return r.Join != "" || r.keep > 0 || r.Aggregate != nil || r.Where != nil
 }
 
 // movesRows reports whether the first rows of the result can be others than those that the first arriving rows would give.
@@ -170,11 +171,11 @@ func (c *compiler) checkDistinct(r reduction) {
 	switch {
 	case r.Keys.Before(grouping, "distinct") && (r.seesRepeats() || loses):
 		c.runsEarlier(r.Keys, "distinct", grouping, "for the distinct rows of the result, "+later, "for "+grouping+" to see each row once")
-	case r.Keys.Before("keep", "distinct") && r.Keep > 1:
+	case r.Keys.Before("keep", "distinct") && r.keep > 1:
 		c.runsEarlier(r.Keys, "distinct", "keep", "for the distinct rows among those kept, "+later, "to keep the first distinct rows")
 	case r.Keys.Before("order", "distinct") && slices.ContainsFunc(r.orderUses, isUncompared):
 		c.runsEarlier(r.Keys, "distinct", "order", "to keep the first of equal rows by this order, "+later, "to keep the first that arrives")
-	case loses && r.Aggregate == nil && (r.Keep != 1 || r.losesKey()):
+	case loses && r.Aggregate == nil && (r.keep != 1 || r.losesKey()):
 		c.mistakes.Addf(r.Keys.Pos("distinct"), "distinct runs before select and also compares %s, which select leaves out, so the result can have equal rows; "+
 			"for distinct rows, carry only the wanted columns in the map's value, or %s; to compare all columns, select them and list the unwanted under the step's drop",
 			diag.Quote(lost.name), later)

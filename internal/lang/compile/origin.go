@@ -88,7 +88,7 @@ func (o *origin) declaration(t string) string {
 
 // checkOrigins settles, once all steps are compiled, what depends on the input that a value comes from.
 func (c *compiler) checkOrigins(ctx context.Context) {
-	l := newLineage(c.origins, plan.Walk(collect(c.plan.Steps, func(t *plan.Table) *plan.Node { return t.Node })...))
+	l := newLineage(c.origins, plan.WalkWithBodies(collect(c.plan.Steps, func(t *plan.Table) *plan.Node { return t.Node })...))
 	c.checkTextOrder(ctx, l)
 	c.checkEmptyTests(ctx, l)
 	c.checkZones(l)

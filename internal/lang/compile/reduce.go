@@ -13,6 +13,9 @@ import (
 // reduce lowers what follows the join, if there is one.
 func (c *compiler) reduce(r *rows, spec *job.Reduce) reduction {
 	done := reduction{Reduce: spec, key: r.key, arriving: r.fields}
+	if spec.Keep != nil {
+		done.keep = c.count("keep", spec.Keep)
+	}
 	inKeyOrder := len(r.key) == 0 || spec.Join != ""
 	var tieBreak []plan.Ordering
 	if spec.Distinct {
@@ -30,8 +33,8 @@ func (c *compiler) reduce(r *rows, spec *job.Reduce) reduction {
 
 	// Aggregates and windows order their rows themselves. But a window must not see the tie break, which would end all ties.
 	switch {
-	case spec.Keep > 0:
-		c.apply(r, "keep", &plan.Sort{Key: r.key, Order: fullOrder, Keep: spec.Keep})
+	case done.keep > 0:
+		c.apply(r, "keep", &plan.Sort{Key: r.key, Order: fullOrder, Keep: done.keep})
 	case spec.Aggregate != nil:
 	case len(spec.Window) > 0 && len(tieBreak) == 0:
 	case len(fullOrder) > 0:
@@ -40,7 +43,7 @@ func (c *compiler) reduce(r *rows, spec *job.Reduce) reduction {
 		c.apply(r, "key", &plan.Sort{Key: r.key})
 	}
 	if spec.Aggregate != nil {
-		done.calls = c.aggregate(r, spec.Aggregate, fullOrder)
+		done.calls = c.aggregate(r, spec, fullOrder)
 	} else if len(spec.Window) > 0 {
 		done.calls, done.windows = c.windows(r, spec.Window, order)
 	}

@@ -16,7 +16,8 @@ type field struct {
 
 	listed    bool // named in the part of the step being compiled
 	hidden    bool // not among the default columns
-	qualified bool // only found as tag.name
+	qualified bool // found as tag.name, and unless it is spare only so
+	spare     bool // qualified, but also found by its bare name if no other column has that
 	shadowed  bool // a later column has taken its name
 }
 

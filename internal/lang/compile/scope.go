@@ -1,8 +1,6 @@
 package compile
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"mrspec/internal/base/column"
@@ -33,6 +31,13 @@ type namespace interface {
 func (r *rows) current() *rows { return r }
 
 func (r *rows) find(ref reference) []field {
+	if found := r.findExactly(ref); len(found) > 0 {
+		return found
+	}
+	return r.findLoosely(ref)
+}
+
+func (r *rows) findExactly(ref reference) []field {
 	var found []field
 	for _, f := range r.fields {
 		if f.name == ref.name && (ref.qualifier == "" && !f.qualified && !f.shadowed || ref.qualifier != "" && ref.qualifier == f.tag) {
@@ -60,11 +65,8 @@ func (c *compiler) resolve(in namespace, ref reference) field {
 	switch {
 	case len(found) == 1:
 		return found[0]
-	case len(found) > 1 && found[0].tag != found[1].tag:
-		c.mistakes.Addf(ref.pos, "more than one side has a column %s; write %s", diag.Quote(ref.name),
-			diag.Escape(strings.Join(collect(found, field.fullName), " or ")))
 	case len(found) > 1:
-		c.mistakes.Addf(ref.pos, "more than one column is called %s; give them different names", diag.Quote(ref.String()))
+		c.mistakes.Addf(ref.pos, "%s", whyAmbiguous(ref, found))
 	case ref.qualifier == "params":
 		return field{name: ref.name, expr: c.param(job.Name{Text: ref.name, Pos: ref.pos})}
 	case in.current().open:
@@ -73,44 +75,6 @@ func (c *compiler) resolve(in namespace, ref reference) field {
 		c.mistakes.Addf(ref.pos, "%s", c.whyUnknown(in, ref))
 	}
 	return field{name: ref.name, expr: invalid()}
-}
-
-func (c *compiler) whyUnknown(in namespace, ref reference) string {
-	r, written := in.current(), ref.String()
-	if why := r.gone[written]; why != "" {
-		return fmt.Sprintf("column %s %s", diag.Quote(written), why)
-	}
-	return "unknown column " + diag.Quote(written) + c.suggestColumn(in, ref)
-}
-
-func (c *compiler) suggestColumn(in namespace, ref reference) string {
-	var sameTag, sameName []string
-	for _, f := range in.current().fields {
-		if f.tag == ref.qualifier && f.tag != "" {
-			sameTag = append(sameTag, f.name)
-		}
-		if f.name == ref.name && f.qualified {
-			sameName = append(sameName, f.fullName())
-		} else if f.name == ref.name {
-			sameName = append(sameName, f.name)
-		}
-	}
-	switch {
-	case len(in.find(reference{name: ref.String()})) > 0:
-		return fmt.Sprintf("; for a column with a point in its name, write $env[%s]", diag.Quote(ref.String()))
-	case len(sameTag) > 0:
-		return diag.Suggest(ref.name, sameTag)
-	case len(sameName) > 0:
-		return fmt.Sprintf("; did you mean %s?", diag.Quote(sameName[0]))
-	case c.params[ref.name] != nil:
-		return fmt.Sprintf("; did you mean %s?", diag.Quote("params."+ref.name))
-	case ref.String() == "null":
-		return "; null is written nil"
-	}
-	names := slices.DeleteFunc(in.names(), func(name string) bool {
-		return (isMeta(name) || name == tagColumn) && !strings.HasPrefix(ref.name, "_")
-	})
-	return diag.Suggest(ref.String(), names)
 }
 
 // groupHandler checks a call of an aggregate or a window function.

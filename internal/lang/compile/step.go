@@ -69,6 +69,9 @@ func (c *compiler) read(name job.Name, t *table, sources *[]string) *table {
 }
 
 func (c *compiler) compileStep(step *job.Step) *table {
+	if step.Loop != nil {
+		return c.compileLoop(step)
+	}
 	t := &table{}
 	var sides []side
 	var sources []string
@@ -91,7 +94,7 @@ func (c *compiler) compileStep(step *job.Step) *table {
 			sides, read = append(sides, c.compileMap(m, from, name, reduce.Distinct)), append(read, from.fields...)
 		}
 	}
-	if len(sides) < len(step.Maps) || !c.alignKeys(sides) {
+	if len(sides) < len(step.Maps) || !c.alignKeys(sides, reduce.Join != "") {
 		return t
 	}
 	c.checkKeys(step, sides, len(sides) > 1 && reduce.Join == "")
@@ -109,35 +112,45 @@ func (c *compiler) compileStep(step *job.Step) *table {
 	}
 	reduced := c.reduce(&r, reduce)
 	reduced.optional = optionalFields(reduced.arriving, sides, reduce.Join)
-	end := c.finish(&r, step)
+	if step.Pipe != nil {
+		c.pipe(&r, step)
+	}
+	end := c.finish(&r, step, t, &sources)
 	if len(c.mistakes) == mistakes && !slices.ContainsFunc(read, func(f field) bool { return c.valueOf(f).Kind == plan.Invalid }) {
 		c.checkReduceKeys(reduced)
 		c.checkStepKeys(step, read, reduced, end)
 	}
-	if len(r.fields) == 0 && !r.open {
-		return t
-	}
-	t.rows = rows{node: r.node, fields: r.fields, open: r.open}
-	t.result = &plan.Table{
-		Name: c.step, Node: r.node, Columns: columnsOf(r.fields), Key: r.key, From: sources,
-		Reduced: len(r.key) > 0 || step.Reduce != nil, Asserts: len(step.Assert) > 0 && t.missing == "",
+	c.complete(t, r, sources, len(step.Assert) > 0)
+	if t.result != nil && step.Reduce != nil {
+		t.result.Reduced = true
 	}
 	return t
 }
 
+// complete gives the table of a step its rows, unless it has no columns.
+func (c *compiler) complete(t *table, r rows, sources []string, asserts bool) {
+	if len(r.fields) == 0 && !r.open {
+		return
+	}
+	t.rows = rows{node: r.node, fields: r.fields, open: r.open}
+	t.result = &plan.Table{
+		Name: c.step, Node: r.node, Columns: columnsOf(r.fields), Key: r.key, From: sources,
+		Reduced: len(r.key) > 0, Asserts: asserts && t.missing == "",
+	}
+}
+
 // finish applies the keys that follow reduce, and leaves r with the columns of the result.
-func (c *compiler) finish(r *rows, step *job.Step) ending {
+func (c *compiler) finish(r *rows, step *job.Step, t *table, sources *[]string) ending {
 	sorted, asserted := &watched{namespace: r}, &watched{namespace: r}
 	if len(step.Sort) > 0 {
 		order := c.orderings(sorted, "sort", step.Sort)
 		c.apply(r, "sort", &plan.Sort{Order: order})
 	}
 	if step.Limit != nil {
-		c.apply(r, "limit", &plan.Limit{Rows: *step.Limit})
+		c.apply(r, "limit", &plan.Limit{Rows: c.count("limit", step.Limit)})
 	}
 	if len(step.Assert) > 0 {
-		conditions := collect(step.Assert, func(text *job.Expr) *plan.Expr { return c.condition("assert", text, asserted) })
-		c.apply(r, "assert", &plan.Assert{Conditions: conditions, Shown: columnsOf(visible(r.fields))})
+		c.assert(asserted, step.Assert, t, sources)
 	}
 	kept := visible(r.fields)
 	for _, name := range step.Drop {

@@ -92,11 +92,11 @@ func TestMistakesInSteps(t *testing.T) {
 		`{map: {from: a, lookup: {p: {from: b, key: {k: x}}}}}`:            {`k: x|cannot equal`},
 		`{map: {from: a, lookup: {p: {from: b, key: {k: p.k}}}}}`:          {`|defined by itself`},
 		`{map: {from: a, lookup: {p: {from: c}}, value: [p.y, {z: p.z}]}}`: {`c}|unknown input or step`},
-		`{map: {from: a, lookup: {p: {from: b}}, value: y}}`:               {`y}|did you mean "p.y"?`},
+		`{map: {from: a, lookup: {p: {from: b}, q: {from: b}}, value: y}}`: {`y}|write p.y or q.y`},
 		`{map: {from: a, lookup: {a: {from: b}}}}`:                         {`a: {from: b|another name`},
 
 		`{map: {from: a}, reduce: {aggregate: {n: x}}}`:                     {`x}|is not a key`},
-		`{map: {from: a}, reduce: {aggregate: {n: count(), m: n + 1}}}`:     {`n + 1|visible only from`},
+		`{map: {from: a}, reduce: {aggregate: {m: n + 1, n: count()}}}`:     {`n + 1|not defined yet`},
 		`{map: {from: a}, reduce: {aggregate: {n: sum(count())}}}`:          {`count|inside another`},
 		`{map: {from: a}, reduce: {aggregate: {n: count()}, where: x > 1}}`: {`x >|gone after aggregate`},
 		`{map: {from: a, key: k}, reduce: {aggregate: {k: count()}}}`:       {`k: count|select`},

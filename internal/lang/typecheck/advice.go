@@ -2,8 +2,12 @@ package typecheck
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/expr-lang/expr/ast"
+
+	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 )
 
@@ -92,8 +96,28 @@ func (c checker) advice(name string) string {
 			return "; " + entry[0]
 		}
 	}
-	if meant, found := diag.Mistyped(name, names); found {
+	if meant, found := diag.Mistyped(name, names, len("floor")); found {
 		return fmt.Sprintf("; did you mean %s?", diag.Quote(meant))
 	}
 	return "; `mrspec functions` lists them all"
+}
+
+// adviseQuotes adds to the mistakes about unknown columns that stand where a text would, as in region == West.
+func (c checker) adviseQuotes(operator string, n *ast.BinaryNode) {
+	if !slices.Contains([]string{"==", "!=", "in", "contains", "startsWith", "endsWith", "??"}, operator) || c.check(n.Left).Type != column.StringType {
+		return
+	}
+	words := []ast.Node{n.Right}
+	if list, ok := n.Right.(*ast.ArrayNode); ok {
+		words = list.Nodes
+	}
+	for _, word := range words {
+		name, ok := word.(*ast.IdentifierNode)
+		for i, m := range *c.mistakes {
+			if ok && m.Pos == c.place(word) && strings.HasPrefix(m.Message, "unknown column") && !strings.Contains(m.Message, "nil") {
+				problem, choices, _ := strings.Cut(m.Message, "; ")
+				(*c.mistakes)[i].Message = fmt.Sprintf("%s; if it is a text, write %s with its quotes; otherwise, %s", problem, diag.Quote(name.Value), choices)
+			}
+		}
+	}
 }

@@ -51,7 +51,11 @@ func (c checker) binary(n *ast.BinaryNode) *plan.Expr {
 			return c.inRange(n, bounds)
 		}
 	}
-	return c.applyTo(n, name, n.Left, n.Right)
+	result := c.applyTo(n, name, n.Left, n.Right)
+	if result.Kind == plan.Invalid {
+		c.adviseQuotes(name, n)
+	}
+	return result
 }
 
 // inRange checks x in low..high, which for ints needs no list.

@@ -13,6 +13,8 @@ func keepFirstRows(p *plan.Plan) {
 	readers := p.Readers()
 	for node := range readers {
 		switch op := node.Op.(type) {
+		case *plan.Loop:
+			keepFirstRows(op.Body)
 		case *plan.Limit:
 			keepFirst(soleSort(node, readers), op.Rows)
 		case *plan.Filter:

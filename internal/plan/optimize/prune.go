@@ -58,6 +58,9 @@ func (o *pruner) demand(node *plan.Node, columns []plan.ColumnID, ordered bool) 
 // pruneOp returns a copy of the node's operation that does only what is demanded, or nil if that is nothing,
 // and passes the demand on to its inputs.
 func (o *pruner) pruneOp(node *plan.Node) plan.Op {
+	if loop, ok := node.Op.(*plan.Loop); ok {
+		return o.pruneLoop(node, loop)
+	}
 	d := o.demands[node]
 	op, ordered := node.Op.Prune(*d)
 	needed := d.Of(node.Columns).IDs()

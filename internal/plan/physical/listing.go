@@ -46,7 +46,7 @@ func (l *listing) number(p *Pipeline) int {
 func (l *listing) add(p *Pipeline) int {
 	parts := []string{p.Source.line(l.number)}
 	for _, op := range p.Operators {
-		if op.Kind == Apply && op.Node.Op.Describe() != "" {
+		if op.Kind == Tally || op.Kind == Apply && op.Node.Op.Describe() != "" && op.Node.Stage != "assert" {
 			parts = append(parts, stageOf(op.Node))
 		}
 	}

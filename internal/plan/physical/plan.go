@@ -58,6 +58,7 @@ const (
 	Select                            // cuts the layout From down to To
 	Sift                              // drops rows of the layout From that later work would drop; only a run adds these
 	Count                             // counts the rows that Node has given
+	Tally                             // counts the rows that fail the one check of Node, and describes the first in a last column
 	NotePlace                         // adds each row's file and line as two last columns, so that they outlast a shuffle
 	EndLookup                         // ends the merged lookup Node; the layout From ends in the Several of its join, and the noted place
 )

@@ -2,6 +2,7 @@ package physical
 
 import (
 	"fmt"
+	"slices"
 
 	"mrspec/internal/plan"
 )
@@ -51,7 +52,15 @@ func New(optimized *plan.Plan, options Options) *Plan {
 
 // pipeline returns the rows of a node, in the layout of its Columns.
 func (p *planner) pipeline(node *plan.Node) *Pipeline {
-	if p.pipelines[node] == nil {
+	if p.pipelines[node] != nil {
+		return p.pipelines[node]
+	}
+	switch op := node.Op.(type) {
+	case *plan.Assert:
+		p.pipelines[node] = p.assert(node, op)
+	case *plan.LoopInput:
+		p.pipelines[node] = p.given(node, op)
+	default:
 		counted := p.lower(node).then(Operator{Kind: Count, Node: node})
 		p.pipelines[node] = p.share(node, counted)
 	}
@@ -67,8 +76,12 @@ func (p *planner) lower(node *plan.Node) *Pipeline {
 		return p.start(node, scan)
 	case *plan.Values:
 		return p.start(node, &Values{node, op}).selecting(op.Columns, node.Columns)
-	case *plan.Compute, *plan.Filter, *plan.Explode, *plan.Number, *plan.Assert:
+	case *plan.Compute, *plan.Filter, *plan.Explode, *plan.Number, *plan.Require, *plan.Pipe:
 		return p.pipeline(node.Inputs[0]).then(applying(node))
+	case *plan.Locate:
+		return p.pipeline(node.Inputs[0]).then(Operator{Kind: NotePlace}).selecting(slices.Concat(node.Inputs[0].Columns, op.Place), node.Columns)
+	case *plan.Loop:
+		return p.loop(node, op)
 	case *plan.Union:
 		return p.start(node, p.union(node, op))
 	case *plan.Lookup:
@@ -96,8 +109,7 @@ func (p *planner) start(node *plan.Node, source Source) *Pipeline {
 
 // share stores the rows of a node that has several readers, so that it runs once.
 func (p *planner) share(node *plan.Node, rows *Pipeline) *Pipeline {
-	// Rows wait for their assert, which a later limit must not cut short either.
-	if p.readers[node] <= 1 && !node.Op.Traits().Checks {
+	if p.readers[node] <= 1 {
 		return rows
 	}
 	stored := &Store{Rows: rows, Columns: node.Columns, Limit: Unlimited, Readers: p.readers[node]}

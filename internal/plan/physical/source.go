@@ -56,6 +56,8 @@ type Store struct {
 	Columns plan.Columns
 	Limit   int64
 	Readers int
+	// Assertion, if set, is checked once all rows are there.
+	Assertion *Assertion
 }
 
 // How implements Source.

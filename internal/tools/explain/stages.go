@@ -59,6 +59,9 @@ func how(p *physical.Plan, node *plan.Node) string {
 }
 
 func describeNode(node *plan.Node) string {
+	if node.Stage == "assert" && !node.Op.Traits().Checks || node.Stage == "while" { // the means to what another node says
+		return ""
+	}
 	if op, ok := node.Op.(*plan.Lookup); ok && node.Stage != "lookup" {
 		return (&plan.Lookup{Name: "those totals on each row", Key: op.Key}).Describe()
 	}

@@ -67,6 +67,9 @@ func Run(ctx context.Context, program *runner.Program, options Options) (*Previe
 	}
 	shown = optimize.Plan(shown) // leaves the columns that a step uses, and none of the hidden ones
 	nodes := plan.Walk(shown.Roots()...)
+	if err := plan.CheckCommands(shown.Roots()...); err != nil {
+		return nil, err
+	}
 	v := &previewer{Builder: rewrite.NewBuilder(p), inputs: map[*plan.Node]*sample{}, results: map[*plan.Node]rows{}}
 	for _, node := range nodes {
 		switch node.Op.(type) {
@@ -104,13 +107,30 @@ func (v *previewer) result(ctx context.Context, node *plan.Node) rows {
 	}
 	ctx, cancel := context.WithTimeout(ctx, stageTime)
 	defer cancel()
-	r = v.collect(ctx, rewrite.Over(node, nil, inputs...), node.Columns, maxStageRows, maxStageBytes)
+	sampled := rewrite.Over(node, nil, inputs...)
+	if !whole {
+		sampled.Op = forSample(node.Op)
+	}
+	r = v.collect(ctx, sampled, node.Columns, maxStageRows, maxStageBytes)
 	if node.Op.Traits().Checks {
 		r.Batch, r.whole = v.result(ctx, node.Inputs[0]).Batch, true // the later stages are still worth seeing
 	}
 	r.whole = r.whole && whole
 	v.results[node] = r
 	return r
+}
+
+// forSample returns an operation without the checks that a sample would fail for lack of rows.
+func forSample(op plan.Op) plan.Op {
+	switch op := op.(type) {
+	case *plan.Require:
+		return &plan.Filter{Condition: plan.Ref(op.Found)}
+	case *plan.Assert:
+		checks := slices.DeleteFunc(slices.Clone(op.Checks), func(check plan.Check) bool { return check.Refers })
+		return &plan.Assert{Checks: checks, Shown: op.Shown, Place: op.Place}
+	default:
+		return op
+	}
 }
 
 // values returns a node that gives the result of this one.

@@ -97,7 +97,7 @@ func (v *previewer) routes(ctx context.Context, node *plan.Node) []route {
 // extend leads a route that ends at one input of a node through that node.
 func (v *previewer) extend(ctx context.Context, r route, node *plan.Node, side int) *plan.Node {
 	switch op := node.Op.(type) {
-	case *plan.Sort, *plan.Limit, *plan.Assert:
+	case *plan.Sort, *plan.Limit, *plan.Assert, *plan.Require:
 		return r.node
 	case *plan.Union:
 		sources := make(plan.Columns, len(op.Columns))

@@ -3,6 +3,7 @@ package preview
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -82,6 +83,9 @@ func combines(node *plan.Node) bool { return node.Stage == "join" || node.Stage 
 
 // shownColumns leaves out the columns that only the engine needs, and uses the names that the result and the steps before it give.
 func shownColumns(node *plan.Node, step *plan.Table, inputs, tables []*plan.Table) plan.Columns {
+	if op, ok := node.Op.(*plan.Assert); ok {
+		return op.Shown
+	}
 	if i := slices.IndexFunc(inputs, func(t *plan.Table) bool { return t.Node == node }); i >= 0 {
 		return slices.DeleteFunc(slices.Clone(node.Columns), func(c plan.Column) bool { return inputs[i].Columns.Index(c.ID) < 0 })
 	}
@@ -137,7 +141,10 @@ func (p *Preview) Append(dst []byte, rows int, style table.Options) []byte {
 			dst = append(dst, diag.Escape(message)+"\n"...)
 		}
 		if s.failure != nil {
-			dst = append(dst, "failed: "+diag.Escape(s.failure.Error())+"\n"...)
+			dst = append(dst, "failed: "...)
+			for line := range strings.SplitSeq(s.failure.Error(), "\n") {
+				dst = append(dst, diag.Escape(line)+"\n"...)
+			}
 		}
 	}
 	return dst

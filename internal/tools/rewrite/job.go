@@ -38,7 +38,7 @@ func WithoutAsserts(root *plan.Node) map[*plan.Node]*plan.Node {
 		for _, input := range node.Inputs {
 			inputs = append(inputs, copies[input])
 		}
-		if node.Op.Traits().Checks {
+		if node.Stage == "assert" && len(inputs) > 0 {
 			copies[node] = inputs[0]
 		} else {
 			copies[node] = Over(node, nil, inputs...)

@@ -30,12 +30,13 @@ type CompileOptions struct {
 	Memory  int64
 	Warn    func(warning string)
 
-	Functions []builtins.Custom
+	Functions     []builtins.Custom
+	AllowCommands bool
 }
 
 // ForTests returns those of the options that hold for a job's tests too.
 func (o CompileOptions) ForTests() compile.Options {
-	var options compile.Options
+	options := compile.Options{AllowCommands: o.AllowCommands}
 	for _, f := range o.Functions {
 		options.Functions = append(options.Functions, env.Unseal(env.Sealed(f)))
 	}

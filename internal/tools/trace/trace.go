@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/plan"
 	"mrspec/internal/plan/optimize"
@@ -66,10 +67,17 @@ func runOn(ctx context.Context, engine flow.Options, program *runner.Program, op
 	}
 	l := &lineage{Builder: rewrite.NewBuilder(p), copies: map[*plan.Node]traced{}}
 	nodes := rewrite.WithoutAsserts(step.Node)
+	needed := plan.Walk(nodes[step.Node])
+	if err := refuseOpaque(needed); err != nil {
+		return nil, err
+	}
 	result := &Result{Step: step, Sample: column.NewBatch(step.Columns.Types())}
 	var origins []*origin
 	for _, used := range optimize.Plan(&plan.Plan{Inputs: p.Inputs, Outputs: []*plan.Output{{Table: step}}}).Inputs {
 		table := p.Inputs[slices.IndexFunc(p.Inputs, func(t *plan.Table) bool { return t.Name == used.Name })]
+		if !slices.Contains(needed, nodes[table.Node]) { // only an assert reads it
+			continue
+		}
 		o, err := l.newOrigin(ctx, nodes[table.Node], used, options)
 		if err != nil {
 			return nil, err
@@ -126,6 +134,23 @@ func choose(program *runner.Program, options Options) (*plan.Table, *plan.Expr, 
 		}
 	}
 	return nil, nil, mistakes
+}
+
+// refuseOpaque fails if some rows on the way cannot be told where they come from.
+func refuseOpaque(nodes []*plan.Node) error {
+	for _, node := range nodes {
+		why := ""
+		switch node.Op.(type) {
+		case *plan.Pipe:
+			why = "only its program knows which lines a row comes from"
+		case *plan.Loop:
+			why = "a loop keeps nothing of its earlier rounds"
+		default:
+			continue
+		}
+		return diag.Errorf(diag.Pos{}, "cannot trace through step %s, since %s; trace a step before it with --step", diag.Quote(node.Step), why)
+	}
+	return nil
 }
 
 // requested returns the names of the requested rows of an input, in input order. Repeats follow each other.
