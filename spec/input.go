@@ -30,7 +30,7 @@ var inputKeys = append([]key[job.Input]{
 	field("fields", nonEmpty(fields), func(in *job.Input) *[]plan.Field { return &in.Fields },
 		"The row's columns and their types. A column that is not declared is a string."),
 	field("rest", boolean, func(in *job.Input) *bool { return &in.Rest }, "Keeps the columns that fields does not list, as strings."),
-}, fileKeys...)
+}, slices.Concat(fileKeys, databaseInputKeys)...)
 
 // fileKeys are the keys that mean nothing for inline rows.
 var fileKeys = []key[job.Input]{
@@ -69,14 +69,17 @@ func (p *parser) finishInput(in *job.Input, has written) {
 	if !has.key("max_errors") {
 		in.MaxErrors = -1
 	}
+	if in.Database != nil {
+		p.finishDatabaseInput(in, has)
+	}
 	if in.Inline {
 		for _, k := range fileKeys {
 			p.exclusive(has, "it is for inputs that are files", "rows", k.name)
 		}
 		return
 	}
-	if !has.key("path") {
-		p.fail(has[""], `an input needs "path", or "rows" for a table that is written in the job`)
+	if !has.key("path") && in.Database == nil {
+		p.fail(has[""], `an input needs "path", "database", or "rows" for a table that is written in the job`)
 	}
 	p.needs(has, in.SkipBadRows, `"on_error: skip"; without it, the first bad row stops the job`, "max_errors", "rejects")
 }

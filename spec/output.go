@@ -34,9 +34,12 @@ var outputObject = object[job.Output]{what: "an output", keys: append([]key[job.
 		}
 	}, "For a folder: columns whose values each get a subfolder column=value."),
 	setter("replace", replacement, func(o *job.Output, r replacing) { o.Replace.Mode, o.Replaced = r.mode, r.named },
-		"What a folder loses: all; the partitions that are written or that a where fixes; only those written; or exactly those named, as in {day: params.day}. Default: all, unless that would remove a partition."),
+		"What a folder or a table loses: all; the partitions that are written or that a where fixes; only those written; or exactly those named, as in {day: params.day}. Default: all, unless that would remove a partition."),
 	field("for_excel", boolean, func(o *job.Output) *bool { return &o.ForExcel }, "For CSV: adds a byte order mark, and keeps text from running as a formula."),
-}, reportKeys...), finish: func(p *parser, o *job.Output, has written) {
+}, slices.Concat(reportKeys, databaseOutputKeys)...), finish: func(p *parser, o *job.Output, has written) {
+	if o.Database != nil {
+		p.finishDatabaseOutput(has)
+	}
 	p.checkSheets(has)
 	for _, key := range slices.Sorted(maps.Keys(has)) {
 		o.Places = append(o.Places, plan.Place{Key: key, Pos: has[key]})

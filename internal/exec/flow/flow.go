@@ -12,6 +12,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/memory"
 	"mrspec/internal/exec/operator"
+	"mrspec/internal/io/database"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/output"
 	"mrspec/internal/io/storage"
@@ -25,7 +26,7 @@ import (
 // A method that takes streams runs them to their end and closes them. If tasks fail, its error is that of the first in row order.
 type Engine[S any] interface {
 	// Scan returns a source of all the splits of an input. With countsBad, it counts the skipped rows and keeps the rejects.
-	Scan(in *Input, splits *input.Reader, countsBad bool) (S, error)
+	Scan(in *Input, splits input.Source, countsBad bool) (S, error)
 	// Values returns a source of one batch.
 	Values(rows *column.Batch) S
 	// Exchange shuffles the inputs, and returns the stream of the reduce tasks. It adds its time to clock.
@@ -73,6 +74,7 @@ type Run[S any] struct {
 	tables    map[*physical.Store]*table[S]
 	inputs    map[*plan.Node]*Input
 	given     []*table[S] // the inputs of the loop, if the run is one of its rounds
+	snapshots database.Snapshots
 	estimates map[*plan.Node]estimate
 	plain     bool                           // see bePlain
 	rows      map[*plan.Node][]*atomic.Int64 // one for each time that the node was opened

@@ -25,21 +25,21 @@ type Input struct {
 	Rejects output.Sink // nil unless they are written
 
 	rereadable bool
-	opened     []*input.Reader
+	opened     []input.Source
 	passes     int
 }
 
 func (r *Run[S]) newInput(scan *physical.Scan) (*Input, error) {
-	reader, err := input.Open(r.ctx, scan.Input, scan.Node.Columns, r.options.ForInput())
+	reader, err := r.openInput(scan.Input, scan.Node.Columns)
 	if err != nil {
 		return nil, err
 	}
 	in := &Input{
 		BadRows: BadRows{Input: scan.Input}, Columns: scan.Node.Columns, Files: reader.Files(),
-		rereadable: reader.Rereadable(), opened: []*input.Reader{reader},
+		rereadable: reader.Rereadable(), opened: []input.Source{reader},
 	}
 	in.Size = in.Files.Size()
-	memory.ExpectInput(in.Size)
+	memory.ExpectInput(in.weight())
 	passes := 1
 	if in.rereadable {
 		passes = scan.Readers
@@ -65,7 +65,7 @@ func (r *Run[S]) scan(in *Input, pending sifting) (*Stream[S], error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream[S]{Segments: []Segment[S]{{Source: source}}, size: in.Size, countsBad: countsBad, dropped: dropped, ReaderMemory: in.opened[0].Measure().Memory}
+	s := &Stream[S]{Segments: []Segment[S]{{Source: source}}, size: in.weight(), countsBad: countsBad, dropped: dropped, ReaderMemory: in.opened[0].Measure().Memory}
 	for _, op := range pending.operators() {
 		op.Counter = dropped
 		s.then(op)
@@ -74,7 +74,7 @@ func (r *Run[S]) scan(in *Input, pending sifting) (*Stream[S], error) {
 }
 
 func (r *Run[S]) reopen(in *Input) error {
-	reader, err := input.Open(r.ctx, in.Input, in.Columns, r.options.ForInput())
+	reader, err := r.openInput(in.Input, in.Columns)
 	if err != nil {
 		return err
 	}

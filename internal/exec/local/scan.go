@@ -10,7 +10,7 @@ import (
 )
 
 // Scan implements flow.Engine.
-func (e *engine) Scan(in *flow.Input, splits *input.Reader, countsBad bool) (readerMaker, error) {
+func (e *engine) Scan(in *flow.Input, splits input.Source, countsBad bool) (readerMaker, error) {
 	skipped := &skippedRows{in: in, row: flow.NewRejects()}
 	return func(w *worker, emit column.Emit) reader {
 		r := &splitReader{splits: splits, decoder: splits.NewDecoder(), emit: emit, progress: e.options.Progress}
@@ -28,7 +28,7 @@ func (e *engine) Scan(in *flow.Input, splits *input.Reader, countsBad bool) (rea
 func (e *engine) CloseRejects(in *flow.Input) error { return in.Rejects.Close() }
 
 type splitReader struct {
-	splits   *input.Reader
+	splits   input.Source
 	decoder  *input.Decoder
 	split    *input.Split
 	emit     column.Emit

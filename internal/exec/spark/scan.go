@@ -8,21 +8,26 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/exec/flow"
+	"mrspec/internal/io/database"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
 
 // Scan implements flow.Engine.
-func (e *engine) Scan(in *flow.Input, _ *input.Reader, countsBad bool) (taskSet, error) {
-	if e.pieces[in] == nil {
-		var err error
+func (e *engine) Scan(in *flow.Input, source input.Source, countsBad bool) (taskSet, error) {
+	read := in.Input
+	var err error
+	if db, isDatabase := source.(*database.Source); isDatabase { // one task reads all of it
+		read, err = db.ForOthers()
+		e.pieces[in] = make([]input.Piece, 1)
+	} else if e.pieces[in] == nil {
 		e.pieces[in], err = e.divideInput(in)
-		if err != nil {
-			return taskSet{}, err
-		}
 	}
-	s := taskSet{reader: &pieceReader{Input: in.Input, Columns: in.Columns, CountsBad: countsBad}}
+	if err != nil {
+		return taskSet{}, err
+	}
+	s := taskSet{reader: &pieceReader{Input: read, Columns: in.Columns, CountsBad: countsBad}}
 	for _, piece := range e.pieces[in] {
 		s.tasks = append(s.tasks, assignment{Piece: piece})
 	}

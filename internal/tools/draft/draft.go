@@ -44,6 +44,14 @@ func Job(ctx context.Context, paths []string, known plan.Input) (string, error) 
 func samplePaths(ctx context.Context, paths []string, known plan.Input) ([]*sample, error) {
 	var samples []*sample
 	for _, path := range paths {
+		if isDatabase(path) {
+			tables, err := sampleDatabase(ctx, path, known)
+			if err != nil {
+				return nil, err
+			}
+			samples = append(samples, tables...)
+			continue
+		}
 		s, err := samplePath(ctx, path, known, max(sampleBytes/len(paths), leastSampleBytes))
 		if err != nil {
 			return nil, err
