@@ -88,6 +88,7 @@ func newRoot() *cobra.Command {
 		newInitCommand(),
 		newTestCommand(),
 		newExplainCommand(),
+		newLSPCommand(),
 		newSchemaCommand(),
 		newFunctionsCommand(),
 		newVersionCommand(),

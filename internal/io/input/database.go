@@ -2,11 +2,13 @@ package input
 
 import (
 	"context"
+	"slices"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/database"
 	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
 
@@ -27,6 +29,12 @@ func describeDatabase(ctx context.Context, in *plan.Input) (*Description, error)
 	}
 	if err := mistakes.Err(); err != nil {
 		return nil, err
+	}
+	if storage.IsOffline(ctx) { // even SQLite writes files beside one that it only reads
+		if in.Declared && !in.Rest {
+			return &Description{Fields: slices.Clone(in.Fields)}, nil
+		}
+		return nil, storage.ErrOffline
 	}
 	fields, err := database.Describe(ctx, in)
 	return &Description{Fields: fields}, err

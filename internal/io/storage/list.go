@@ -40,6 +40,9 @@ func ListWhere(ctx context.Context, paths []plan.Path, keep func([]Partition) bo
 func list(ctx context.Context, paths []plan.Path, keep func(folder string, partitions []Partition) bool) (*Listing, error) {
 	files := &Listing{}
 	for _, p := range paths {
+		if IsOffline(ctx) && (p.Text == Standard || !IsLocal(p.Text)) {
+			return nil, ErrOffline
+		}
 		if p.Text == Standard {
 			files.add(File{Path: Standard, Name: Standard, Location: Standard, Stream: true})
 			continue
@@ -52,6 +55,9 @@ func list(ctx context.Context, paths []plan.Path, keep func(folder string, parti
 			return nil, noMatch(p)
 		}
 		files.sortFrom(before)
+	}
+	if IsOffline(ctx) && files.HasStream() {
+		return nil, ErrOffline
 	}
 	return files, nil
 }

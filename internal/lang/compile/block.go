@@ -120,7 +120,7 @@ func (c *compiler) stepTable(b *block, at int, usedAt diag.Pos) *table {
 	outerBlock, outerStep, outerAt := c.block, c.step, b.at
 	c.block, c.step, b.at = b, c.planName(b, step.Name.Text), at
 	b.tables[step.Name.Text], c.stepPlaces[c.step] = nil, step.Name.Pos
-	t := c.compileOrGive(step)
+	t := c.showingStep(step, c.compileOrGive)
 	b.tables[step.Name.Text] = t
 	switch {
 	case t.result == nil:

@@ -26,6 +26,8 @@ type Options struct {
 	AllowCommands bool           // lets a run start the programs of pipes
 	// Given, if set, is the test to compile the job for. The plan then reads no real input and has no outputs.
 	Given *job.Test
+	// Editor, if set, is told what the compiler finds.
+	Editor *Editor
 }
 
 type compiler struct {
@@ -74,6 +76,9 @@ func Compile(ctx context.Context, j *job.Job, options Options) (p *plan.Plan, wa
 	c.lookAhead(ctx)
 	c.compileInputs(ctx)
 	c.compileSteps()
+	if options.Editor != nil && options.Editor.NamesOnly {
+		return nil, nil, nil
+	}
 	c.checkOrigins(ctx)
 	c.checkTests()
 	if options.Given == nil {

@@ -42,6 +42,7 @@ func (c *compiler) compileInputs(ctx context.Context) {
 			t = c.compileInput(ctx, in)
 		}
 		c.inputs[in.Name] = t
+		c.showInput(in, t)
 		if t.result != nil {
 			c.plan.Inputs = append(c.plan.Inputs, t.result)
 		}
@@ -86,7 +87,7 @@ func (c *compiler) compileInput(ctx context.Context, spec *job.Input) *table {
 }
 
 func (c *compiler) fileTable(ctx context.Context, in *plan.Input) *table {
-	description, err := input.Describe(ctx, in)
+	description, err := c.describe(ctx, in)
 	if err == nil {
 		return c.scanTable(in, description)
 	}

@@ -61,6 +61,7 @@ func (r *rows) names() []string {
 
 // resolve returns the field that a name means. If there is none it says so, and the field's expression is Invalid.
 func (c *compiler) resolve(in namespace, ref reference) field {
+	c.showScope(in, ref)
 	found := in.find(ref)
 	switch {
 	case len(found) == 1:
@@ -134,6 +135,7 @@ func (c *compiler) expression(text *job.Expr, scope *typecheck.Scope) *plan.Expr
 	e := c.typed(typecheck.Text{Source: text.Text, Pos: text.At}, scope)
 	c.addHints(text, c.mistakes[mistakes:], c.uses[uses:])
 	c.uses = c.uses[:uses]
+	c.showType(text, e)
 	return e
 }
 

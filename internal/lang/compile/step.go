@@ -61,6 +61,7 @@ func (c *compiler) compileOrGive(step *job.Step) *table {
 // read returns a table that the step t reads, and adds it to sources.
 func (c *compiler) read(name job.Name, t *table, sources *[]string) *table {
 	from := c.table(name)
+	c.showRead(name, from)
 	t.missing = cmp.Or(t.missing, from.missing)
 	if from.result != nil {
 		*sources = append(*sources, from.result.Name)

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"mrspec/internal/tools/lsp"
+)
+
+func newLSPCommand() *cobra.Command {
+	var flags jobFlags
+	command := &cobra.Command{
+		Use:     "lsp",
+		Short:   "Serve an editor with mistakes, completion, types and definitions, on standard input and output",
+		Example: "  mrspec lsp -D day=2024-03-01",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			options, err := flags.options()
+			if err != nil {
+				return err
+			}
+			return lsp.Serve(command.Context(), os.Stdin, os.Stdout, options.Params)
+		},
+	}
+	command.Flags().StringArrayVarP(&flags.params, "param", "D", nil, "set a param in every job that has it, as `name=value`")
+	command.Flags().Bool("stdio", true, "")
+	command.Flags().Lookup("stdio").Hidden = true // some editors pass it to every server
+	return command
+}
