@@ -170,7 +170,6 @@ func (s *Source) deliver(d *decode.Decoder, batch *cells) error {
 	for row := range batch.rows {
 		r.Lines = append(r.Lines, batch.first+int64(row))
 	}
-	r.Sheet = s.file.Input.Database.Table
 	r.Text = func(row int) []byte {
 		return []byte(list(batch.columns, func(v *column.Vector) string { return string(column.AppendJSON(nil, v, row)) }))
 	}
