@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mrspec/internal/io/format"
+	"mrspec/internal/io/format/avro"
 	"mrspec/internal/io/format/csv"
 	"mrspec/internal/io/format/fixed"
 	"mrspec/internal/io/format/html"
@@ -14,6 +15,7 @@ import (
 	"mrspec/internal/io/format/markdown"
 	"mrspec/internal/io/format/parquet"
 	"mrspec/internal/io/format/regex"
+	"mrspec/internal/io/format/sequencefile"
 	"mrspec/internal/io/format/table"
 	"mrspec/internal/io/format/text"
 	"mrspec/internal/io/format/whitespace"
@@ -34,6 +36,8 @@ var All = []*format.Format{
 	jsonrows.Lines,
 	jsonrows.Array,
 	parquet.Format,
+	avro.Format,
+	sequencefile.Format,
 	xls.Format,
 	xlsx.Format,
 	html.Format,

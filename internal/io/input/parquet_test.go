@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"math"
+	"strings"
 	"testing"
 
 	pq "github.com/parquet-go/parquet-go"
@@ -33,7 +34,11 @@ func TestParquet(t *testing.T) {
 	for _, c := range []binaryCase{
 		{name: "the file's types", use: "N Text List _line", want: "N,Text,List,_line\n20240301,\"7\",[1,2],1\n-999,\"\",[],2\n3,\"1,5\",[],3"},
 		{name: "no column", use: "_line", want: "_line\n1\n2\n3"},
-		{name: "an unsupported column", want: `t.parquet: column "Nested" is a struct`},
+		{name: "a struct", use: "Nested", want: "Nested" + strings.Repeat("\n"+`"{\"A\":0}"`, 3)},
+		{name: "a struct's member", fields: "a:int", field: at("nested.a"), want: "a\n0\n0\n0"},
+		{name: "a member that is not there", fields: "a:int", field: at("Nested.B"), want: `field "a": "Nested" has no "B"`},
+		{name: "a list's element", fields: "a:int", field: at("List[1]"), want: "a\n2\nnull\nnull"},
+		{name: "a key of a list", fields: "a:int", field: at("List.x"), want: `"List" is a list, so give an index`},
 		{name: "a missing column", fields: "m:int", want: `Nested (give the field a column, or optional`},
 		{name: "NaN", use: "X", want: `t.parquet:2: field "X": cannot read "NaN"`},
 		{name: "NaN skipped", in: skip, use: "N X", want: "N,X\n20240301,1.5\nbad 2 -999\tNaN\n3,1.234"},
@@ -56,3 +61,5 @@ func TestParquet(t *testing.T) {
 		c.run(t)
 	}
 }
+
+func at(path string) func([]plan.Field) { return func(fields []plan.Field) { fields[0].At = path } }

@@ -37,16 +37,16 @@ func newGroupReader(src *source.File) *groupReader {
 func (g *groupReader) setUp(p *inputFile) error {
 	var layout, final plan.Columns
 	judgesLater := false // the decoder may yet find fault with a row, so it must see all
-	for i, place := range p.table.Cells {
+	for i, stored := range p.table.Fields {
 		c, field := &g.columns[i], p.src.Fields[i]
 		c.Column, layout = nil, append(layout, field.Column)
-		if place < 0 {
+		if stored == nil {
 			continue
 		}
-		if err := c.setUp(&p.file.Columns[place], p.src.Input, field); err != nil {
+		if err := c.SetUp(stored, p.src.Input, field); err != nil {
 			return err
 		}
-		if c.isFinal() {
+		if c.IsFinal() {
 			final = append(final, field.Column)
 		}
 		isShadowed := i >= len(p.src.Fields)-p.src.Shadowed
@@ -66,9 +66,9 @@ func (g *groupReader) start(p *inputFile, group int) error {
 			return err
 		}
 	}
-	for i, place := range p.table.Cells {
-		if place >= 0 {
-			g.columns[i].reader.Start(p.file, group, place, &g.scratch)
+	for i := range g.columns {
+		if c := &g.columns[i]; c.Column != nil {
+			c.start(p.file, group, &g.scratch)
 		}
 	}
 	return nil
@@ -80,13 +80,17 @@ func (g *groupReader) start(p *inputFile, group int) error {
 func (g *groupReader) isRuledOut(group int) bool {
 	p := g.file
 	bounds := func(id plan.ColumnID) *column.Vector {
-		i := slices.IndexFunc(g.columns, func(c inputColumn) bool { return c.Column != nil && c.Field.Column.ID == id && c.isFinal() })
-		if i < 0 {
-			return nil
+		for i := range g.columns {
+			if c := &g.columns[i]; c.Column != nil && c.Field.Column.ID == id && c.IsFinal() && !c.AsJSON {
+				return p.file.bounds(group, p.file.nodes[c.Node.Index].first)
+			}
 		}
-		return p.file.bounds(group, p.table.Cells[i])
+		return nil
 	}
-	needsCheck := slices.ContainsFunc(g.columns, func(c inputColumn) bool { return c.Column != nil && (!c.reader.sound || !c.isFinal()) })
+	needsCheck := false
+	for i := range g.columns {
+		needsCheck = needsCheck || g.columns[i].Column != nil && !g.columns[i].isSound()
+	}
 	return slices.ContainsFunc(g.sieves, func(s sieve.Sieve) bool { return (!s.Moved || !needsCheck) && s.RulesOut(bounds) })
 }
 
@@ -96,7 +100,7 @@ func (g *groupReader) ready(rows int) (count int, holds int64, err error) {
 	for i := 0; i < len(g.columns) && err == nil; i++ {
 		if c := &g.columns[i]; c.Column != nil {
 			rows, err = c.reader.Ready(rows)
-			holds, packed = holds+c.reader.Holds(), max(packed, int64(c.reader.page.CompressedPageSize))
+			holds, packed = holds+c.reader.Holds(), max(packed, int64(c.leaf.page.CompressedPageSize))
 		}
 	}
 	return rows, holds + packed, err
@@ -198,7 +202,7 @@ func (g *groupReader) Take(place int, rows []int32) *column.Vector {
 		return v
 	}
 	g.failure, v = cmp.Or(g.failure, err), column.NewVector(c.Type)
-	for v.Len() < cmp.Or(len(rows), c.reader.size) {
+	for v.Len() < cmp.Or(len(rows), c.size) {
 		v.AppendNull()
 	}
 	return v
@@ -216,7 +220,7 @@ func (g *groupReader) text(row int) []byte {
 	var cells [][]byte
 	for i := range g.columns {
 		if c := &g.columns[i]; c.Column != nil {
-			cells = append(cells, c.appendText(nil, row))
+			cells = append(cells, c.AppendText(nil, row))
 		}
 	}
 	return bytes.Join(cells, []byte("\t"))

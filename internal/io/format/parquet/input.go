@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"io"
 
-	"mrspec/internal/base/column"
-	"mrspec/internal/base/diag"
 	"mrspec/internal/io/read/decode"
-	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/source"
+	"mrspec/internal/io/read/typed"
 	"mrspec/internal/io/read/unpack"
 )
 
@@ -17,64 +15,46 @@ type inputFile struct {
 	src     *source.File
 	content *unpack.Content
 	file    *File
-	table   *header.Table
+	table   *typed.Table
 
 	group int   // the next one
 	line  int64 // how many rows come before it
 	bytes int64 // of the file, that no split has covered yet
 }
 
-func newInputFile(src *source.File) (*inputFile, error) {
-	p := &inputFile{src: src, file: &File{}, table: &header.Table{}, bytes: src.Info.Size}
-	var err error
-	p.content, err = unpack.OpenBinary(src, func(file io.ReaderAt, size int64) (err error) {
-		p.file, err = Open(file, size)
+func openFile(src *source.File) (file *File, content *unpack.Content, err error) {
+	file = &File{}
+	content, err = unpack.OpenBinary(src, func(r io.ReaderAt, size int64) (err error) {
+		file, err = Open(r, size)
 		return err
 	})
+	return file, content, err
+}
+
+func surveyInput(src *source.File) (*source.Survey, error) {
+	return typed.Survey(src, func(src *source.File) ([]*typed.Node, error) {
+		file, content, err := openFile(src)
+		if err != nil {
+			return nil, err
+		}
+		return file.Roots, content.Close()
+	})
+}
+
+func newInputFile(src *source.File) (p *inputFile, err error) {
+	p = &inputFile{src: src, bytes: src.Info.Size}
+	p.file, p.content, err = openFile(src)
 	if err != nil || len(p.file.Columns) == 0 {
 		return p, err
 	}
-	var names []string
-	for _, c := range p.file.Columns {
-		names = append(names, c.Name)
+	p.table, err = typed.Match(src, p.file.Roots)
+	if err == nil {
+		err = p.table.CheckReadable(src)
 	}
-	p.table, err = header.MatchNames(src, names)
 	if err != nil {
 		return nil, cmp.Or(err, p.Close())
 	}
 	return p, nil
-}
-
-func surveyInput(src *source.File) (*source.Survey, error) {
-	p, err := newInputFile(src)
-	if err != nil {
-		return nil, err
-	}
-	found := &source.Survey{}
-	for place, name := range p.table.Names {
-		before := len(found.Fields)
-		for i, field := range src.Stored {
-			if p.table.Stored[i] == place {
-				found.Fields = append(found.Fields, field)
-			}
-		}
-		if len(found.Fields) == before {
-			field := source.StringField(name)
-			if !src.Input.Declared {
-				field.Column.Type = p.file.Columns[place].knownType()
-			}
-			found.Fields = append(found.Fields, field)
-		}
-	}
-	if !src.Input.Declared && len(found.Fields) > 0 {
-		widenTypes(src, found.Fields)
-	}
-	for i, field := range found.Fields {
-		if field.Column.Type == column.NullType {
-			found.Fields[i].Column.Type = column.StringType
-		}
-	}
-	return found, p.Close()
 }
 
 func openInput(src *source.File) (decode.Splitter, error) {
@@ -82,28 +62,7 @@ func openInput(src *source.File) (decode.Splitter, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.checkColumns(); err != nil {
-		return nil, cmp.Or(err, p.Close())
-	}
 	return p, nil
-}
-
-func (p *inputFile) checkColumns() error {
-	src := p.src
-	for i, place := range p.table.Cells {
-		if place < 0 {
-			continue
-		}
-		c := &p.file.Columns[place]
-		if err := checkDrift(src, c, src.Fields[i]); err != nil {
-			return err
-		}
-		if c.Unsupported != "" {
-			return src.Errorf("column %s is %s, which mrspec cannot read; leave it out with drop, or list the other columns under fields",
-				diag.Quote(c.Name), c.Unsupported)
-		}
-	}
-	return nil
 }
 
 func (p *inputFile) Close() error { return p.content.Close() }
@@ -139,7 +98,7 @@ func measure(src *source.File) (m source.Measure, err error) {
 		}
 	}
 	m.MostRows = m.Rows
-	if m.Rows <= 0 || p.checkColumns() != nil {
+	if m.Rows <= 0 || len(p.file.Columns) == 0 {
 		return m, nil
 	}
 	err = src.Guard(func() error {

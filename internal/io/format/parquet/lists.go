@@ -30,6 +30,10 @@ func (r *Reader) fillLists() (bool, error) {
 		return false, err
 	}
 	r.lists.at, r.lists.repetitions = 0, column.Sized(r.lists.repetitions, r.size)
+	if r.column.repetition == 0 {
+		clear(r.lists.repetitions)
+		return true, nil
+	}
 	return true, r.repetitions.read(r.lists.repetitions)
 }
 
@@ -63,6 +67,9 @@ func (r *Reader) readLists(rows int) error {
 		}
 		if !more || l.repetitions[l.at] == 0 && l.rows.Len() == rows {
 			break
+		}
+		if l.repetitions[l.at] != 0 && l.rows.Len() == 0 {
+			return damaged(errLevels)
 		}
 		place := r.place(l.at)
 		r.appendLevels(l.rows, int(l.repetitions[l.at]), byte(r.levels[l.at]), place)

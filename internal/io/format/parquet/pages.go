@@ -12,6 +12,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/io/read/codec"
 	"mrspec/internal/io/read/snappy"
 )
 
@@ -37,11 +38,8 @@ type pages struct {
 	packed  *[]byte // for a compressed body; the readers of one goroutine share it
 }
 
-func (p *pages) start(content io.ReaderAt, chunk *format.ColumnMetaData) {
-	p.content, p.codec, p.next, p.ahead = content, chunk.Codec, chunk.DataPageOffset, p.ahead[:0]
-	if at := chunk.DictionaryPageOffset; at > 0 && (at < p.next || p.next == 0) {
-		p.next = at
-	}
+func (p *pages) start(content io.ReaderAt, chunk *chunk) {
+	p.content, p.codec, p.next, p.ahead = content, chunk.Codec, chunk.start(), p.ahead[:0]
 	p.end = p.next + chunk.TotalCompressedSize
 }
 
@@ -115,8 +113,11 @@ func (p *pages) body(of *page, buffer []byte) ([]byte, error) {
 	if of.CRC != 0 && uint32(of.CRC) != crc32.ChecksumIEEE(stored) {
 		return nil, damaged(errors.New("a page does not match its checksum"))
 	}
+	if codec == format.Uncompressed && size != len(stored) {
+		return nil, damaged(fmt.Errorf("a page has %d bytes, and its header says %d", len(stored), size))
+	}
 	if codec == format.Uncompressed {
-		size, levels = len(stored), len(stored)
+		levels = size
 	}
 	if levels < 0 || levels > min(size, len(stored)) {
 		return nil, damaged(errCutOff)
@@ -141,16 +142,22 @@ func (p *pages) stored(of *page) ([]byte, error) {
 }
 
 // decompress fills out, which has the size that the page's header states.
-func decompress(codec format.CompressionCodec, out, packed []byte) (err error) {
+func decompress(kind format.CompressionCodec, out, packed []byte) (err error) {
 	size := len(out)
-	switch codec {
+	switch kind {
 	case format.Snappy:
 		err = snappy.Decode(out, packed)
 	case format.Lz4Raw: // the library's own codec takes damage for a lack of room, and tries again for ever
 		size, err = lz4.UncompressBlock(packed, out)
+	case format.Lz4: // is in Hadoop's blocks, but for what older versions of Arrow wrote
+		if !codec.FillFromHadoopLZ4(out, packed) {
+			size, err = lz4.UncompressBlock(packed, out)
+		}
+	case format.LZO:
+		return errors.New("the Parquet file is compressed with LZO, which mrspec does not read; write it again with Snappy or zstd")
 	default:
 		var unpacked []byte
-		unpacked, err = pq.LookupCompressionCodec(codec).Decode(out[:0], packed)
+		unpacked, err = pq.LookupCompressionCodec(kind).Decode(out[:0], packed)
 		size = len(unpacked)
 		if size > 0 && &unpacked[0] != &out[0] {
 			copy(out, unpacked)

@@ -23,6 +23,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
+const firstDay, lastDay = -719_162, 2_932_896
+
 func open(t *testing.T, content []byte) *File {
 	t.Helper()
 	f, err := Open(bytes.NewReader(content), int64(len(content)))
@@ -104,7 +106,7 @@ func TestEveryTypeReadsBack(t *testing.T) {
 			t.Errorf("%d batches are in %d row groups", batches, len(f.Groups))
 		}
 		for i, c := range f.Columns {
-			if c.Name != names[i] || c.Type != types[i] && types[i] != column.NullType || !slices.Equal(readColumn(t, f, i), want[i]) {
+			if f.Roots[i].Name != names[i] || c.Type != types[i] && types[i] != column.NullType || !slices.Equal(readColumn(t, f, i), want[i]) {
 				t.Errorf("%d batches: column %s of %s came back changed, as %s of %s", batches, names[i], types[i], c.Name, c.Type)
 			}
 		}
@@ -114,8 +116,8 @@ func TestEveryTypeReadsBack(t *testing.T) {
 func describeAll(t *testing.T, content []byte) (columns []string) {
 	f := open(t, content)
 	for i, c := range f.Columns {
-		if c.Unsupported != "" {
-			columns = append(columns, c.Unsupported)
+		if c.decode == nil {
+			columns = append(columns, "unsupported")
 		} else {
 			columns = append(columns, c.Type.String()+" "+strings.Join(readColumn(t, f, i), " "))
 		}
@@ -126,7 +128,7 @@ func describeAll(t *testing.T, content []byte) (columns []string) {
 func TestFilesFromDuckDB(t *testing.T) {
 	for name, want := range map[string][]string{
 		"duckdb_deltas": {"int 2147483647 -2147483648 2147483647 5", "int 4000000000 1 4294967295 7"},
-		"duckdb_types": {"int 1", "a struct", "a map", "a list of structs", "of type INTERVAL", "float 0.1", "int 200",
+		"duckdb_types": {"int 1", "int 1", `list(string) ["a"]`, "list(int) [1]", "list(int) [1]", "unsupported", "float 0.1", "int 200",
 			"decimal(2) -1.25", "decimal(2) -1.25", "decimal(2) -1.25",
 			`timestamp "1969-12-31T23:59:59.999Z"`, `timestamp "1969-12-31T23:59:59.999999Z"`, `string "01:02:03.5"`,
 			`string "c4ca4238-a0b9-2382-0dcc-509a6f75849b"`, `list(list(string)) [[],null,["a",null]]`},
@@ -156,6 +158,7 @@ func TestStoredValues(t *testing.T) {
 		{pq.Leaf(pq.Int96Type), []pq.Value{pq.Int96Value(deprecated.Int96{1e9, 0, 2_440_587})}, `timestamp "1969-12-31T00:00:01Z"`},
 		{pq.Decimal(1, 40, pq.ByteArrayType), []pq.Value{text("\xff"), text(strings.Repeat("\xff", 20)), text("\x01" + strings.Repeat("\x00", 16))},
 			"decimal(1) -0.1 -0.1 !34028236692093846346337460743176821145.6"},
+		{pq.Time(pq.Microsecond), []pq.Value{pq.Int64Value(-3_600_500_000), pq.Int64Value(86_400e6)}, `string "-01:00:00.5" "24:00:00"`},
 		{pq.Repeated(pq.Leaf(pq.DoubleType)), []pq.Value{pq.DoubleValue(1).Level(0, 1, 0), {}, pq.DoubleValue(math.NaN()).Level(0, 1, 0)}, "list(float) [1] [] !NaN"},
 	} {
 		var content bytes.Buffer

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/io/read/typed"
 )
 
 // Reader reads one column of one row group, a stretch of a page at a time. It decodes only what it is asked for,
@@ -18,13 +20,14 @@ import (
 // Each stored value has two levels: definition says how much of the path down to it is not null,
 // and repetition in which of the lists around it it starts anew.
 type Reader struct {
-	column  *Column
-	element column.Type
-	pages   pages
-	sound   bool // no value can have a fault
+	column   *Column
+	element  column.Type
+	pages    pages
+	byLevels bool // its values are taken one by one, with their levels
+	sound    bool // no value can have a fault
 
 	dictionaryPage *page // nil if there is none
-	dictionary     values
+	dictionary     typed.Values
 	withNull       *column.Vector // the dictionary and then a null
 	hasDictionary  bool           // it has been read
 	dictionaryBody []byte
@@ -48,11 +51,11 @@ type stretch struct {
 	source *column.Vector // plain, or a dictionary
 	places []int32        // of each value in source; in plain -1 is null, and nil means all rows in order
 
-	plain          values
+	plain          typed.Values
 	levels, codes  []int32
 	spread, picked []int32
 	taken          *column.Vector
-	faults         []Fault
+	faults         []typed.Fault
 }
 
 // Start has r read one of Columns, which must be supported, in one of Groups. It keeps r's buffers.
@@ -70,7 +73,7 @@ func (r *Reader) Start(f *File, group, index int, scratch *[]byte) {
 	r.column, r.sound, r.pages.packed = c, f.isSound(group, index), scratch
 	r.pages.start(f.content, f.chunk(group, index))
 	r.dictionaryPage, r.hasDictionary, r.withNull = nil, false, nil
-	r.left, r.size, r.lists.at = 0, 0, 0
+	r.left, r.size, r.lists.at, r.byLevels = 0, 0, 0, len(c.lists) > 0
 }
 
 // Ready returns how many of so many rows, at least one, come next in one page. The row group must have them.
@@ -86,7 +89,10 @@ func (r *Reader) Ready(rows int) (int, error) {
 	return min(rows, r.left), err
 }
 
-var errFewRows = errors.New("a column has fewer rows than its row group")
+var (
+	errFewRows = errors.New("a column has fewer rows than its row group")
+	errLevels  = errors.New("the parts of a nested column do not fit together")
+)
 
 // Holds returns about how much memory r takes for the page that it is at.
 func (r *Reader) Holds() int64 {
@@ -130,11 +136,11 @@ func (r *Reader) isCoded() bool {
 
 // inRuns reports whether the page's values are stored in runs, as codes and most bools are.
 func (r *Reader) inRuns() bool {
-	return r.isCoded() || r.encoding == format.RLE && r.column.leaf.Type().Kind() == pq.Boolean
+	return r.isCoded() || r.encoding == format.RLE && r.column.physical.Kind() == pq.Boolean
 }
 
 // Next moves on by as many rows as Ready has allowed. It lists those that have a fault, in order.
-func (r *Reader) Next(rows int) ([]Fault, error) {
+func (r *Reader) Next(rows int) ([]typed.Fault, error) {
 	r.faults = r.faults[:0]
 	if len(r.column.lists) > 0 {
 		err := r.readLists(rows)
@@ -145,7 +151,7 @@ func (r *Reader) Next(rows int) ([]Fault, error) {
 		return nil, nil
 	}
 	if r.isCoded() {
-		if err := r.readDictionary(); err != nil || r.dictionary.faults == nil {
+		if err := r.readDictionary(); err != nil || r.dictionary.Faults == nil {
 			return nil, err
 		}
 	}
@@ -211,11 +217,11 @@ func (r *Reader) place(value int) int32 {
 	return r.places[value]
 }
 
-func (r *Reader) sourceFaults() map[int32]Fault {
+func (r *Reader) sourceFaults() map[int32]typed.Fault {
 	if r.isCoded() {
-		return r.dictionary.faults
+		return r.dictionary.Faults
 	}
-	return r.plain.faults
+	return r.plain.Faults
 }
 
 // noteFault records the fault of a value, if it has one and it is the first in this row.
@@ -230,7 +236,7 @@ func (r *Reader) readDictionary() (err error) {
 	if r.hasDictionary {
 		return nil
 	}
-	r.dictionary = values{Vector: new(*r.dictionary.Vector)} // see SetCodes
+	r.dictionary = typed.Values{Vector: new(*r.dictionary.Vector)} // see SetCodes
 	r.dictionary.Reset()
 	if r.dictionaryPage != nil { // a column of nulls needs none
 		r.dictionaryBody, err = r.pages.body(r.dictionaryPage, r.dictionaryBody)
@@ -252,15 +258,17 @@ func (r *Reader) openPage() (err error) {
 	if err != nil {
 		return err
 	}
-	v1, v2, leaf := &r.page.DataPageHeader.V, &r.page.DataPageHeaderV2.V, r.column.leaf
-	rest, err := r.startLevels(&r.repetitions, r.body, leaf.MaxRepetitionLevel(), v1.RepetitionLevelEncoding, v2.RepetitionLevelsByteLength)
+	v1, v2, leaf := &r.page.DataPageHeader.V, &r.page.DataPageHeaderV2.V, r.column
+	rest, err := r.startLevels(&r.repetitions, r.body, leaf.repetition, v1.RepetitionLevelEncoding, v2.RepetitionLevelsByteLength)
 	if err != nil {
 		return err
 	}
-	rest, err = r.startLevels(&r.definitions, rest, leaf.MaxDefinitionLevel(), v1.DefinitionLevelEncoding, v2.DefinitionLevelsByteLength)
+	rest, err = r.startLevels(&r.definitions, rest, leaf.definition, v1.DefinitionLevelEncoding, v2.DefinitionLevelsByteLength)
 	switch {
 	case err != nil:
 		return err
+	case leaf.definition == 0 && r.startsWithLevels(rest):
+		return damaged(errors.New("a column that its schema requires is stored with room for nulls"))
 	case !r.inRuns():
 		return r.stored.start(r.column, r.encoding, rest)
 	case !r.isCoded(): // bools, after their length
@@ -272,8 +280,18 @@ func (r *Reader) openPage() (err error) {
 	}
 }
 
+// startsWithLevels reports whether the values of a page without levels start with just those that say that none is null.
+func (r *Reader) startsWithLevels(values []byte) bool {
+	count := int(r.page.DataPageHeader.V.NumValues)
+	if r.page.Type != format.DataPage || len(values) < 4 || len(values) == count*widthOf(r.column.physical) {
+		return r.page.DataPageHeaderV2.V.DefinitionLevelsByteLength > 0
+	}
+	run := append(binary.AppendUvarint(nil, uint64(count)<<1), 1)
+	return int(binary.LittleEndian.Uint32(values)) == len(run) && bytes.HasPrefix(values[4:], run) && r.encoding != format.RLE
+}
+
 // startLevels finds the levels at the start of data, and returns what follows them.
-func (r *Reader) startLevels(levels *runs, data []byte, highest int, v1Encoding format.Encoding, v2Size int32) ([]byte, error) {
+func (r *Reader) startLevels(levels *runs, data []byte, highest int32, v1Encoding format.Encoding, v2Size int32) ([]byte, error) {
 	size := int(v2Size)
 	if r.page.Type == format.DataPage && highest > 0 {
 		if v1Encoding == format.BitPacked {
@@ -292,15 +310,22 @@ func (r *Reader) startLevels(levels *runs, data []byte, highest int, v1Encoding 
 
 // readLevels returns how many of the next n values are not null. Unless that is all, it sets r.levels.
 func (r *Reader) readLevels(n int) (int, error) {
-	full := int32(r.column.leaf.MaxDefinitionLevel())
-	if full == 0 || len(r.column.lists) == 0 && r.definitions.skipIfAll(n, full) {
+	full := r.column.definition
+	if !r.byLevels && (full == 0 || r.definitions.skipIfAll(n, full)) {
 		return n, nil
 	}
 	r.levels = column.Sized(r.levels, n)
+	if full == 0 {
+		clear(r.levels)
+		return n, nil
+	}
 	err := r.definitions.read(r.levels)
 	present := 0
 	for _, level := range r.levels {
 		present += int(column.BoolInt(level == full))
+	}
+	if err == nil && full > 1 && !allBelow(r.levels, uint32(full)+1) {
+		err = damaged(errLevels)
 	}
 	return present, err
 }
@@ -403,7 +428,7 @@ func (r *Reader) spreadAmongNulls() {
 		r.source, null = r.withNull, int32(r.dictionary.Len())
 	}
 	r.spread = column.Sized(r.spread, r.size)
-	full, used := int32(r.column.leaf.MaxDefinitionLevel()), 0
+	full, used := r.column.definition, 0
 	for i, level := range r.levels {
 		r.spread[i] = null
 		if level == full {

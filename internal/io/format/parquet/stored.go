@@ -12,6 +12,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/io/read/scan"
+	"mrspec/internal/io/read/typed"
 )
 
 // stored is the unread values of a page that holds them itself, not as codes. Plain ones stay where they are in the
@@ -45,7 +46,7 @@ func widthOf(t pq.Type) int {
 }
 
 func (s *stored) start(c *Column, as format.Encoding, data []byte) error {
-	t := c.leaf.Type()
+	t := c.physical
 	s.column, s.data, s.width, s.offsets = c, data, widthOf(t), nil
 	if as == format.Plain && t.Kind() != pq.Boolean && (s.width > 0 || c.isText) {
 		return nil
@@ -96,12 +97,12 @@ func (s *stored) unpackBools(as encoding.Encoding) (encoding.Values, error) {
 }
 
 // read sets out to the next n values.
-func (s *stored) read(out *values, n int) error {
+func (s *stored) read(out *typed.Values, n int) error {
 	if n > len(s.data)+len(s.offsets) { // before n is trusted with memory
 		return damaged(errFewValues)
 	}
 	out.Resize(n)
-	out.faults = nil
+	out.Faults = nil
 	if n == 0 {
 		return nil
 	}
@@ -113,7 +114,7 @@ func (s *stored) read(out *values, n int) error {
 		return err
 	}
 	data = data[:n*s.width]
-	switch s.column.leaf.Type().Kind() {
+	switch s.column.physical.Kind() {
 	case pq.Boolean, pq.Int32:
 		s.column.decode(out, encoding.Int32ValuesFromBytes(data))
 	case pq.Int64:
@@ -146,7 +147,7 @@ func (s *stored) skip(n int) error {
 	return nil
 }
 
-func (s *stored) readPlainStrings(out *values) error {
+func (s *stored) readPlainStrings(out *typed.Values) error {
 	data, at := s.data, 0
 	for i := range out.Spans {
 		if at+4 > len(data) {
@@ -166,7 +167,7 @@ func (s *stored) readPlainStrings(out *values) error {
 	}
 	for i := range out.Spans {
 		if !utf8.Valid(out.Bytes(i)) {
-			out.refuseText(i)
+			out.RefuseText(i)
 		}
 	}
 	return nil

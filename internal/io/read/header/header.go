@@ -150,6 +150,9 @@ type FieldError struct {
 	Field plan.Field
 }
 
+// NewFieldError blames a field for a failure.
+func NewFieldError(err error, f plan.Field) FieldError { return FieldError{err, f} }
+
 // PlaceFields finds the cell of each of the source's fields.
 func PlaceFields(src *source.File, t *Table) error {
 	index := indexNames(t.Names)

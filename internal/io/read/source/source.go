@@ -92,6 +92,7 @@ func FolderValue(partitions []storage.Partition, f plan.Field) (storage.Partitio
 // Survey is what the start of a file shows.
 type Survey struct {
 	Fields []plan.Field // every column in file order, a declared one as in src.fields
+	Leaves []plan.Field // what its structs hold, each with its path, for init
 }
 
 // Measure is an estimate of some rows, made before they are read.

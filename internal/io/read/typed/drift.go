@@ -1,4 +1,4 @@
-package parquet
+package typed
 
 import (
 	"errors"
@@ -17,29 +17,32 @@ const mostFooters = 32
 
 // widenTypes gives undeclared fields types that fit the later files too. A field of untyped columns has NullType.
 // It opens no partition, since the job may rule that out, and leaves failures to the run.
-func widenTypes(src *source.File, fields []plan.Field) {
+func widenTypes(src *source.File, schema Schema, fields []plan.Field) {
 	count := min(src.Later.Len(), mostFooters)
 	for i := range count {
 		file := src.Later.At((i+1)*src.Later.Len()/count - 1) // evenly spread, up to the last
 		if file.Stream || len(file.Partitions) > 0 {
 			continue
 		}
-		widenTo(*src, file, fields)
+		widenTo(*src, schema, file, fields)
 	}
 }
 
-func widenTo(src source.File, file storage.File, fields []plan.Field) {
+func widenTo(src source.File, schema Schema, file storage.File, fields []plan.Field) {
 	shape := *src.Shape
 	shape.Fields, shape.Stored = nil, fields
 	src.Info, src.Shape = file, &shape
-	p, err := newInputFile(&src)
+	roots, err := schema(&src)
 	if err != nil {
 		return
 	}
-	defer p.Close()
-	for i, place := range p.table.Stored {
-		if place >= 0 {
-			fields[i].Column.Type = commonType(fields[i].Column.Type, p.file.Columns[place].knownType())
+	t, err := Match(&src, roots)
+	if err != nil {
+		return
+	}
+	for i, c := range t.Stored {
+		if c != nil {
+			fields[i].Column.Type = CommonType(fields[i].Column.Type, ColumnOf(c.Node).knownType())
 		}
 	}
 }
@@ -53,15 +56,15 @@ func (c *Column) knownType() column.Type {
 
 func isTime(t column.Type) bool { return t.Kind == column.Date || t.Kind == column.Timestamp }
 
-// commonType returns a type for the values of both.
-func commonType(a, b column.Type) column.Type {
+// CommonType returns a type for the values of both.
+func CommonType(a, b column.Type) column.Type {
 	switch {
 	case a == b || b == column.NullType:
 		return a
 	case a == column.NullType:
 		return b
 	case a.Kind == column.List && b.Kind == column.List:
-		return column.ListOf(commonType(a.Elem(), b.Elem()))
+		return column.ListOf(CommonType(a.Elem(), b.Elem()))
 	case isTime(a) && isTime(b):
 		return column.TimestampType
 	case !a.IsNumber() || !b.IsNumber():
@@ -81,7 +84,7 @@ func checkDrift(src *source.File, c *Column, f plan.Field) error {
 	for stored.Kind == column.List && wanted.Kind == column.List {
 		stored, wanted = stored.Elem(), wanted.Elem()
 	}
-	if f.Declared || wanted == column.StringType || commonType(stored, wanted) != column.StringType {
+	if f.Declared || wanted == column.StringType || CommonType(stored, wanted) != column.StringType {
 		return nil
 	}
 	return src.Errorf("column %s is %s here, but %s in the input's first file; declare its type under fields, where a string keeps both as they are",
@@ -92,7 +95,6 @@ var errRounds = errors.New("another file has floats in this column, and a float 
 
 // checkFloats fails if a float would change an int or a decimal in a row of v, or in its lists.
 func checkFloats(v *column.Vector, row int) error {
-	const sureDigits = 15 // a float keeps any number of so many
 	switch {
 	case v.IsNull(row) || v.Type == column.FloatType:
 		return nil
@@ -104,17 +106,22 @@ func checkFloats(v *column.Vector, row int) error {
 		}
 		return nil
 	}
-	text := column.Text(v, row)
+	if isRounded(column.Text(v, row)) {
+		return errRounds
+	}
+	return nil
+}
+
+// isRounded reports whether the float that is nearest to a number prints as another.
+func isRounded(text string) bool {
+	const sureDigits = 15 // a float keeps any number of so many
 	if len(text) <= sureDigits {
-		return nil
+		return false
 	}
 	x, _ := strconv.ParseFloat(text, 64)
 	exact, isNumber := new(big.Rat).SetString(text)
 	printed, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'e', -1, 64))
-	if isNumber && exact.Cmp(printed) != 0 {
-		return errRounds
-	}
-	return nil
+	return isNumber && exact.Cmp(printed) != 0
 }
 
 func holdsFloats(t column.Type) bool {
