@@ -21,6 +21,7 @@ import (
 	"mrspec/internal/io/format/whitespace"
 	"mrspec/internal/io/format/xls"
 	"mrspec/internal/io/format/xlsx"
+	"mrspec/internal/io/format/xmlrows"
 	"mrspec/internal/io/read/source"
 )
 
@@ -35,6 +36,7 @@ var All = []*format.Format{
 	regex.Format,
 	jsonrows.Lines,
 	jsonrows.Array,
+	xmlrows.Format,
 	parquet.Format,
 	avro.Format,
 	sequencefile.Format,

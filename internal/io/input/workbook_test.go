@@ -147,7 +147,7 @@ func TestWorkbookFiles(t *testing.T) {
 		{file: "t.xls.gz", content: packed.Bytes(), want: rows},
 		{file: "t.xlsx", content: old, want: "t.xlsx: the file is not an xlsx workbook but an xls workbook"},
 		{file: "t.xls", content: workbookOf(t), want: "set format: xlsx"},
-		{file: "t.xls", content: []byte("<html><table>"), want: "an HTML page"},
+		{file: "t.xls", content: []byte("<html><table>"), want: "a web page that ends inside a table"},
 	} {
 		c.name, c.use = c.file, "b _line"
 		c.run(t)

@@ -75,7 +75,8 @@ func (p *parser) parse(text json.RawMessage, namespace string, depth int) (*sche
 	var name string
 	var branches []json.RawMessage
 	var d declaration
-	switch text = bytes.TrimSpace(text); {
+	text = bytes.TrimSpace(text)
+	switch {
 	case depth > typed.MaxDepth:
 		return nil, fmt.Errorf("it nests deeper than the limit of %d", typed.MaxDepth)
 	case bytes.HasPrefix(text, []byte(`"`)) && json.Unmarshal(text, &name) == nil:

@@ -49,10 +49,10 @@ func CheckContent(file io.ReaderAt, format string) error {
 		content, fix = "a bare sheet as Excel 4 and older wrote them", resave
 	case starts("PAR1"):
 		content, fix = "a Parquet file", "rename it or set format: parquet"
-	case has("<html"), has("<table") && !has("<workbook"), has("<!doctype html"), has("mime-version:"):
-		content, fix = "an HTML page", resave
+	case has("mime-version:"):
+		content, fix = "a web page in a MIME archive", resave
 	case bytes.HasPrefix(text, []byte("<")):
-		content, fix = "an XML document", resave
+		content, fix = "an XML document", "set format: xml, or "+resave
 	case bytes.ContainsAny(head, "\x00\x01\x02") && !starts("\xff\xfe") && !starts("\xfe\xff"):
 		content, fix = "binary data of another kind", "check that it was copied whole and is not locked by rights management"
 	default:

@@ -90,8 +90,7 @@ func TestExactSerialsReadBack(t *testing.T) {
 
 func TestCheckContentSaysWhatAFileIs(t *testing.T) {
 	for _, c := range []struct{ content, format, want string }{
-		{"\ufeff <HTML><body>", "xls", "an HTML page"},
-		{"\xff\xfe<\x00t\x00a\x00b\x00l\x00e\x00>\x00", "xls", "an HTML page"},
+		{"\xff\xfe<\x00r\x00o\x00w\x00>\x00", "xls", "an XML document"},
 		{`<?xml version="1.0"?><Workbook><Table>`, "xls", "an XML document"},
 		{"a,b\n1,2\n", "xls", "format: csv"},
 		{"\xff\xfea\x00\t\x00b\x00", "xlsx", "format: csv"},

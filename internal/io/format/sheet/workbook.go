@@ -24,7 +24,7 @@ type Opener func(file io.ReaderAt, size int64) (Book, error)
 // NewReader returns the reader of a format whose files are opened by open, and then take heldSize bytes of memory.
 func NewReader(open Opener, heldSize func(file io.ReaderAt, size int64) int64) *format.Reader {
 	return &format.Reader{
-		Options: []string{"header", "skip", "comment", "sheet", "trim", "rest", "column", "optional"}, Binary: true, StoresNumbers: true, Costly: true,
+		Options: []string{"header", "skip", "comment", "sheet", "trim", "encoding", "rest", "column", "optional"}, Binary: true, StoresNumbers: true, Costly: true,
 		Check:  header.Check,
 		Survey: func(src *source.File) (*source.Survey, error) { return surveyWorkbook(src, open) },
 		Measure: func(src *source.File) (source.Measure, error) {
@@ -121,7 +121,10 @@ func (w *workbook) nextSheet() (err error) {
 
 func (w *workbook) start() (err error) {
 	w.content, err = unpack.OpenBinary(w.src, func(file io.ReaderAt, size int64) (err error) {
-		w.book, err = w.open(file, size)
+		w.book, err = openMarkup(w.src, file, size)
+		if w.book == nil && err == nil {
+			w.book, err = w.open(file, size)
+		}
 		return err
 	})
 	if err != nil || w.book == nil {

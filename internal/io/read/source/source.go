@@ -92,7 +92,10 @@ func FolderValue(partitions []storage.Partition, f plan.Field) (storage.Partitio
 // Survey is what the start of a file shows.
 type Survey struct {
 	Fields []plan.Field // every column in file order, a declared one as in src.fields
-	Leaves []plan.Field // what its structs hold, each with its path, for init
+
+	// For init: the nested values of a row, each with its path, and where the rows are.
+	Leaves []plan.Field
+	At     string
 }
 
 // Measure is an estimate of some rows, made before they are read.
