@@ -100,3 +100,9 @@ func DressOf(text []byte) (dress Dress, isNumber bool) {
 	}
 	return Dress{}, false
 }
+
+// Bare returns the number in a cell, without its unit and its sign.
+func (d Dress) Bare(text []byte) []byte {
+	bare, _ := d.strip(text)
+	return bare
+}

@@ -48,6 +48,8 @@ type Reader struct {
 	// Survey says what the first file holds. The source's Fields are the declared ones that it must have.
 	// Options have been checked. A diag.List is reported even if the input declares all its fields.
 	Survey func(src *source.File) (*source.Survey, error)
+	// Sheets, if set, names the sheets that a workbook shows.
+	Sheets func(src *source.File) []string
 	// Columns, if set, names the columns of a format whose files do not.
 	Columns func(in *plan.Input) ([]string, error)
 	// Measure, if set, says what it takes to read a file, for a format in which its size does not.

@@ -38,11 +38,11 @@ func storedFormat(in *plan.Input, name string) (*format.Format, error) {
 		}
 	}
 	names := formats.Names(formats.Readable)
+	if in.Format == "orc" || in.Format == "" && path.Ext(plain) == ".orc" {
+		return nil, fmt.Errorf("%s is %s", diag.Quote(name), textfile.ORC)
+	}
 	if in.Format != "" {
 		return nil, fmt.Errorf("unknown format %s%s", diag.Quote(in.Format), diag.Suggest(in.Format, names))
-	}
-	if path.Ext(plain) == ".orc" {
-		return nil, fmt.Errorf("%s is %s", diag.Quote(name), textfile.ORC)
 	}
 	return nil, fmt.Errorf("the name %s does not tell its format; give input %s a format: one of %s",
 		diag.Quote(name), diag.Quote(in.Name), diag.Choices(names))

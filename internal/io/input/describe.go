@@ -17,6 +17,10 @@ import (
 type Description struct {
 	Fields []plan.Field // in order, without IDs; with the meta columns added, they are the input's Fields
 	Empty  bool         // no file has a header or row to take columns from, so any name could be one
+
+	// For init: the nested values of a row, each with its path, and where the rows are.
+	Leaves []plan.Field
+	At     string
 }
 
 // Describe checks an input, whose Fields are the declared ones, and finds its columns.
@@ -64,16 +68,25 @@ func surveyFirst(ctx context.Context, in *plan.Input, files *storage.Listing, ne
 		}
 		shape.Fields = shape.Stored
 		found, err := f.Reader.Survey(&source.File{Ctx: ctx, Input: f.Reader.WithDefaults(in), Info: file, Shape: shape, SplitSize: defaultSplitSize, Peek: true, Later: files.From(i + 1)})
-		if err != nil || len(found.Fields) > 0 || !needsFile {
+		if err != nil || len(found.Fields)+len(found.Leaves) > 0 || !needsFile {
 			return found, err
 		}
 	}
 	return &source.Survey{}, nil
 }
 
+// Sheets returns the names of the sheets that a workbook shows, or none if it cannot be read.
+func Sheets(ctx context.Context, in *plan.Input, file storage.File) []string {
+	f, shape, err := newShape(in, file, nil)
+	if err != nil || f.Reader.Sheets == nil {
+		return nil
+	}
+	return f.Reader.Sheets(&source.File{Ctx: ctx, Input: in, Info: file, Shape: shape})
+}
+
 // describe lists the file's columns, then the declared ones that it does not show, then the folders'.
 func describe(in *plan.Input, found *source.Survey, files *storage.Listing) *Description {
-	d := &Description{Empty: len(found.Fields) == 0}
+	d := &Description{Empty: len(found.Fields) == 0, Leaves: found.Leaves, At: found.At}
 	var folders []storage.Partition
 	for file := range files.Briefs() {
 		folders = appendNewColumns(folders, file.Partitions)

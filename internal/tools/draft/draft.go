@@ -44,50 +44,48 @@ func Job(ctx context.Context, paths []string, known plan.Input) (string, error) 
 func samplePaths(ctx context.Context, paths []string, known plan.Input) ([]*sample, error) {
 	var samples []*sample
 	for _, path := range paths {
-		if isDatabase(path) {
-			tables, err := sampleDatabase(ctx, path, known)
-			if err != nil {
-				return nil, err
-			}
-			samples = append(samples, tables...)
-			continue
-		}
-		s, err := samplePath(ctx, path, known, max(sampleBytes/len(paths), leastSampleBytes))
+		tables, err := samplePath(ctx, path, known, max(sampleBytes/len(paths), leastSampleBytes))
 		if err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(samples, s.looksLike); i >= 0 {
-			samples[i].merge(s)
-		} else {
-			samples = append(samples, s)
+		for _, s := range tables {
+			if i := slices.IndexFunc(samples, s.looksLike); i >= 0 {
+				samples[i].merge(s)
+			} else {
+				samples = append(samples, s)
+			}
 		}
 	}
 	return samples, nil
 }
 
-func samplePath(ctx context.Context, path string, in plan.Input, budget int) (*sample, error) {
+func samplePath(ctx context.Context, path string, in plan.Input, budget int) ([]*sample, error) {
+	if isDatabase(path) {
+		return sampleDatabase(ctx, path, in)
+	}
 	if path == "" || !utf8.ValidString(path) {
 		return nil, diag.Errorf(diag.Pos{}, "a job file cannot hold the path %s; give one that is valid UTF-8 and not empty", diag.Quote(path))
 	}
 	in.Name, in.Paths = baseName(path), []plan.Path{{Text: path}}
-	files, err := storage.List(ctx, in.Paths)
+	listing, err := storage.ListWhere(ctx, in.Paths, nil)
 	switch {
 	case err != nil:
 		return nil, err
-	case slices.ContainsFunc(files, func(f storage.File) bool { return f.Stream }):
+	case listing.HasStream():
 		return nil, diag.Errorf(diag.Pos{}, "init reads its files more than once, and %s is a stream; save its first lines in a file, and name that", diag.Quote(path))
 	}
-	s, err := sampler{ctx: ctx, budget: budget}.settled(in, files)
+	input.SniffParts(ctx, &in, listing)
+	samples, err := sampler{ctx: ctx, budget: budget}.tables(in, slices.Collect(listing.All()))
 	if err != nil {
 		return nil, err
 	}
-	if len(s.fields) == 0 {
+	if len(samples[0].fields) == 0 {
 		return nil, fmt.Errorf("%s has no rows, so it shows no columns", diag.Escape(path))
 	}
 	// Only an input that states its format is told of options that do not fit it.
-	in.Format, in.Declared = s.format, true
+	in.Format, in.Declared, in.GuessesHeader = samples[0].format, true, samples[0].format == "xml"
 	_, err = input.Describe(ctx, &in)
-	return s, err
+	return samples, err
 }
 
 // settled samples files, with the skip that a total or a header of two rows calls for.

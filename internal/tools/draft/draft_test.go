@@ -53,6 +53,14 @@ func draftAndRun(t *testing.T, paths ...string) (text, result string) {
 	return text, out.String()
 }
 
+func sheetOf(name string, column ...string) string {
+	text := `<Worksheet Name="` + name + `"><Table>`
+	for _, cell := range column {
+		text += `<Row><Cell><Data Type="String">` + cell + `</Data></Cell></Row>`
+	}
+	return text + `</Table></Worksheet>`
+}
+
 func TestJobReadsItsFile(t *testing.T) {
 	for _, c := range []struct{ name, content, inJob, result string }{
 		{"title.csv", "Shop\n\nzip;qty\n00501;7\n", "qty: int", "zip,qty\n00501,7\n"},
@@ -90,6 +98,26 @@ func TestJobReadsItsFile(t *testing.T) {
 			"user_id_2,user_id,m,t\n007,3,\"[[1],[2.5]]\",\n,,,2024-01-02\n"},
 		{"wrapped.json", `{"n":2,"data":{"a.b":[{"a":1},{"a":"x"}]}}`, "a: string", "a\n1\nx\n"},
 		{"one.json", `[{"a":1,"l":[{"b":1}]}]`, "jsonAt", "a,l\n1,\"[\"\"{\\\"\"b\\\"\":1}\"\"]\"\n"},
+		{"tables.json", `{"people":[{"a":1}],"orders":[{"b":1},{"b":2}]}`, "at: people", "b\n1\n2\n"},
+		{"long.json", `[{"a":1.10},{"a":12345678901234567}]`, "lose digits", "a\n1.10\n12345678901234567\n"},
+		{"money.csv", "a,b\n\"$1,200.50\",12.5%\n($7.25),3 %\n$ -,0\n", `unit: "$", format: accounting`, "a,b\n1200.50,12.5\n-7.25,3\n0.00,0\n"},
+		{"euros.csv", "a;b\n1.200,50 €;1,00-\n7,25 €;-\n", `decimal_mark: ","`, "a,b\n1200.50,-1.00\n7.25,0.00\n"},
+		{"no money.csv", "a,b,c,d,e\nA12,50%,(1),$1,2020-\nA13,0.5,2,€1,2019\n", "e: string", "a,b,c,d,e\nA12,50%,(1),$1,2020-\nA13,0.5,2,€1,2019\n"},
+		{"noise.csv", "a,b\n17.899999999999999,0.33333333333333331\n0.25,0.25\n", "round: true", "a,b\n17.90,0.3333333333333333\n0.25,0.25\n"},
+		{"wide.csv", "a\n12345678901234567890.25\n", "decimal(2)", "a\n12345678901234567890.25\n"},
+		{"short.csv", "a,b,c\n1,2\n3,4\n5,6\n7,8,9\n", "pad: true", "a,b,c\n1,2,\n3,4,\n5,6,\n7,8,9\n"},
+		{"spark.csv", "id,s\n1,\"a \\\"b, c\\\"\"\n", "escape:", "id,s\n1,\"a \"\"b, c\"\"\"\n"},
+		{"copy.tsv", "1\tt\ta\\nb\n2\tf\t\\N\n", "escape:", "column1,column2,column3\n1,true,\"a\nb\"\n2,false,\n"},
+		{"paths.tsv", "n\tp\n\\N\tC:\\temp\\x\n1\ty\n", "nulls:", "n,p\n,C:\\temp\\x\n1,y\n"},
+		{"spaced.csv", "39, State-gov, 7\n50, Private, 8\n", "trim: true", "column1,column2,column3\n39,State-gov,7\n50,Private,8\n"},
+		{"women.csv", "sex,land\nF,NO\nF,NO\n", "sex: string", "sex,land\nF,NO\nF,NO\n"},
+		{"lean.csv", "state,2022\nAlder,-29.5\nBirch,14.62\n", `"2022": decimal(2)`, "state,2022\nAlder,-29.50\nBirch,14.62\n"},
+		{"founded.csv", "Alder,2022\nBirch,1987\n", "header: false", "column1,column2\nAlder,2022\nBirch,1987\n"},
+		{"posts.xml", `<posts><row Id="1" Day="2024-01-02"/><row Id="2" Score="-1"/></posts>`, "at: row", "Id,Day,Score\n1,2024-01-02,\n2,,-1\n"},
+		{"feed.rss", `<f xmlns:d="u"><item id="a"><id>1</id><d:by><name>A &amp; B</name></d:by><tag>x</tag><tag>y</tag></item><item/></f>`, "list(string)",
+			"id,id_2,by_name,tag\na,1,A & B,\"[\"\"x\"\",\"\"y\"\"]\"\n,,,[]\n"},
+		{"tabs.xls", `<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">` + sheetOf("Q 1", "a", "1") + sheetOf("Empty") + sheetOf("2024", "b", "2") + `</Workbook>`,
+			"tabs_2024:", "a\n1\n"},
 		{"arrays.json", `[[1,"a"],[2,"b"]]`, `at: "[1]"`, "column1,column2\n1,a\n2,b\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -104,10 +132,16 @@ func TestJobReadsItsFile(t *testing.T) {
 
 func TestBadRowsAreNamedAndNotSkipped(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write(t, "t.csv", "a,b,c\n1,2\n3,4\n5,6\n7,8,9\n")
-	text, err := Job(t.Context(), []string{"t.csv"}, plan.Input{})
-	if err != nil || !strings.Contains(text, "3 bad rows, the first at t.csv:2") || strings.Contains(text, "on_error:") {
-		t.Errorf("got %v and\n%s", err, text)
+	for content, want := range map[string]string{
+		"a,b,c\n1,2\n3,4\n5,6\n7,8,\n":     "3 bad rows, the first at t.csv:2", // this writer does end rows in an empty cell
+		"a,b,c\n1,2,3\n4,5,6\n7,8":         "1 bad row, the first at t.csv:4",
+		"a,b\n1,2\nSource: x\nBy y\n3,4\n": "2 bad rows, the first at t.csv:3",
+	} {
+		write(t, "t.csv", content)
+		text, err := Job(t.Context(), []string{"t.csv"}, plan.Input{})
+		if err != nil || !strings.Contains(text, want) || strings.Contains(text, "on_error:") || strings.Contains(text, "  pad:") {
+			t.Errorf("got %v and\n%s", err, text)
+		}
 	}
 }
 
@@ -125,10 +159,11 @@ func TestFilesThatLookAlikeAreOneInput(t *testing.T) {
 func TestSampleOfALongFileClaimsNoScale(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "long.csv", "x\n"+strings.Repeat("1.5\n1.25\n", 20_000)+"1.125\n")
-	s, err := samplePath(t.Context(), "long.csv", plan.Input{}, leastSampleBytes)
+	samples, err := samplePath(t.Context(), "long.csv", plan.Input{}, leastSampleBytes)
 	if err != nil {
 		t.Fatal(err)
 	}
+	s := samples[0]
 	s.declare()
 	if text := jobText([]*sample{s}); s.rows > 20_000 || !strings.Contains(text, "x: float") || !strings.Contains(text, "a sample of") {
 		t.Errorf("after %d rows, got\n%s", s.rows, text)

@@ -121,7 +121,16 @@ func (s *sample) headerIsData() bool {
 			return false
 		}
 	}
-	return len(values) > 0 && !arePeriods(values)
+	return len(values) > 0 && !arePeriods(values) && (!hasWords || !s.hasLoneYear(values))
+}
+
+var nearYear = lazyPattern(`^-?\d{3,5}$`)
+
+// hasLoneYear reports whether the header's one number is a year that is unlike the cells under it, as in state,2022.
+func (s *sample) hasLoneYear(values []string) bool {
+	f := s.fieldsByName()[values[0]]
+	return len(values) == 1 && len(values[0]) == len("2024") && period().MatchString(values[0]) &&
+		f != nil && len(f.cells) > 0 && !slices.ContainsFunc(f.cells, nearYear().MatchString)
 }
 
 var period = lazyPattern(`^(19|20)\d\d(-\d\d-\d\d)?$`)

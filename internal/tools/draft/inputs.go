@@ -86,17 +86,31 @@ func (s *sample) declareKnown(known Known) {
 		stated, isStated := known.Types[f.Column.Name]
 		switch {
 		case isStated:
-			f.Column.Type, f.Format, f.doubted, f.note = stated.Type, stated.Format, false, ""
+			f.state(stated)
 		case f.settled && misfits[f] == 1 && f.Column.Type.IsNumber():
 			f.Column.Type = column.FloatType
 		case f.settled && misfits[f] > 0 || misfits[f] > mostMisfits:
-			f.Column.Type, f.Format = column.StringType, ""
+			f.state(Type{Type: column.StringType})
 		}
+	}
+}
+
+// state gives a field the user's type. One of numbers still needs the unit and the signs that were seen.
+func (f *field) state(t Type) {
+	f.Column.Type, f.Format, f.Unit, f.Round, f.doubted, f.note = t.Type, t.Format, "", false, false, ""
+	if t.IsNumber() {
+		f.dressUp()
 	}
 }
 
 func (s *sample) guesses() []string {
 	guesses, skip := slices.Clone(s.notes), s.skip()
+	if s.in.Pad {
+		guesses = append(guesses, "gave short rows nulls for their last cells")
+	}
+	if s.in.Escape != "" {
+		guesses = append(guesses, "took backslashes for escapes")
+	}
 	if skip.Top > 0 {
 		guesses = append(guesses, "left out "+prose.Count(int64(skip.Top), "line")+" at the top, as a title")
 	}

@@ -2,13 +2,18 @@ package draft
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/jsonscan"
 	"mrspec/internal/plan"
 )
 
 func (s *sample) isJSON() bool { return s.format == "json" || s.format == "jsonl" }
+
+// hasPaths reports whether the rows are trees, which may each leave fields out.
+func (s *sample) hasPaths() bool { return s.isJSON() || s.format == "xml" }
 
 // records samples the records as JSON text.
 func (r sampler) records(in plan.Input) (*sample, error) {
@@ -23,9 +28,9 @@ func (r sampler) holdsJSON(in plan.Input) bool {
 // json makes a field of each value that the records have. In a document, the records may be an array under some key.
 func (r sampler) json(in plan.Input, isDocument bool) (*sample, error) {
 	s, root, err := r.shapes(in)
-	if err == nil && isDocument && in.At == "" && root.objects > 0 && s.rows == s.files {
-		if at, _ := root.longestArray(nil); at != nil {
-			in.At = at.String()
+	if err == nil && isDocument && in.At == "" {
+		if paths := s.arraysIn(root); paths != nil {
+			in.At = paths[0].String()
 			// This fails if the object was the one element of an array, and so a row.
 			if inner, innerRoot, err := r.shapes(in); err == nil {
 				s, root = inner, innerRoot
@@ -43,6 +48,27 @@ func (r sampler) json(in plan.Input, isDocument bool) (*sample, error) {
 		return nil, s.firstBad
 	}
 	return s, nil
+}
+
+// arrays returns the paths of a document's arrays of objects, the longest first.
+func (r sampler) arrays(in plan.Input) []jsonscan.Path {
+	s, root, err := r.shapes(in)
+	if err != nil {
+		return nil // which shows when the document is sampled
+	}
+	return s.arraysIn(root)
+}
+
+func (s *sample) arraysIn(root *shape) (paths []jsonscan.Path) {
+	if root.objects == 0 || s.rows != s.files {
+		return nil
+	}
+	found := root.arrays(nil)
+	slices.SortStableFunc(found, func(a, b array) int { return b.objects - a.objects })
+	for _, a := range found {
+		paths = append(paths, a.path)
+	}
+	return paths
 }
 
 func (r sampler) shapes(in plan.Input) (*sample, *shape, error) {

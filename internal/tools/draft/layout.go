@@ -3,7 +3,6 @@ package draft
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"mrspec/internal/plan"
 )
@@ -68,16 +67,6 @@ func (r sampler) delimited(in plan.Input, format string) (*sample, error) {
 	return r.table(in)
 }
 
-// text samples the files of Hadoop, which puts tabs between cells, or of Hive, which puts the character 1.
-func (r sampler) text(in plan.Input) (*sample, error) {
-	s, err := r.read(in)
-	if err == nil && in.Delimiter == "" && s.rows > 0 && strings.Contains(s.fields[0].cells[0], "\x01") {
-		in.Delimiter = "\x01"
-		return r.read(in)
-	}
-	return s, err
-}
-
 // bestDelimiter returns the sample with the most cells in good rows, or nil if no delimiter cuts the file.
 func (r sampler) bestDelimiter(in plan.Input, format string) (best *sample) {
 	delimiters := slices.Concat(usualDelimiters, rareDelimiters)
@@ -128,6 +117,10 @@ func (r sampler) unknownText(in plan.Input) (*sample, error) {
 	if r.probe().holdsJSON(in) {
 		return as("jsonl")
 	}
+	in.Format = "xml"
+	if s, err := r.probe().xml(in); err == nil && s.rows > 0 {
+		return as("xml")
+	}
 	const tolerance = 20
 	in.Format = "csv"
 	if s := r.probe().bestDelimiter(in, "tsv"); s != nil && s.rows > 0 && s.isTable(tolerance) {
@@ -143,22 +136,4 @@ func (r sampler) unknownText(in plan.Input) (*sample, error) {
 	}
 	in.Header = nil
 	return as("lines")
-}
-
-// workbook samples the first sheet that has rows, unless the input names one.
-func (r sampler) workbook(in plan.Input) (*sample, error) {
-	r.undeclared = true
-	s, err := r.table(in)
-	if err != nil || in.Sheet != "" || in.SheetNumber > 0 {
-		return s, err
-	}
-	for in.SheetNumber = 2; len(s.fields) == 0; in.SheetNumber++ {
-		next, err := r.table(in)
-		if err != nil || in.SheetNumber > titleRows {
-			return s, r.ctx.Err() // there are no more sheets
-		}
-		s = next
-	}
-	s.notes = append(s.notes, `To read another sheet, set sheet to its name or number, or to "*" for all.`)
-	return s, nil
 }

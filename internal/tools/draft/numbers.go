@@ -53,7 +53,7 @@ func (s *sample) declareNumbers(fields []*field) {
 	unmarked := cell.Options{Semicolons: s.in.Delimiter == ";"}
 	marks, shown, hasCommas := map[*field]string{}, map[string]bool{}, false
 	for _, f := range fields {
-		values := f.values()
+		values := f.numbers
 		marks[f] = markOf(values, unmarked)
 		shown[marks[f]] = true
 		hasCommas = hasCommas || slices.ContainsFunc(values, func(text string) bool { return strings.Contains(text, ",") })
@@ -67,13 +67,18 @@ func (s *sample) declareNumbers(fields []*field) {
 	options := unmarked
 	options.DecimalMark = s.in.DecimalMark
 	for _, f := range fields {
-		values, mark := f.values(), marks[f]
+		values, mark := f.numbers, marks[f]
 		if mark == "" {
 			mark = options.DecimalMark
 		}
 		t, exact := numberType(values, mark, s.whole)
 		if i := firstMisfit(t, options, values); i < 0 && exact {
 			f.Column.Type = t
+			f.dressUp()
+			// Only a whole file shows that rounding loses nothing else.
+			if s.whole && isNoisyAmounts(values) {
+				f.Column.Type, f.Round, f.note = column.DecimalOf(2), true, "amounts with a float's noise, which is rounded off"
+			}
 		} else if i < 0 {
 			f.note = "a float would lose digits, so it stays text"
 		} else {
@@ -99,7 +104,7 @@ func markOf(values []string, unmarked cell.Options) string {
 
 // numberType chooses a decimal for what is written like money, and reports whether the type keeps every digit.
 func numberType(values []string, mark string, whole bool) (t column.Type, exact bool) {
-	least, most, digits := column.ReadDigits, 0, 0
+	least, most, digits := column.ComputedDigits, 0, 0
 	for _, text := range values {
 		if strings.ContainsAny(text, "eE") {
 			return column.FloatType, true
@@ -116,7 +121,7 @@ func numberType(values []string, mark string, whole bool) (t column.Type, exact 
 	switch {
 	case most == 0 && fits(column.IntType):
 		return column.IntType, true
-	case (isAmount || digits > floatDigits) && most <= column.ReadDigits && fits(column.DecimalOf(most)):
+	case (isAmount || digits > floatDigits) && most <= column.ComputedDigits && fits(column.DecimalOf(most)):
 		return column.DecimalOf(most), true
 	default:
 		return column.FloatType, digits <= floatDigits

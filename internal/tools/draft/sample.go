@@ -1,11 +1,13 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
@@ -17,13 +19,17 @@ type sample struct {
 	format string     // in.Format, or else the one that the extension tells
 	fields []*field
 	notes  []string
+	// isSideTable is set for all tables of a file but the one that is likeliest to be wanted.
+	isSideTable bool
 
 	rows     int
 	files    int // that those are from
 	lastFile string
 	lines    []int64 // on which the first rows start
+	lastLine int64
 	bad      int
 	firstBad input.BadRow
+	badTexts []string
 	whole    bool // the input has no more rows
 }
 
@@ -31,6 +37,9 @@ type sample struct {
 type field struct {
 	plan.Field
 	cells   []string // without spaces around them; empty for null
+	padded  int      // how many had such spaces
+	dress   cell.Dress
+	numbers []string // the values without their dress
 	settled bool     // the format has told its type
 	doubted bool     // its cells have two readings
 	note    string
@@ -58,21 +67,26 @@ func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
 		s, err = r.json(in, format == "json")
 	case "csv", "tsv":
 		s, err = r.delimited(in, format)
-	case "text":
-		s, err = r.text(in)
 	case "xls", "xlsx":
-		s, err = r.workbook(in)
+		r.undeclared = true
+		s, err = r.table(in)
 	case "whitespace":
 		s, err = r.table(in)
-	case "parquet":
-		s, err = r.parquet(in)
+	case "parquet", "avro", "sequencefile":
+		s, err = r.typed(in)
+	case "xml":
+		s, err = r.xml(in)
 	default:
 		s, err = r.read(in)
 	}
-	if err == nil {
-		s.format = format
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	s.format = format
+	if format == "csv" || format == "tsv" || format == "text" {
+		s = r.mended(s)
+	}
+	return s, nil
 }
 
 // read samples the columns that the files themselves name.
@@ -119,7 +133,7 @@ func (r sampler) readFields(in plan.Input, fields []plan.Field) (*sample, error)
 		if strings.Contains(row.Reason, "set encoding") {
 			return row // skipping these would drop every row that is not ASCII
 		}
-		s.bad++
+		s.bad, s.badTexts = s.bad+1, append(s.badTexts, row.Text)
 		if s.bad == 1 {
 			s.firstBad = row
 		}
@@ -144,13 +158,20 @@ const cellCost = 8
 
 func (s *sample) add(b *column.Batch) (bytes int) {
 	s.rows += b.Len
+	if b.Len > 0 {
+		s.lastLine = b.Lines[b.Len-1]
+	}
 	if b.File != s.lastFile {
 		s.files, s.lastFile = s.files+1, b.File
 	}
 	s.lines = append(s.lines, b.Lines[:min(b.Len, titleRows-len(s.lines))]...)
 	for i, f := range s.fields {
 		for row := range b.Len {
-			text := strings.TrimSpace(column.Text(b.Columns[i], row))
+			raw := column.Text(b.Columns[i], row)
+			text := strings.TrimSpace(raw)
+			if text != "" && len(text) < len(raw) {
+				f.padded++
+			}
 			f.cells, bytes = append(f.cells, text), bytes+len(text)+cellCost
 		}
 	}
@@ -168,27 +189,32 @@ func (s *sample) fieldsByName() map[string]*field {
 // looksLike reports whether one input can read the files of both samples.
 func (s *sample) looksLike(other *sample) bool {
 	a, b := s.in, other.in
-	if a.Database != nil || b.Database != nil || a.Format != b.Format || s.format != other.format || a.At != b.At || a.SheetNumber != b.SheetNumber ||
-		s.hasHeader() != other.hasHeader() || s.skip() != other.skip() || s.delimiter() != other.delimiter() {
+	if a.Database != nil || b.Database != nil || a.Format != b.Format || s.format != other.format || a.At != b.At || a.Sheet != b.Sheet ||
+		s.hasHeader() != other.hasHeader() || s.skip() != other.skip() || s.delimiter() != other.delimiter() ||
+		a.Escape != b.Escape || (a.Quote == nil) != (b.Quote == nil) {
 		return false
 	}
+	return s.hasColumnsOf(other)
+}
+
+func (s *sample) hasColumnsOf(other *sample) bool {
 	shared, twins := 0, other.fieldsByName()
 	for _, f := range s.fields {
 		if twin := twins[f.Column.Name]; twin != nil && twin.At == f.At && twin.Greedy == f.Greedy {
-			if twin.Column.Type != f.Column.Type && s.format == "parquet" {
+			if twin.Column.Type != f.Column.Type && (f.settled || twin.settled) && !s.isJSON() {
 				return false
 			}
 			shared++
 		}
 	}
 	most := max(len(s.fields), len(other.fields))
-	// A JSON record may leave fields out.
-	return shared == most || s.isJSON() && 2*shared > most
+	return shared == most || s.hasPaths() && 2*shared > most
 }
 
 // merge adds the paths and rows of a sample that looks like s.
 func (s *sample) merge(other *sample) {
 	s.in.Paths = append(s.in.Paths, other.in.Paths...)
+	s.in.Pad, s.in.Trim = s.in.Pad || other.in.Pad, cmp.Or(s.in.Trim, other.in.Trim)
 	if other.in.Delimiter == ";" {
 		s.in.Delimiter = ";" // for what it means to numbers
 	}
@@ -209,36 +235,4 @@ func (s *sample) merge(other *sample) {
 func (f *field) merge(other *field) {
 	f.cells, f.settled = append(f.cells, other.cells...), f.settled || other.settled
 	f.Column.Type = commonType(f.Column.Type, other.Column.Type)
-}
-
-// parquet leaves out the columns that cannot be read.
-func (r sampler) parquet(in plan.Input) (*sample, error) {
-	description, err := input.Describe(r.ctx, &in)
-	if err != nil {
-		return nil, err
-	}
-	var fields []plan.Field
-	var notes []string
-	for _, f := range description.Fields {
-		if _, declarable := column.ParseType(f.Column.Type.String()); !declarable {
-			f.Column.Type = column.StringType
-		}
-		if _, err := (sampler{ctx: r.ctx, budget: 1}).readFields(in, []plan.Field{f}); err != nil {
-			notes = append(notes, "Left out: "+err.Error())
-		} else {
-			fields = append(fields, f)
-		}
-	}
-	if len(fields) == 0 {
-		fields = description.Fields // to fail with the reason
-	}
-	s, err := r.readFields(in, fields)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range s.fields {
-		f.settled = true
-	}
-	s.notes = notes
-	return s, nil
 }

@@ -89,17 +89,20 @@ func (s *shape) member(step jsonscan.Step) *shape {
 	return s.members[step]
 }
 
-// longestArray returns the path of the array with the most objects, and how many those are.
-func (s *shape) longestArray(path jsonscan.Path) (best jsonscan.Path, most int) {
-	if s.element != nil && s.element.objects > 0 {
-		return path, s.element.objects
+type array struct {
+	path    jsonscan.Path
+	objects int
+}
+
+// arrays returns the arrays of objects that lie in no other array.
+func (s *shape) arrays(path jsonscan.Path) (found []array) {
+	if s.element != nil && s.element.objects > 0 && len(path) > 0 {
+		return []array{{path, s.element.objects}}
 	}
 	for _, step := range s.steps {
-		if found, count := s.members[step].longestArray(append(slices.Clip(path), step)); count > most {
-			best, most = found, count
-		}
+		found = append(found, s.members[step].arrays(append(slices.Clip(path), step))...)
 	}
-	return best, most
+	return found
 }
 
 // commonType returns a type that reads the JSON values of both. A string reads any.
@@ -129,6 +132,8 @@ func (s *shape) valueType(depth int) column.Type {
 	return t
 }
 
+var longInteger = lazyPattern(`^-?\d{16,}$`)
+
 // fields returns a field for each value in the objects of s, or else one for s itself.
 func (s *shape) fields(path jsonscan.Path) (fields []*field) {
 	onlyObjects := s.scalars == column.NullType && s.element == nil
@@ -144,6 +149,9 @@ func (s *shape) fields(path jsonscan.Path) (fields []*field) {
 	if len(path) != 1 || path[0].Key != f.Column.Name {
 		f.At = path.String()
 	}
+	if f.Column.Type == column.FloatType && slices.ContainsFunc(s.texts, longInteger().MatchString) {
+		f.Column.Type, f.note = column.StringType, "a float would lose digits, so it stays text"
+	}
 	if s.objects > 0 {
 		f.note = "JSON text, which jsonAt reads"
 	} else if s.element != nil && s.element.objects > 0 {
@@ -152,16 +160,13 @@ func (s *shape) fields(path jsonscan.Path) (fields []*field) {
 	return []*field{f}
 }
 
-// nameFields makes names distinct. A field that is found by its name keeps it.
 func nameFields(fields []*field) {
-	taken := map[string]bool{}
-	for _, f := range fields {
-		taken[f.Column.Name] = taken[f.Column.Name] || f.At == ""
+	plain := make([]plan.Field, len(fields))
+	for i, f := range fields {
+		plain[i] = f.Field
 	}
-	for _, f := range fields {
-		if f.At != "" {
-			f.Column.Name = claim(f.Column.Name, taken)
-		}
+	for i, f := range withDistinctNames(plain) {
+		fields[i].Field = f
 	}
 }
 

@@ -15,7 +15,7 @@ var nullSpellings = []string{"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "
 
 // declare gives each field the type that reads all its cells without loss, and sets the options that this takes.
 func (s *sample) declare() {
-	if s.whole && s.hasHeader() && !s.isJSON() && s.rows > 0 {
+	if s.whole && s.hasHeader() && !s.hasPaths() && s.rows > 0 {
 		s.dropMargins()
 	}
 	var numbers []*field
@@ -26,7 +26,7 @@ func (s *sample) declare() {
 		case len(values) == 0:
 			f.note = "no value in the sample"
 		case f.declareBool(values), f.declareTime(values):
-		case !s.isJSON() && f.holdsNumbers(values):
+		case !s.isJSON() && f.holdsNumbers(f.takeOffDress(values)):
 			numbers = append(numbers, f)
 		}
 	}
@@ -56,17 +56,19 @@ func (f *field) values() []string {
 func (s *sample) declareNulls() {
 	for _, spelling := range nullSpellings {
 		holders := slices.DeleteFunc(slices.Clone(s.fields), func(f *field) bool { return !slices.Contains(f.cells, spelling) })
-		if !slices.ContainsFunc(holders, func(f *field) bool { return !f.settled && !f.isText() }) {
+		if !slices.ContainsFunc(holders, func(f *field) bool { return !f.settled && !f.isText() && !f.takesForZero(spelling) }) {
 			continue
 		}
 		s.in.Nulls = append(s.in.Nulls, spelling)
 		for _, f := range holders {
-			if f.isText() && f.note == "" {
+			if (f.isText() || f.takesForZero(spelling)) && f.note == "" {
 				f.note = "nulls makes " + diag.Quote(spelling) + " null here too"
 			}
 		}
 	}
 }
+
+func (f *field) takesForZero(text string) bool { return text == "-" && f.Format == cell.Accounting }
 
 func (f *field) isText() bool {
 	return f.Column.Type == column.StringType || f.Column.Type == column.NullType
@@ -87,8 +89,12 @@ func firstMisfit(t column.Type, options cell.Options, texts []string) int {
 	})
 }
 
-// declareBool leaves ones and zeros to be ints.
+// declareBool leaves ones and zeros to be ints, and a column of just F or NO to be text.
 func (f *field) declareBool(values []string) bool {
+	isCode := len(values[0]) == 1 || values[0] == "NO"
+	if isCode && !slices.ContainsFunc(values, func(text string) bool { return !strings.EqualFold(text, values[0]) }) {
+		return false
+	}
 	if slices.ContainsFunc(values, isValue) && !slices.Contains(values, "true") || !reads(column.BoolType, cell.Options{}, values) {
 		return false
 	}

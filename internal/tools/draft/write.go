@@ -44,7 +44,11 @@ func jobText(inputs []*sample) string {
 		w.input(s)
 	}
 	w.line(0, "\nsteps:")
-	for i, s := range inputs {
+	shown := len(inputs) - 1
+	for inputs[shown].isSideTable && shown > 0 {
+		shown--
+	}
+	for i, s := range slices.Concat(inputs[:shown], inputs[shown+1:], inputs[shown:shown+1]) {
 		w.step(claim(s.in.Name+"_rows", taken), s, i == len(inputs)-1)
 	}
 	w.line(0, "\n# Without outputs, the last step goes to standard output.")
@@ -70,6 +74,18 @@ func (w *writer) input(s *sample) {
 	w.option("format", in.Format)
 	w.option("encoding", in.Encoding)
 	w.option("delimiter", s.delimiter())
+	if in.Quote != nil {
+		w.line(2, "quote: %s", scalar(*in.Quote))
+	}
+	if in.Escape != "" {
+		w.line(2, "escape: '%s'", in.Escape)
+	}
+	if in.Trim != nil {
+		w.line(2, "trim: true # drops the spaces around cells")
+	}
+	if in.Pad {
+		w.line(2, "pad: true # some rows are short, and get nulls for their last cells")
+	}
 	w.option("sheet", in.Sheet)
 	if in.SheetNumber > 0 {
 		w.line(2, "sheet: %d", in.SheetNumber)
@@ -110,7 +126,7 @@ func (w *writer) fields(s *sample) {
 	isDoubted := func(f *field) bool { return f.doubted }
 	sure := slices.DeleteFunc(slices.Clone(s.fields), isDoubted)
 	// Without a header, or beside a greedy field, fields go by their order.
-	byName := s.hasHeader() && !s.isJSON() && s.format != "whitespace"
+	byName := s.hasHeader() && !s.hasPaths() && s.format != "whitespace"
 	leavesOut := byName && len(sure) > 0 && len(sure) < len(s.fields)
 	if leavesOut {
 		w.line(2, "rest: true # keeps the columns that have no type yet")
@@ -136,10 +152,13 @@ func (s *sample) extent() string {
 func (w *writer) field(f *field) {
 	text := declarable(f.Column.Type).String()
 	keys := []string{"type: " + text}
-	for _, option := range [][2]string{{"at", f.At}, {"format", f.Format}} {
+	for _, option := range [][2]string{{"at", f.At}, {"unit", f.Unit}, {"format", f.Format}} {
 		if option[1] != "" {
 			keys = append(keys, option[0]+": "+scalar(option[1]))
 		}
+	}
+	if f.Round {
+		keys = append(keys, "round: true")
 	}
 	if f.Greedy {
 		keys = append(keys, "greedy: true")
@@ -212,13 +231,18 @@ func literalPath(text string) string {
 
 // baseName makes a name for an input of the last part of its path that has a letter before any extension.
 func baseName(text string) string {
-	const longest = 40
 	var name string
 	for text = filepath.ToSlash(text); name == "" && text != path.Dir(text); text = path.Dir(text) {
 		stem, _, _ := strings.Cut(path.Base(text), ".")
-		name = strings.Trim(strings.TrimLeft(notWord().ReplaceAllString(stem, "_"), "_0123456789"), "_")
+		name = wordIn(stem)
 	}
-	runes := []rune(cmp.Or(name, "data"))
+	return cmp.Or(name, "data")
+}
+
+// wordIn makes a name of a text, from its first letter on.
+func wordIn(text string) string {
+	const longest = 40
+	runes := []rune(strings.Trim(strings.TrimLeft(notWord().ReplaceAllString(text, "_"), "_0123456789"), "_"))
 	return string(runes[:min(len(runes), longest)])
 }
 

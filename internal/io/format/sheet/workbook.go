@@ -27,6 +27,7 @@ func NewReader(open Opener, heldSize func(file io.ReaderAt, size int64) int64) *
 		Options: []string{"header", "skip", "comment", "sheet", "trim", "encoding", "rest", "column", "optional"}, Binary: true, StoresNumbers: true, Costly: true,
 		Check:  header.Check,
 		Survey: func(src *source.File) (*source.Survey, error) { return surveyWorkbook(src, open) },
+		Sheets: func(src *source.File) []string { return newWorkbook(src, open).shownSheets() },
 		Measure: func(src *source.File) (source.Measure, error) {
 			const rowSize, buffers = 32, 4 << 20
 			m := source.Measure{Rows: src.Info.Size / rowSize}
@@ -68,6 +69,19 @@ func surveyWorkbook(src *source.File, open Opener) (found *source.Survey, err er
 		return &source.Survey{}, err
 	}
 	return header.Survey(w.sheet.src, w.sheet.topRows())
+}
+
+func (w *workbook) shownSheets() (names []string) {
+	defer w.Close()
+	if w.start() != nil || w.book == nil {
+		return nil
+	}
+	for i, name := range w.book.Sheets() {
+		if !w.book.Hidden(i) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (w *workbook) Next() *decode.Split {

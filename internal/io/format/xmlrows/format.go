@@ -28,7 +28,7 @@ var Format = &format.Format{
 }
 
 func check(in *plan.Input, mistakes *diag.List) {
-	if !in.Declared || in.At == "" {
+	if !in.GuessesHeader && (!in.Declared || in.At == "") {
 		mistakes.Addf(in.Pos, "input %s is XML, so it needs at, the element that is a row, and fields; mrspec init FILE writes them for you", diag.Quote(in.Name))
 	} else if _, err := rowPath(in); err != nil {
 		mistakes.Addf(in.Pos, "at: %v", err)

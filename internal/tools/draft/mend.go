@@ -1,0 +1,93 @@
+package draft
+
+import (
+	"slices"
+	"strings"
+)
+
+// mended returns the sample under the options that its rows call for: trim, escape and pad.
+func (r sampler) mended(s *sample) *sample {
+	yes, none, quote := true, "", `"`
+	hasTabs := s.in.Delimiter == "\t" || s.in.Delimiter == "" && s.format != "csv"
+	try := func(change func(*sample), isBetter func(tried *sample) bool) {
+		changed := *s
+		change(&changed)
+		if tried, err := r.read(changed.in); err == nil && len(tried.fields) == len(s.fields) && isBetter(tried) {
+			tried.format, s = s.format, tried
+		}
+	}
+	mendsAll := func(tried *sample) bool { return tried.bad == 0 }
+	if s.bad > 0 || s.paddedColumns() > 0 {
+		try(func(s *sample) { s.in.Trim = &yes }, func(tried *sample) bool {
+			return tried.bad < s.bad || tried.bad == s.bad && tried.paddedColumns() < s.paddedColumns()
+		})
+	}
+	if s.format != "text" && s.hasBadRowWith(`\"`) {
+		try(func(s *sample) {
+			s.in.Escape = `\`
+			if hasTabs {
+				s.in.Quote = &quote
+			}
+		}, mendsAll)
+	}
+	if s.in.Escape == "" && (s.hasBadRowWith(`\`) || hasTabs && s.isDump()) {
+		try(func(s *sample) {
+			s.in.Escape = `\`
+			if s.format != "text" {
+				s.in.Quote = &none
+			}
+		}, mendsAll)
+	}
+	if s.bad > 0 && s.omitsEmptyEnds() {
+		try(func(s *sample) { s.in.Pad = true }, func(tried *sample) bool { return tried.bad == 0 && tried.keepsTypesOf(s) })
+	}
+	return s
+}
+
+// paddedColumns counts the columns of text in which most cells have spaces around them, which are then layout.
+func (s *sample) paddedColumns() (count int) {
+	for _, f := range s.fields {
+		if 2*f.padded > len(f.values()) && !holdsValues(f.cells) {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *sample) hasBadRowWith(text string) bool {
+	return slices.ContainsFunc(s.badTexts, func(row string) bool { return strings.Contains(row, text) })
+}
+
+var dumpedCell = lazyPattern(`^([^\\]|\\[\\0bfnrtvZ])*$`)
+
+// isDump reports whether the cells are as MySQL and PostgreSQL write them: \N for null, and no other backslash without a meaning.
+func (s *sample) isDump() bool {
+	hasNull := false
+	for _, f := range s.fields {
+		for _, text := range f.cells {
+			if text == `\N` {
+				hasNull = true
+			} else if strings.Contains(text, `\`) && !dumpedCell().MatchString(text) {
+				return false
+			}
+		}
+	}
+	return hasNull
+}
+
+// omitsEmptyEnds reports whether short rows may be the writer's habit. They are not if it ends other rows in an empty cell,
+// or if only the last row is short, as in a file that is cut off or ends in a note.
+func (s *sample) omitsEmptyEnds() bool {
+	onlyLast := s.bad == 1 && s.firstBad.Line > s.lastLine
+	return s.rows > 0 && !onlyLast && !slices.Contains(s.fields[len(s.fields)-1].cells, "")
+}
+
+// keepsTypesOf reports whether the rows that s has more than fewer fit its columns of numbers and dates.
+func (s *sample) keepsTypesOf(fewer *sample) bool {
+	for i, f := range fewer.fields {
+		if holdsValues(f.cells) && slices.ContainsFunc(s.fields[i].values(), func(text string) bool { return !isValue(text) }) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,46 @@
+package draft
+
+import (
+	"slices"
+	"strings"
+
+	"mrspec/internal/base/column"
+	"mrspec/internal/expr/jsonscan"
+	"mrspec/internal/io/input"
+	"mrspec/internal/plan"
+)
+
+// xml makes a field of each attribute and each text that the rows have.
+func (r sampler) xml(in plan.Input) (*sample, error) {
+	description, err := input.Describe(r.ctx, &in)
+	if err != nil {
+		return nil, err
+	}
+	in.At = description.At
+	fields := slices.Clone(description.Leaves)
+	alike := map[string]int{}
+	for i, f := range fields {
+		path, _ := jsonscan.ParsePath(f.At)
+		for j, step := range path {
+			path[j].Key = step.Key[strings.LastIndexAny(step.Key, "@:")+1:]
+		}
+		if len(path) > 0 {
+			fields[i].Column.Name = nameOf(path)
+		}
+		alike[strings.ToLower(fields[i].Column.Name)]++
+	}
+	for i, f := range fields {
+		// A field's own name finds an element or an attribute.
+		if strings.TrimPrefix(f.At, "@") == f.Column.Name && alike[strings.ToLower(f.Column.Name)] == 1 {
+			fields[i].At = ""
+		}
+	}
+	s, err := r.readFields(in, withDistinctNames(fields))
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range s.fields {
+		f.settled = f.Column.Type.Kind == column.List
+	}
+	return s, nil
+}
