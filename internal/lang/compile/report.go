@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/secret"
 	"mrspec/internal/io/output"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
@@ -33,10 +34,15 @@ func (c *compiler) reportOf(o *plan.Output, spec *job.Output, redirected bool) *
 		Title: cmp.Or(c.fillText(spec.Title), c.job.Name, spec.Name),
 		Job:   cmp.Or(c.job.Name, filepath.Base(c.job.Source.Name)), Hash: c.job.Hash(),
 	}
-	for _, name := range c.paramNames() {
-		if e := c.params[name]; e.Kind != plan.Invalid {
-			r.Params = append(r.Params, plan.Param{Name: name, Value: column.Text(e.Value, 0)})
+	values := map[string]string{}
+	for name, e := range c.params {
+		if e.Kind != plan.Invalid {
+			values[name] = column.Text(e.Value, 0)
 		}
+	}
+	secret.Hide(values)
+	for _, name := range c.paramNames() {
+		r.Params = append(r.Params, plan.Param{Name: name, Value: values[name]})
 	}
 	return r
 }
