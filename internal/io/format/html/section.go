@@ -1,6 +1,8 @@
 package html
 
 import (
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -63,6 +65,9 @@ func show(s *format.Sheet, place int, v *column.Vector, row int) (text, color st
 		return "", ""
 	case s.Formats[place] != nil:
 		return s.Formats[place].Show(v, row)
+	case v.Type.Kind == column.Float && math.Abs(v.Floats[row]) < 1e13: // to a workbook's 15 digits, which keep the cents
+		x, _ := strconv.ParseFloat(strconv.FormatFloat(v.Floats[row], 'e', 14, 64), 64)
+		return string(column.AppendFloatText(nil, x)), ""
 	case v.Type.Kind == column.Timestamp:
 		return strings.NewReplacer("T", " ", "Z", "").Replace(column.Text(v, row)), ""
 	}

@@ -2,13 +2,13 @@ package xlsx
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format"
 	"mrspec/internal/plan"
 )
@@ -77,10 +77,35 @@ func title(text string, size int) string {
 // continuous reports whether x is a scale. Excel's line chart has one only for days, so other lines are drawn as a scatter.
 func (c chart) continuous() bool {
 	x := c.sheet.look.Types[c.X]
-	return c.Type == plan.ScatterChart || c.Type == plan.LineChart && (x.IsNumber() || x.Kind == column.Timestamp)
+	return c.Type == plan.ScatterChart || c.Type == plan.LineChart && !c.isText(c.X) && x.Kind != column.Date
 }
 
-func (c chart) isText(place int) bool { return holdsText(c.sheet.look.Types[place]) }
+// isText also holds for a column in which some number or time had to be written as text.
+func (c chart) isText(place int) bool {
+	return holdsText(c.sheet.look.Types[place]) || c.sheet.drawn[place].hasText
+}
+
+// dotted reports whether the points stay apart. Excel joins them in the order of the rows, which may go back and forth.
+func (c chart) dotted() bool {
+	x := c.sheet.drawn[c.X]
+	return c.Type == plan.ScatterChart || c.continuous() && x.rises && x.falls
+}
+
+// barsStart holds an axis at zero where the values are so close that Excel would move it, and the bars would mislead.
+func (c chart) barsStart() string {
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, place := range c.Y[:min(len(c.Y), mostSeries)] {
+		low, high = min(low, c.sheet.drawn[place].low), max(high, c.sheet.drawn[place].high)
+	}
+	switch {
+	case low > high:
+	case low > 0 && low > high/2:
+		return `<c:min val="0"/>`
+	case high < 0 && high < low/2:
+		return `<c:max val="0"/>`
+	}
+	return ""
+}
 
 func (c chart) plot() string {
 	var series strings.Builder
@@ -97,7 +122,7 @@ func (c chart) plot() string {
 			bottom.element("valAx", atPoints) + left.element("valAx", atPoints)
 	case c.Type == plan.LineChart:
 		rows := bottom.element("catAx", slots)
-		if c.sheet.look.Types[c.X].Kind == column.Date {
+		if !c.isText(c.X) {
 			rows = bottom.element("dateAx", `<c:auto val="1"/><c:lblOffset val="100"/>`)
 		}
 		return `<c:lineChart><c:grouping val="standard"/>` + oneColor + series.String() + `<c:marker val="1"/>` + axisIDs + `</c:lineChart>` +
@@ -105,6 +130,7 @@ func (c chart) plot() string {
 	}
 	const longName = 14
 	direction := "col"
+	left.bound = c.barsStart()
 	if c.isText(c.X) && c.sheet.widths[c.X] > longName { // lying bars leave room for names, and start at the top
 		direction, bottom.side, bottom.reversed, left.side, left.atEnd = "bar", "l", true, "b", true
 	}
@@ -120,7 +146,7 @@ func (c chart) series(index, place int) string {
 	switch {
 	case c.Type == plan.BarChart:
 		look, end = `<c:spPr>`+fill+`</c:spPr><c:invertIfNegative val="0"/>`, ""
-	case c.Type == plan.ScatterChart:
+	case c.dotted():
 		look = `<c:spPr><a:ln w="19050"><a:noFill/></a:ln></c:spPr>` + marker
 	case c.rows <= fewPoints:
 		look += marker
@@ -134,27 +160,9 @@ func (c chart) series(index, place int) string {
 	return fmt.Sprintf(`<c:ser><c:idx val="%d"/><c:order val="%[1]d"/>`, index) + c.cells("tx", place) + look + c.cells(x, c.X) + c.cells(y, place) + end + `</c:ser>`
 }
 
-// cachedCell is a copy of a cell that a chart draws, for the viewers that do not look at the sheet.
-type cachedCell struct {
-	index int // among the rows under the header
-	text  string
-}
-
-const mostCached = 1000 // rows; a longer chart has no copies
-
-// cache keeps w.text, if a chart draws its column.
-func (w *Writer) cache(place int) {
-	if w.cached == nil || w.rows == 1 || w.rows-1 > mostCached {
-		return
-	}
-	if cells, drawn := w.cached[place]; drawn {
-		w.cached[place] = append(cells, cachedCell{w.rows - 2, diag.Shorten(string(w.text))})
-	}
-}
-
 // cells is an element that refers to a column's rows, or for "tx" to its name.
 func (c chart) cells(element string, place int) string {
-	first, count, cells, kind, cache := 2, min(max(c.rows, 1), mostPoints), c.sheet.cached[place], "str", ""
+	first, count, cells, kind, cache := 2, min(max(c.rows, 1), mostPoints), c.sheet.drawn[place].cached, "str", ""
 	if element == "tx" {
 		first, count, cells = 1, 1, []cachedCell{{0, c.sheet.names[place]}}
 	} else if !c.isText(place) {
@@ -165,7 +173,7 @@ func (c chart) cells(element string, place int) string {
 		points = fmt.Appendf(points, `<c:pt idx="%d"><c:v>%s</c:v></c:pt>`, cell.index, escaped(cell.text))
 	}
 	points = fmt.Appendf(points, "</c:%sCache>", kind)
-	if count > mostCached {
+	if count > mostCached || element != "tx" && c.sheet.drawn[place].hasText && !holdsText(c.sheet.look.Types[place]) { // a mix has no one kind of copy
 		points = nil
 	}
 	cellRange := fmt.Sprintf("'%s'!$%s$%d:$%[2]s$%[4]d", escaped(c.sheet.name()), c.sheet.letters[place], first, first+count-1)
@@ -196,6 +204,7 @@ func (c chart) valueCode() string {
 type axis struct {
 	id                    int // 1 or 2
 	side, title, code     string
+	bound                 string // an element that fixes one end
 	grid, reversed, atEnd bool
 }
 
@@ -218,7 +227,7 @@ func (a axis) element(name, own string) string {
 	if a.atEnd {
 		labels = "nextTo"
 	}
-	return fmt.Sprintf(`<c:%s><c:axId val="%d"/><c:scaling><c:orientation val="%s"/></c:scaling><c:delete val="0"/><c:axPos val="%s"/>%s`+
+	return fmt.Sprintf(`<c:%s><c:axId val="%d"/><c:scaling><c:orientation val="%s"/>%s</c:scaling><c:delete val="0"/><c:axPos val="%s"/>%s`+
 		`<c:numFmt formatCode="%s" sourceLinked="0"/><c:majorTickMark val="none"/><c:minorTickMark val="none"/><c:tickLblPos val="%s"/>`+
-		`<c:crossAx val="%d"/><c:crosses val="%s"/>%s</c:%[1]s>`, name, a.id, orientation, a.side, extras, escaped(a.code), labels, 3-a.id, crosses, own)
+		`<c:crossAx val="%d"/><c:crosses val="%s"/>%s</c:%[1]s>`, name, a.id, orientation, a.bound, a.side, extras, escaped(a.code), labels, 3-a.id, crosses, own)
 }

@@ -68,3 +68,57 @@ func TestAnotherReaderOpensAReport(t *testing.T) {
 		}
 	}
 }
+
+// chartOf returns the XML of a chart of the second of two columns by the first.
+func chartOf(kind plan.ChartType, rows *column.Batch) (string, error) {
+	var out bytes.Buffer
+	b, _ := openReport(&out, &plan.Report{Sheets: []*plan.Sheet{{Name: "s", Chart: &plan.Chart{}}}})
+	w, _ := b.Sheet(&format.Sheet{
+		Layout:  format.Layout{Names: []string{"x", "y"}, Types: rows.Types(), Header: true},
+		Formats: make([]*numfmt.Format, 2), Chart: &format.Chart{Type: kind, Y: []int{1}},
+	})
+	if err := errors.Join(w.Write(rows), w.Close(), b.Close(nil)); err != nil {
+		return "", err
+	}
+	archive, _ := zip.NewReader(bytes.NewReader(out.Bytes()), int64(out.Len()))
+	chart, err := fs.ReadFile(archive, "xl/charts/chart1.xml")
+	return string(chart), err
+}
+
+func TestAChartDoesNotMislead(t *testing.T) {
+	const in1850, apart = -43829, `<a:ln w="19050"><a:noFill/>`
+	whole, fine := column.IntType, column.DecimalOf(12)
+	for name, k := range map[string]struct {
+		kind       plan.ChartType
+		x, y       column.Type
+		xs, ys     []int64
+		has, lacks string
+	}{
+		"close bars":          {plan.BarChart, whole, whole, []int64{1, 2}, []int64{100, 101}, `<c:min val="0"/>`, "<c:max"},
+		"close negative bars": {plan.BarChart, whole, whole, []int64{1, 2}, []int64{-100, -101}, `<c:max val="0"/>`, "<c:min "},
+		"bars of both signs":  {plan.BarChart, whole, whole, []int64{1, 2}, []int64{-100, 101}, "<c:barChart>", "<c:min "},
+		"a falling x":         {plan.LineChart, whole, whole, []int64{3, 2, 1}, []int64{1, 2, 3}, "<c:scatterChart>", apart},
+		"an unsorted x":       {plan.LineChart, whole, whole, []int64{3, 1, 2}, []int64{1, 2, 3}, apart, "<c:lineChart>"},
+		"days before Excel's": {plan.LineChart, column.DateType, whole, []int64{in1850, 0}, []int64{1, 2}, "<c:catAx>", "<c:dateAx>"},
+		"a scatter of those":  {plan.ScatterChart, column.DateType, whole, []int64{in1850}, []int64{1}, `cannot draw 1850-01-01 of column "x"`, "<c:"},
+		"many zeros":          {plan.BarChart, whole, fine, []int64{1}, []int64{12345_500000000000}, "<c:v>12345.500000000000</c:v>", "cannot"},
+		"many digits":         {plan.BarChart, whole, fine, []int64{1}, []int64{12345_500000000001}, "at most 15 digits", "<c:"},
+	} {
+		rows := column.NewBatch([]column.Type{k.x, k.y})
+		for ; rows.Len < len(k.xs); rows.Len++ {
+			rows.Columns[0].AppendInt(k.xs[rows.Len])
+			if k.y == fine {
+				rows.Columns[1].AppendDecimal(column.Int128Of(k.ys[rows.Len]))
+			} else {
+				rows.Columns[1].AppendInt(k.ys[rows.Len])
+			}
+		}
+		got, err := chartOf(k.kind, rows)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, k.has) || strings.Contains(got, k.lacks) {
+			t.Errorf("%s: want %s and no %s in %s", name, k.has, k.lacks, got)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -26,6 +27,9 @@ const (
 	flushSize = 64 << 10
 )
 
+// screen measures text whatever the locale is, so that the same rows give the same bytes.
+var screen = runewidth.Condition{StrictEmojiNeutral: true}
+
 // Writer writes a sheet. Text goes into the cells themselves: a table of shared strings would grow with the data.
 type Writer struct {
 	book    *report
@@ -39,7 +43,7 @@ type Writer struct {
 	widths  []int
 	styles  []int // of each column that the job gives a format, else 0
 
-	cached map[int][]cachedCell // by the columns of a chart
+	drawn []*drawnColumn
 
 	rows      int
 	xml, text []byte
@@ -66,12 +70,7 @@ func (b *report) startSheet(s *format.Sheet, alone bool) (*Writer, error) {
 			w.styles[i] = styleOwn + slices.Index(b.codes, f.Code)
 		}
 	}
-	if s.Chart != nil {
-		w.cached = map[int][]cachedCell{s.Chart.X: nil}
-		for _, place := range s.Chart.Y[:min(len(s.Chart.Y), mostSeries)] {
-			w.cached[place] = nil
-		}
-	}
+	w.drawn = drawnColumns(s)
 	titles := &column.Batch{Len: 1}
 	for i, name := range names {
 		letters := ""
@@ -130,26 +129,23 @@ func (w *Writer) appendCell(index int, rowNumber []byte, v *column.Vector, row i
 		if w.styles[index] != 0 && w.rows > 1 {
 			shown, _ = w.look.Formats[index].Show(v, row)
 		}
-		w.widths[index] = max(w.widths[index], runewidth.StringWidth(shown))
+		w.widths[index] = max(w.widths[index], screen.StringWidth(shown))
 	}
 	w.xml = append(append(append(w.xml, `<c r="`...), w.letters[index]...), rowNumber...)
-	if v.Type.Kind == column.Bool {
+	style, isNumber := w.asNumber(index, v, row)
+	switch {
+	case v.Type.Kind == column.Bool:
 		w.xml = append(append(append(w.xml, `" t="b"><v>`...), '0'+byte(v.Ints[row])), "</v></c>"...)
-		w.cache(index)
-	} else if style, exact := w.asNumber(v, row); exact {
+	case isNumber:
 		w.xml = strconv.AppendInt(append(w.xml, `" s="`...), int64(cmp.Or(w.styles[index], style)), 10)
 		w.xml = append(append(append(w.xml, `"><v>`...), w.text...), "</v></c>"...)
-		w.cache(index)
-	} else {
-		if w.cached != nil && holdsText(w.look.Types[index]) {
-			w.cache(index)
-		}
+	default:
 		if w.header && w.rows == 1 {
 			w.xml = strconv.AppendInt(append(w.xml, `" s="`...), int64(w.headerStyle(index)), 10)
 		}
 		w.xml = append(appendEscaped(append(w.xml, `" t="inlineStr"><is><t xml:space="preserve">`...), w.text), "</t></is></c>"...)
 	}
-	return nil
+	return w.noteDrawn(index, isNumber)
 }
 
 // headerStyle sets a report's names over their numbers and dates, which stand to the right.
@@ -167,14 +163,19 @@ func holdsText(t column.Type) bool {
 func (w *Writer) name() string { return w.book.names[w.number-1] }
 
 // asNumber reports whether a number cell holds a value exactly. If so it leaves that number in w.text.
-func (w *Writer) asNumber(v *column.Vector, row int) (style int, exact bool) {
+func (w *Writer) asNumber(index int, v *column.Vector, row int) (style int, exact bool) {
 	short := func(x int64) bool { return x > -column.Pow10[sheet.Digits] && x < column.Pow10[sheet.Digits] }
 	switch v.Type.Kind {
 	case column.Int:
 		return styleDecimal, short(v.Ints[row])
 	case column.Decimal:
 		digits, fits := v.Decimals[row].Int64()
-		return styleDecimal + int(v.Type.Scale), fits && short(digits) && v.Type.Scale <= maxScale
+		exact = fits && short(digits)
+		if !exact && v.Type.Scale > 0 && (w.styles[index] != 0 || w.drawn[index] != nil) { // a number is wanted here, more than its last zeros
+			significant := bytes.TrimLeft(bytes.TrimRight(w.text, "0"), "-0.")
+			exact = len(significant)-bytes.Count(significant, []byte(".")) <= sheet.Digits
+		}
+		return styleDecimal + int(v.Type.Scale), exact && v.Type.Scale <= maxScale
 	case column.Float:
 		size := math.Abs(v.Floats[row])
 		return styleGeneral, size == 0 || size >= 1e-307 && size < 1e308
