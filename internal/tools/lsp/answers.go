@@ -39,6 +39,7 @@ func (p *place) named() (n name, at stretch, found bool) {
 	if p.onKey && keyword(&node{name: p.textOf(p.whole()), parent: p.node.parent}) == "" && !p.under(1, "formats", "given", "expect", "sheets") {
 		return p.defined()
 	}
+	p.asks = true
 	names, at := p.names()
 	text, isCall := p.textOf(at), p.inExpression() && p.reference().isCall
 	if f, builtin := env.Standard().Find(text); builtin && isCall { // even where it does not belong

@@ -123,7 +123,7 @@ func TestHoverAndDefinition(t *testing.T) {
 		{"  s: {map: {where: cle‸an(store) != nil}}", "clean(s)\n\nupper(trim(s))", "common.yaml:5:2"},
 		{"  s: {map: {where: units > params.lea‸st}}", "least: int", "common.yaml:1:9"},
 		{"  s: {map: {from: tot‸als}}", "totals: step\n\nstore: string\nunits: int", "job.yaml:5:2"},
-		{"  s: {map: {from: cit‸ies}}", "cities: step of common.yaml", "common.yaml:7:2"},
+		{"  s: {map: {from: cit‸ies}}", "cities: step of common.yaml\n\ntown: string", "common.yaml:7:2"},
 		{"  s: {map: {from: cities, key: to‸wn}}", "town: string", "common.yaml:7:39"},
 		{"  s‸: {map: {value: units}}", "s: step\n\nunits: int", "job.yaml:10:2"},
 		{"    li‸mit: 3", "limit\n\nKeeps the first rows", ""},

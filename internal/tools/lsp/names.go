@@ -29,6 +29,7 @@ type place struct {
 	server *server
 	job    *job.Job // never nil, once compiled
 	editor *compile.Editor
+	asks   bool // about the name that stands there, rather than for one
 }
 
 // compileWith compiles the job with other text at the cursor, or with "" as it is.
@@ -73,8 +74,11 @@ func (p *place) names() ([]name, stretch) {
 
 // placeholder keeps YAML whole where the name at the cursor is not needed.
 func (p *place) placeholder() string {
-	if p.node.kind == word && !p.under(1, "from", "start", "while", "y", "partition_by") {
+	switch {
+	case p.node.kind == word && !p.under(1, "from", "start", "while", "y", "partition_by"):
 		return mark + ": {}"
+	case p.asks: // an included step is compiled only if it is read
+		return ""
 	}
 	return mark
 }
