@@ -1,13 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -59,35 +55,14 @@ func (f *dataFlags) registerFrom(command *cobra.Command) {
 	command.Flags().StringVar(&f.from, "from", "", "read only this `table`, where the files hold several")
 }
 
-// with gives work the files that the paths name. Standard input is saved first, since it is read more than once.
+// with gives work the files that the paths name.
 func (f *dataFlags) with(command *cobra.Command, paths []string, resources runner.Resources, work func(*adhoc.Files) error) error {
 	known, err := f.resolve(command)
 	if err != nil {
 		return err
 	}
-	if slices.Contains(paths, adhoc.Standard) {
-		folder, err := os.MkdirTemp(resources.TempDir, "mrspec-")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(folder)
-		paths = slices.Clone(paths)
-		saved := filepath.Join(folder, "stdin")
-		paths[slices.Index(paths, adhoc.Standard)] = saved
-		if _, err := runner.Await(command.Context(), func() (int64, error) { return save(os.Stdin, saved) }); err != nil {
-			return err
-		}
-	}
-	return withFlagAdvice(work(&adhoc.Files{Paths: paths, Known: known, From: f.from, Resources: resources, Notify: notify}))
-}
-
-func save(from io.Reader, path string) (int64, error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return 0, err
-	}
-	n, err := io.Copy(file, from)
-	return n, cmp.Or(err, file.Close())
+	files := &adhoc.Files{Paths: paths, Known: known, From: f.from, Resources: resources, Notify: notify}
+	return withFlagAdvice(files.WithStreamsSaved(command.Context(), work))
 }
 
 func notify(message string) { fmt.Fprintln(os.Stderr, "mrspec:", printable(message)) }
@@ -126,6 +101,9 @@ func withFlagAdvice(err error) error {
 	}
 	if advice := adhoc.BadRowAdvice(err); advice != "" {
 		err = errors.New(err.Error() + "\n" + advice) // no longer a bad row, which would get the advice for a job
+	}
+	if strings.Contains(err.Error(), "under fields") {
+		return fmt.Errorf("%w\nHere, a type is stated with --type column=TYPE", err)
 	}
 	for _, option := range dataOptions {
 		if strings.Contains(err.Error(), "set "+option[1]) {

@@ -53,8 +53,8 @@ The flags take a job's expressions. Each may be repeated, and all but --where ta
 
 func (f *queryFlags) start(command *cobra.Command, paths []string) error {
 	switch {
-	case f.printJob && slices.Contains(paths, adhoc.Standard):
-		return diag.Errorf(diag.Pos{}, "--print-job needs files for the job to name; save standard input to one")
+	case f.printJob && slices.ContainsFunc(paths, adhoc.IsStream):
+		return diag.Errorf(diag.Pos{}, "--print-job needs files for the job to name; save standard input or a pipe to one")
 	case f.printJob && f.output+f.format != "":
 		return diag.Errorf(diag.Pos{}, "--print-job writes no result, so it takes neither -o nor --format; give those to mrspec run")
 	case command.Flags().Changed("limit"):

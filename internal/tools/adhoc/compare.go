@@ -44,13 +44,13 @@ func (f *Files) versions(ctx context.Context, inputs []draft.Input) (versions [2
 	for i, path := range f.Paths {
 		reading := slices.DeleteFunc(slices.Clone(inputs), func(in draft.Input) bool { return !slices.Contains(in.Paths, path) })
 		if len(reading) != 1 {
-			return versions, diag.Errorf(diag.Pos{}, "diff needs one table in each file, and %s does not hold just one; write a job that reads it, and use --against", diag.Escape(path))
+			return versions, diag.Errorf(diag.Pos{}, "diff needs one table in each file, and %s does not hold just one; write a job that reads it, and use --against", diag.Escape(f.shown(i)))
 		}
 		var only []string
 		if len(reading[0].Paths) > 1 {
 			only = []string{path}
 		}
-		versions[i], err = f.copying(ctx, reading[0], f.Paths[1], only...)
+		versions[i], err = f.copying(ctx, reading[0], f.shown(1), only...)
 		if err != nil {
 			return versions, err
 		}

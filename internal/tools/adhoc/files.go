@@ -26,6 +26,8 @@ type Files struct {
 	From      string // the one input to take, where they make several
 	Resources runner.Resources
 	Notify    func(message string)
+
+	given []string // the user's paths, where Paths has saved copies
 }
 
 // draft returns the inputs, or the one that From names.
@@ -140,6 +142,7 @@ func placed(err error, lines map[int]flagLine) error {
 	for i, m := range mistakes {
 		line, fromFlag := lines[m.Pos.Line]
 		mistakes[i].Pos = diag.Pos{}
+		mistakes[i].Message, _, _ = strings.Cut(m.Message, "; it is already on line")
 		if fromFlag {
 			source := &diag.Source{Name: line.flag, Text: strings.ReplaceAll(line.value, "\n", " ")}
 			mistakes[i].Pos = diag.Pos{Source: source, Line: 1, Column: line.column(m.Pos.Column), Width: m.Pos.Width}

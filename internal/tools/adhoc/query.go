@@ -37,11 +37,39 @@ func (f *Files) Query(ctx context.Context, q Query) (*Job, error) {
 		return nil, diag.Errorf(diag.Pos{}, "a query reads one table, but these files have different columns or layouts, and make %s; pick one with --from, or see mrspec init for a job that combines them",
 			diag.Choices(namesOf(inputs)))
 	}
+	if err := q.check(inputs[0].Columns); err != nil {
+		return nil, err
+	}
 	f.tellGuesses(inputs)
 	j := &Job{lines: map[int]flagLine{}}
 	j.text.WriteString(jobStart(inputs[0]))
 	j.step(inputs[0], q)
 	return j, nil
+}
+
+// check finds the mistakes that the job would explain in terms of its YAML.
+func (q Query) check(columns []string) error {
+	for _, list := range []struct {
+		flag    string
+		entries []string
+	}{
+		{"--where", q.Where}, {"--key", split(q.Key, columns)}, {"--aggregate", split(q.Aggregate, nil)},
+		{"--select", split(q.Select, columns)}, {"--sort", split(q.Sort, columns)},
+	} {
+		if slices.ContainsFunc(list.entries, func(text string) bool { return strings.TrimSpace(text) == "" }) {
+			return diag.Errorf(diag.Pos{}, "%s has an empty entry; look for a stray comma, or a shell variable that is not set", list.flag)
+		}
+	}
+	for _, ordering := range split(q.Sort, columns) {
+		if name := strings.TrimSuffix(strings.TrimSuffix(ordering, " desc"), " asc"); isNumber(name) && !slices.Contains(columns, name) {
+			return diag.Errorf(diag.Pos{}, "--sort takes a column's name or an expression, not a position such as %s", name)
+		}
+	}
+	return nil
+}
+
+func isNumber(text string) bool {
+	return regexp.MustCompile(`^-?\d+(\.\d+)?$`).MatchString(text)
 }
 
 // Text returns the job as a file would hold it.
@@ -65,7 +93,7 @@ func (j *Job) line(depth int, text string) {
 func (j *Job) flagLine(depth int, start, flag, value string) {
 	value = strings.NewReplacer("\n", " ", "\r", " ").Replace(value)
 	spelled, before := value, 2*depth+utf8.RuneCountInString(start)
-	if !isPlain(value) {
+	if !isPlain(value) && (!isNumber(value) || start == "- ") { // in a list, digits are a column's name
 		spelled, before = "'"+strings.ReplaceAll(value, "'", "''")+"'", before+1
 	}
 	j.lines[strings.Count(j.Text(), "\n")+1] = flagLine{flag, value, before}
@@ -165,10 +193,19 @@ func entries(flags, columns []string) []entry {
 		case named != nil:
 			all = append(all, entry{named[1], named[2]})
 		default:
-			all = append(all, entry{strings.Join(words(strings.ReplaceAll(text, "$env", "")), "_"), text})
+			all = append(all, entry{freeName(strings.Join(words(strings.ReplaceAll(text, "$env", "")), "_"), all), text})
 		}
 	}
 	return all
+}
+
+// freeName numbers a name that an earlier entry has, as a*b and a/b have the same words.
+func freeName(name string, earlier []entry) string {
+	free := name
+	for n := 2; slices.ContainsFunc(earlier, func(e entry) bool { return e.name == free }); n++ {
+		free = fmt.Sprintf("%s_%d", name, n)
+	}
+	return free
 }
 
 func inWord(c rune) bool { return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) }
@@ -229,7 +266,8 @@ func sortedOnly(orderings, available []string, selected []entry) (hidden []strin
 	text := strings.Join(orderings, " ")
 	for _, name := range available {
 		shown := len(selected) == 0 || slices.ContainsFunc(selected, func(e entry) bool { return e.name == name || e.name == "*" })
-		used := slices.Contains(words(text), name) || strings.Contains(text, fmt.Sprintf("$env[%q]", name))
+		plain := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return c == '_' || !inWord(c) }), "_") // which a header also answers to
+		used := slices.Contains(words(text), name) || slices.Contains(words(text), plain) || strings.Contains(text, fmt.Sprintf("$env[%q]", name))
 		if used && !shown && !slices.Contains(hidden, name) {
 			hidden = append(hidden, name)
 		}
