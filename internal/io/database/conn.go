@@ -67,6 +67,7 @@ type stored struct {
 	typ      column.Type // of kind Null if only its values can tell
 	digits   int         // that a timestamp keeps of a second, if it is coarse
 	coarse   bool
+	inUTC    bool // its timestamps without an offset are in UTC, whatever the job's zone
 
 	asText  string // follows its name, to order it by the bytes of its text
 	unequal bool   // its type has no order of its own

@@ -119,7 +119,7 @@ const numbers = "create table n (i integer primary key, tenth integer); " +
 func TestBoth(t *testing.T) {
 	checks := map[string]func(*testing.T, store){
 		"round trip": checkRoundTrip, "order": checkOrder, "params": checkParams, "fields": checkFields,
-		"replace": checkReplace, "failures": checkFailures, "conversions": checkConversions, "names": checkNames,
+		"replace": checkReplace, "failures": checkFailures, "conversions": checkConversions, "names": checkNames, "times": checkTimes,
 	}
 	t.Run("SQLite", func(t *testing.T) {
 		for name, check := range checks {
@@ -185,6 +185,19 @@ func checkParams(t *testing.T, s store) {
 	s.fails(t, params+reading(`query: "select '${town}'"`), "write :town")
 	s.fails(t, reading(`query: "delete from t returning id"`), "cannot read the query")
 	s.holds(t, "select count(*) from t", "2\n")
+}
+
+// A job that fetches what came after its last run must not get that run's last row again.
+func checkTimes(t *testing.T, s store) {
+	for i, zone := range []string{"", "zone: Asia/Tokyo\n"} {
+		table := fmt.Sprint("t", i)
+		s.gives(t, zone+"inputs: {a: {fields: {id: int, at: timestamp}, rows: [{id: 1, at: 2024-03-01T08:00:00Z}, {id: 2, at: 2024-03-01T08:00:00.5Z}]}}\n"+
+			"steps: {s: {}}\noutputs: {s: {DB, table: "+table+"}}", "")
+		const params = "params: {last: {type: timestamp, default: 2024-03-01T08:00:00Z}}\n"
+		s.gives(t, zone+params+reading("query: 'select id from "+table+" where at > :last'"), "id\n2\n")
+		s.gives(t, zone+params+reading("query: 'select id from "+table+" where at = :last'"), "id\n1\n")
+		s.gives(t, "zone: '-01:00'\n"+reading("query: 'select at from "+table+" where id = 1'"), "at\n2024-03-01T07:00:00-01:00\n")
+	}
 }
 
 func checkFields(t *testing.T, s store) {
@@ -268,4 +281,14 @@ func TestSQLiteValues(t *testing.T) {
 	s.fails(t, "inputs: {a: {rows: [{total: '1234567890123456.78'}]}}\nsteps: {s: {}}\noutputs: {s: {DB, table: t, replace: all}}", "keeps 15 digits")
 	s.gives(t, writing(`[{id: 1, raw: '\x00ff'}]`, "table: t, replace: all"), "")
 	s.holds(t, "select typeof(raw), hex(raw) from t", "blob|00FF\n")
+}
+
+func TestSQLiteKeepsTextThatLooksLikeANumber(t *testing.T) {
+	s := newSQLite(t)
+	s.run("create table t (code string)")
+	for _, code := range []string{"007", "1.50", "1.0", "+1", " 1", "12e3", "1e999", "123456789012345678901"} {
+		s.fails(t, writing("[{code: '"+code+"'}]", "table: t"), "declare that as TEXT")
+	}
+	s.gives(t, writing("[{code: '7'}, {code: '2.5'}, {code: '1-2'}, {code: e}, {code: '0x10'}]", "table: t"), "")
+	s.holds(t, "select code from t order by rowid", "7\n2.5\n1-2\ne\n0x10\n")
 }

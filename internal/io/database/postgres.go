@@ -95,7 +95,14 @@ func (c *postgres) explain(err error) error {
 	return fmt.Errorf("%w (%s)", errLost, cause)
 }
 
-var errLost = errors.New("the connection was lost")
+var errLost = lostConnection{}
+
+type lostConnection struct{}
+
+func (lostConnection) Error() string { return "the connection was lost" }
+
+// Passing tells an engine that can run a task again.
+func (lostConnection) Passing() bool { return true }
 
 func (c *postgres) script(sql string) error { return c.explain(c.server.Exec(c.ctx, sql).Close()) }
 

@@ -111,6 +111,9 @@ func (s *Source) prepare() error {
 		case i < 0:
 			shape.Fields, s.places = append(shape.Fields, f), append(s.places, -1)
 		default:
+			if r.columns[i].inUTC && f.Column.Type.Kind == column.Timestamp && (f.Zone == "" || f.Zone == in.Database.Zone) {
+				f.Zone = "UTC"
+			}
 			shape.Fields, s.places = append(shape.Fields, f), append(s.places, len(s.columns))
 			s.columns, leading = append(s.columns, fetched{r.columns[i], f.Column.Type}), max(leading, i+1)
 		}

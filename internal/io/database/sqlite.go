@@ -26,7 +26,8 @@ const lockPatience = time.Minute
 type sqlite struct {
 	ctx     context.Context
 	path    string
-	created bool // the file, which is to go again if nothing is committed
+	created bool   // the file, which is to go again if nothing is committed
+	zone    string // of the job that writes
 
 	mutex sync.Mutex
 	db    *sqlite3.Conn
@@ -108,7 +109,8 @@ func (c *sqlite) fork() (conn, error) {
 
 // beginWriting waits for readers now, and not at the commit. Foreign keys are off, as they are in SQLite by default,
 // so that no deletion spreads to another table.
-func (c *sqlite) beginWriting(string) error {
+func (c *sqlite) beginWriting(zone string) error {
+	c.zone = zone
 	return c.script("pragma foreign_keys = off; begin exclusive")
 }
 
@@ -157,7 +159,9 @@ func (c *sqlite) columns(s statement) (columns []stored, err error) {
 		}
 		for i := range prepared.ColumnCount() {
 			declared := prepared.ColumnDeclType(i)
-			columns = append(columns, stored{name: prepared.ColumnName(i), declared: declared, typ: sqliteType(declared), asText: " collate binary"})
+			columns = append(columns, stored{
+				name: prepared.ColumnName(i), declared: declared, typ: sqliteType(declared), asText: " collate binary", inUTC: holdsUTC(declared),
+			})
 		}
 		return prepared.Close()
 	})
@@ -252,7 +256,7 @@ func (c *sqlite) insert(t *table, columns []stored, rows func(column.Emit) error
 		defer prepared.Close()
 		binders, done := make([]binder, len(columns)), 0
 		for i, col := range columns {
-			binders[i] = newBinder(prepared, i+1, col)
+			binders[i] = newBinder(prepared, i+1, col, c.zone)
 		}
 		return rows(func(b *column.Batch) error {
 			for row := range b.Len {

@@ -3,6 +3,7 @@ package database
 import (
 	"bytes"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -48,6 +49,10 @@ func sqliteType(declared string) column.Type {
 	return column.NullType
 }
 
+func holdsUTC(declared string) bool {
+	return strings.EqualFold(declared, "timestamptz") || strings.EqualFold(declared, "timestamp with time zone")
+}
+
 // keepsText reports whether SQLite leaves text that looks like a number as it is in such a column.
 func keepsText(declared string) bool {
 	return containsAny(strings.ToLower(declared), "char", "clob", "text", "blob")
@@ -83,7 +88,7 @@ func (c *sqlite) declaration(t column.Type, needsText func() (bool, error)) (str
 	}
 	return [...]string{
 		column.Null: "TEXT", column.Bool: "BOOLEAN", column.Int: "INTEGER", column.Float: "REAL",
-		column.String: "TEXT", column.Date: "DATE", column.Timestamp: "TIMESTAMP",
+		column.String: "TEXT", column.Date: "DATE", column.Timestamp: "TIMESTAMPTZ",
 	}[t.Kind], nil
 }
 
@@ -192,11 +197,31 @@ type binder struct {
 	place          int
 	name           string
 	asText, isBlob bool
+	guessesNumbers bool   // SQLite stores 007 as 7 there, though the declaration, such as STRING or JSON, names no number
+	offset         string // follows a time in UTC, where it would otherwise be read in another zone
 	text           []byte
 }
 
-func newBinder(s *sqlite3.Stmt, place int, to stored) binder {
-	return binder{statement: s, place: place, name: to.name, asText: keepsText(to.declared), isBlob: strings.EqualFold(to.declared, "blob")}
+func newBinder(s *sqlite3.Stmt, place int, to stored, zone string) binder {
+	b := binder{statement: s, place: place, name: to.name, asText: keepsText(to.declared), isBlob: strings.EqualFold(to.declared, "blob")}
+	b.guessesNumbers = to.typ.Kind == column.Null && to.declared != "" && !containsAny(strings.ToLower(to.declared), "num", "dec", "money", "any")
+	if !to.inUTC && (to.typ.Kind != column.Timestamp || zone != "" && zone != "UTC") {
+		b.offset = "+00:00"
+	}
+	return b
+}
+
+// changesAsNumber reports whether SQLite would take a text for a number, and give back another text.
+func changesAsNumber(text []byte) bool {
+	trimmed := bytes.TrimSpace(text)
+	if len(bytes.Trim(trimmed, "0123456789+-.eE")) > 0 {
+		return false
+	}
+	x, err := strconv.ParseFloat(string(trimmed), 64)
+	if whole, err := strconv.ParseInt(string(trimmed), 10, 64); err == nil {
+		return strconv.FormatInt(whole, 10) != string(text)
+	}
+	return !errors.Is(err, strconv.ErrSyntax) && (x == math.Trunc(x) || !bytes.Equal(appendReal(nil, x, column.StringType), text))
 }
 
 func (b *binder) bind(v *column.Vector, row int) error {
@@ -208,6 +233,8 @@ func (b *binder) bind(v *column.Vector, row int) error {
 		if blob, err := hex.AppendDecode([]byte{}, v.Bytes(row)[2:]); err == nil {
 			return s.BindBlob(b.place, blob)
 		}
+	case kind == column.String && b.guessesNumbers && changesAsNumber(v.Bytes(row)):
+		return fmt.Errorf("SQLite would change the text %s to a number in column %s; declare that as TEXT", diag.Quote(column.Text(v, row)), diag.Quote(b.name))
 	case b.asText:
 	case kind == column.Int || kind == column.Bool:
 		return s.BindInt64(b.place, v.Ints[row])
@@ -218,8 +245,8 @@ func (b *binder) bind(v *column.Vector, row int) error {
 	case kind == column.Decimal:
 		return fmt.Errorf("column %s keeps %d digits of a number, too few for %s; drop the table to have it made anew, or write a float",
 			diag.Quote(b.name), floatDigits, column.Text(v, row))
-	case kind == column.Timestamp: // one offset for all, so that the texts are in the order of the times
-		b.text = append(time.UnixMicro(v.Ints[row]).UTC().AppendFormat(b.text[:0], sqliteTime), "+00:00"...)
+	case kind == column.Timestamp: // as a param is bound, so that the texts compare as the times do
+		b.text = append(time.UnixMicro(v.Ints[row]).UTC().AppendFormat(b.text[:0], sqliteTime), b.offset...)
 		return s.BindText(b.place, string(b.text))
 	}
 	b.text = column.AppendText(b.text[:0], v, row)

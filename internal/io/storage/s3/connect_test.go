@@ -76,7 +76,7 @@ func TestSettings(t *testing.T) {
 		{"AWS_SECRET_ACCESS_KEY", "wrong-secret", object, "refuses access"},
 		{"AWS_ACCESS_KEY_ID", "wrong-access-key", object, "refuses access"},
 		{"AWS_ENDPOINT_URL", closed.URL, object, "no answer"},
-		{"AWS_ENDPOINT_URL", "127.0.0.1:1", object, "must have the form"},
+		{"AWS_ENDPOINT_URL", strings.TrimPrefix(closed.URL, "http://"), object, "must have the form"},
 		{"AWS_REGION", "", "s3://missing/key", "no such bucket"},
 		{"AWS_REGION", "", "s3:///key", "not the name of a bucket"},
 	} {

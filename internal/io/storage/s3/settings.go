@@ -19,7 +19,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/ec2rolecreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/endpointcreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
@@ -55,7 +57,7 @@ func loadSettings() (*settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.login, err = newLogin(ctx, profile)
+	s.login, err = newLogin(ctx, profile, cmp.Or(env.BaseEndpoint, profile.BaseEndpoint))
 	return s, err
 }
 
@@ -108,11 +110,16 @@ type login struct {
 	profile  config.SharedConfig
 }
 
-func newLogin(ctx context.Context, profile config.SharedConfig) (*login, error) {
+func newLogin(ctx context.Context, profile config.SharedConfig, endpoint string) (*login, error) {
 	options := []func(*config.LoadOptions) error{
 		config.WithDefaultRegion("us-east-1"),           // of the service that a role is assumed at
 		config.WithDefaultsMode(aws.DefaultsModeLegacy), // "auto" would ask the metadata service
 		config.WithCredentialsCacheOptions(func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = time.Minute }),
+	}
+	if endpoint != "" { // the library reads this too late for its own login, and would take a private server's keys to Amazon
+		options = append(options,
+			config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) { pointAt(&o.Client, endpoint) }),
+			config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) { pointAt(&o.Client, endpoint) }))
 	}
 	if asked, _ := strconv.ParseBool(os.Getenv(instanceVariable)); !asked {
 		options = append(options,
@@ -124,6 +131,13 @@ func newLogin(ctx context.Context, profile config.SharedConfig) (*login, error) 
 		return nil, profileFailure(profile.Profile, err)
 	}
 	return &login{loaded.Credentials, profile}, nil
+}
+
+// pointAt gives a client of STS an endpoint, unless it has one of its own. The library also tries options without a client.
+func pointAt[Client any](client *Client, endpoint string) {
+	if given, ok := any(*client).(*sts.Client); ok {
+		*client = any(sts.New(given.Options(), func(o *sts.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, &endpoint) })).(Client)
+	}
 }
 
 // unasked stands in for the metadata services of EC2, ECS and EKS.

@@ -10,6 +10,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+
 	"mrspec/internal/io/storage/disk/disktest"
 	"mrspec/internal/io/storage/s3/s3test"
 )
@@ -78,12 +82,17 @@ func TestSourcesOfCredentials(t *testing.T) {
 
 	t.Run("an assumed role", func(t *testing.T) {
 		useProfiles(t, "[default]\nrole_arn = arn:aws:iam::1:role/reader\nsource_profile = own\n[profile own]\naws_access_key_id = a\naws_secret_access_key = b\n")
-		tokens := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			fmt.Fprintf(w, "<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>%s</AccessKeyId><SecretAccessKey>%s</SecretAccessKey>"+
-				"<SessionToken></SessionToken><Expiration>2100-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult></AssumeRoleResponse>", s3test.AccessKey, s3test.SecretKey)
+		tokens := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprintf(w, "<%[1]sResponse><%[1]sResult><Credentials><AccessKeyId>%s</AccessKeyId><SecretAccessKey>%s</SecretAccessKey><SessionToken></SessionToken>"+
+				"<Expiration>2100-01-01T00:00:00Z</Expiration></Credentials></%[1]sResult></%[1]sResponse>", r.FormValue("Action"), s3test.AccessKey, s3test.SecretKey)
 		}))
 		defer tokens.Close()
 		t.Setenv("AWS_ENDPOINT_URL_STS", tokens.URL)
+		disktest.Must(t, stat())
+
+		token := filepath.Join(t.TempDir(), "token")
+		disktest.Must(t, os.WriteFile(token, []byte("token"), 0o600))
+		useProfiles(t, "[default]\nrole_arn = arn:aws:iam::1:role/reader\nweb_identity_token_file = "+token+"\n")
 		disktest.Must(t, stat())
 	})
 
@@ -126,5 +135,15 @@ func TestBucketInAnotherRegion(t *testing.T) {
 	})
 	if got, err := Children(t.Context(), "s3://bucket/", ""); err != nil || len(got) != 2 {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+// This makes no request, which after a regression would go to Amazon.
+func TestRolesAreAssumedAtTheEndpoint(t *testing.T) {
+	role := stscreds.AssumeRoleOptions{Client: sts.New(sts.Options{})}
+	pointAt(&role.Client, "first")
+	pointAt(&role.Client, "second")
+	if got := aws.ToString(role.Client.(*sts.Client).Options().BaseEndpoint); got != "first" {
+		t.Errorf("got %q", got)
 	}
 }
