@@ -15,14 +15,14 @@ inputs:
     path: ../testdata/cities.txt
     format: whitespace
     fields:
-      city_id: {column: id, type: int} # the header calls it id
+      id: int
       city: string
 
 steps:
   located:
     map:
       - {from: factories, key: city_id}
-      - {from: cities, key: city_id}
+      - {from: cities, key: id} # keys pair up by position
     reduce:
       join: inner # left would keep a factory whose city is not listed
       select: [factory, city]
@@ -36,8 +36,8 @@ tests:
         Two Words 1
         Nowhere 9
       cities:
-        - {city_id: 1, city: Beijing}
-        - {city_id: 2, city: Xian}
+        - {id: 1, city: Beijing}
+        - {id: 2, city: Xian}
     expect:
       located:
         - {factory: Two Words, city: Beijing}

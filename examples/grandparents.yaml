@@ -14,8 +14,8 @@ steps:
   grandparents:
     # Both sides are keyed by the generation in the middle, and tags tell them apart.
     map:
-      - {from: family, tag: young, key: {middle: parent}, value: child}
-      - {from: family, tag: old, key: {middle: child}, value: parent}
+      - {from: family, tag: young, key: parent, value: child}
+      - {from: family, tag: old, key: child, value: parent}
     reduce:
       join: inner
       select:

@@ -26,10 +26,10 @@ func TestExamplesRunAndPassTheirTests(t *testing.T) {
 	}
 	for _, job := range jobs {
 		t.Run(filepath.Base(job), func(t *testing.T) {
-			if report := outputOf(t, dir, "test", job); !strings.HasSuffix(report, " passed, 0 failed\n") {
+			if report := outputOf(t, dir, "test", job, "--allow-commands"); !strings.HasSuffix(report, " passed, 0 failed\n") {
 				t.Errorf("expected tests that pass, got\n%s", report)
 			}
-			outputOf(t, dir, "run", job)
+			outputOf(t, dir, "run", job, "--allow-commands")
 		})
 	}
 }

@@ -43,7 +43,7 @@ func compileJob(t *testing.T, path string) *plan.Plan {
 	t.Helper()
 	loaded, err := spec.Load(path)
 	must(t, err)
-	p, _, err := compile.Compile(t.Context(), job.Unseal((*job.Sealed)(loaded)), compile.Options{})
+	p, _, err := compile.Compile(t.Context(), job.Unseal((*job.Sealed)(loaded)), compile.Options{AllowCommands: true})
 	must(t, err)
 	return p
 }
