@@ -9,6 +9,7 @@ import (
 
 	"mrspec/builtins"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/typecheck"
 )
 
 func newFunctionsCommand() *cobra.Command {
@@ -71,7 +72,7 @@ func chooseFunctions(names []string) ([]builtins.Function, error) {
 		if i := slices.Index(known, name); i >= 0 {
 			chosen = append(chosen, all[i])
 		} else {
-			mistakes.Addf(diag.Pos{}, "unknown function %s%s", diag.Quote(name), diag.Suggest(name, known))
+			mistakes.Addf(diag.Pos{}, "unknown function %s%s", diag.Quote(name), typecheck.FunctionAdvice(name, nil, known))
 		}
 	}
 	return chosen, mistakes.Err()

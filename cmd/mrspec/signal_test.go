@@ -96,6 +96,21 @@ func TestASignalEndsARunThatIsBlocked(t *testing.T) {
 		"on the job file":   {[]string{"/dev/stdin"}, feed(lines)},
 		"on a header":       {[]string{"csv.yaml"}, feed(strings.Repeat("x", 1<<20))},
 		"on standard input": {[]string{"job.yaml", "-i", "t=-"}, feed(lines)},
+		"on a program": {[]string{"hangs.yaml", "--allow-commands"}, func(t *testing.T, p *process) {
+			alive := filepath.Join(p.Dir, "alive")
+			disktest.Must(t, syscall.Mkfifo(alive, 0o600))
+			p.start(t)
+			held, err := os.Open(alive) // returns once the program has it open, and ends when no process has
+			disktest.Must(t, err)
+			t.Cleanup(func() {
+				defer held.Close()
+				disktest.Must(t, held.SetReadDeadline(time.Now().Add(time.Minute)))
+				if _, err := io.ReadAll(held); err != nil {
+					t.Error("a process has outlived the run: ", err)
+				}
+			})
+			disktest.Must(t, os.Remove(alive))
+		}},
 		"on standard output": {[]string{"job.yaml"}, func(t *testing.T, p *process) {
 			p.Stdout = nil
 			stdout, err := p.StdoutPipe()
@@ -109,6 +124,7 @@ func TestASignalEndsARunThatIsBlocked(t *testing.T) {
 			dir := disktest.New(t, disktest.Tree{
 				"job.yaml": job, "csv.yaml": `{version: 1, inputs: {t: {path: "-", format: csv}}, steps: {s: {}}}`,
 				"t.txt": lines, "out.csv": "old\n",
+				"hangs.yaml": `{version: 1, inputs: {t: {rows: [{n: 1}]}}, steps: {s: {pipe: {run: [sh, -c, 'trap "" INT TERM; exec 3>alive; sleep 600 & wait']}}}}`,
 			})
 			p := newProcess(t, dir, append([]string{"run", "--report", "report.json"}, test.args...)...)
 			test.block(t, p)

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Escape spells out control characters and invalid bytes, so that text cannot steer a terminal.
@@ -52,24 +50,4 @@ func Choices(names []string) string {
 		shown = append(shown, fmt.Sprintf("and %d more", len(names)-most))
 	}
 	return strings.Join(shown, ", ")
-}
-
-// Suggest ends a message about an unknown name: with the nearest choice, or else with all of them.
-func Suggest(name string, choices []string) string {
-	name = strings.ToLower(Shorten(name))
-	length := utf8.RuneCountInString(name)
-	nearest, least := "", min(max(length/3, 2), length-1)+1
-	for _, choice := range choices {
-		if distance := levenshtein.ComputeDistance(name, strings.ToLower(Shorten(choice))); distance < least {
-			nearest, least = choice, distance
-		}
-	}
-	switch {
-	case nearest != "":
-		return fmt.Sprintf("; did you mean %s?", Quote(nearest))
-	case len(choices) > 0:
-		return "; the choices are " + Choices(choices)
-	default:
-		return ""
-	}
 }

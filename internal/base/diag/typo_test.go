@@ -1,6 +1,22 @@
 package diag
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
+
+func TestSuggestSinglesOutNoSibling(t *testing.T) {
+	for pair, want := range map[string]bool{
+		"keys key": true, "cvs csv": true, "agregat aggregate": true, "partitionBy partition_by": true, "sorted sort": true, "Sales_2024 sales_2024": true,
+		"max_rows min_rows": false, "sales_2023 sales_2024": false, "q12 q21": false, "tsv csv": false, "xml xls": false, "imports exports": false,
+		"s_key c_key": false, "june july": false, "log10 log": false, "male female": false,
+	} {
+		typed, choice, _ := strings.Cut(pair, " ")
+		if got := Suggest(typed, []string{choice}); strings.HasPrefix(got, "; did you mean") != want || !strings.Contains(got, choice) {
+			t.Errorf("%s: got %q", pair, got)
+		}
+	}
+}
 
 func TestMistypedOffersSlipsButNoSiblings(t *testing.T) {
 	for _, c := range []struct {

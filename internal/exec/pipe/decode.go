@@ -14,6 +14,7 @@ import (
 	"mrspec/internal/base/prose"
 	"mrspec/internal/expr/cell"
 	"mrspec/internal/expr/jsonscan"
+	"mrspec/internal/io/read/header"
 	"mrspec/internal/plan"
 )
 
@@ -21,7 +22,8 @@ import (
 type decoder struct {
 	fields    []plan.Field
 	parsers   []*cell.Parser
-	json      *jsonscan.Scanner // nil for text
+	paths     []jsonscan.Path   // nil for text
+	json      *jsonscan.Scanner // of the running process
 	mostBytes int
 	blame     func(error) error
 	emit      column.Emit
@@ -33,7 +35,6 @@ type decoder struct {
 
 func newDecoder(op *plan.Pipe, mostBytes int, blame func(error) error, emit column.Emit) *decoder {
 	d := &decoder{fields: op.Fields, mostBytes: mostBytes, blame: blame, emit: emit, rows: column.NewBatch(op.Columns().Types())}
-	var paths []jsonscan.Path
 	for _, f := range op.Fields {
 		// The compiler has checked the options and the path.
 		parser, _ := cell.NewParser(f.Column.Type, cell.Options{Format: f.Format, Zone: f.Zone, DecimalMark: "."})
@@ -41,17 +42,21 @@ func newDecoder(op *plan.Pipe, mostBytes int, blame func(error) error, emit colu
 		if f.At != "" {
 			path, _ = jsonscan.ParsePath(f.At)
 		}
-		d.parsers, paths = append(d.parsers, parser), append(paths, path)
+		d.parsers = append(d.parsers, parser)
+		if op.JSON {
+			d.paths = append(d.paths, path)
+		}
 	}
-	if op.JSON {
-		d.json = jsonscan.NewScanner(paths)
-	}
+	d.reset()
 	return d
 }
 
 func (d *decoder) reset() {
 	d.begun = d.begun[:0]
 	d.rows.Reset()
+	if d.paths != nil {
+		d.json = jsonscan.NewLooseScanner(d.paths, nil, header.FoldName)
+	}
 }
 
 // take emits the rows of the lines that a chunk completes.
@@ -77,12 +82,20 @@ func (d *decoder) take(chunk []byte) error {
 	return d.flush()
 }
 
-// end takes a last line that has no newline.
+// end takes a last line that has no newline. It fails if a field seems misspelled, and so was null in every row.
 func (d *decoder) end() error {
-	if len(d.begun) == 0 {
-		return nil
+	if len(d.begun) > 0 {
+		if err := d.take([]byte("\n")); err != nil {
+			return err
+		}
 	}
-	return d.take([]byte("\n"))
+	for i, path := range d.paths {
+		if near := d.json.Reach(i).Near; near != "" && !d.fields[i].Optional {
+			return d.blame(fmt.Errorf("printed the key %s, but never %s; rename the field, or if it may be missing, set optional: true",
+				diag.Quote(near), diag.Quote(path.String())))
+		}
+	}
+	return nil
 }
 
 func (d *decoder) flush() error {
@@ -149,7 +162,10 @@ func (d *decoder) addJSON(line []byte) error {
 		return fmt.Errorf("it is %s, and a row is an object", kind)
 	}
 	for i := range d.fields {
-		value := d.json.Value(i)
+		value, err := d.json.Find(i)
+		if err != nil {
+			return err
+		}
 		if value.Kind == jsonscan.Null {
 			d.rows.Columns[i].AppendNull()
 			continue

@@ -59,6 +59,8 @@ func faultOf(cell []byte, last bool) string {
 	switch {
 	case bytes.IndexByte(cell, '\n') >= 0:
 		return "a newline"
+	case last && bytes.HasSuffix(cell, []byte("\r")):
+		return "a carriage return at the end of a line"
 	case !last && bytes.IndexByte(cell, '\t') >= 0:
 		return "a tab"
 	default:

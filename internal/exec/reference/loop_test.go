@@ -54,6 +54,9 @@ func (g *generator) tryLoop() {
 	for _, s := range body {
 		s.render(&steps)
 	}
+	if !strings.Contains(steps.String(), "from: "+state.name+"\n") {
+		panic(unfit{})
+	}
 	fmt.Fprintf(&g.yaml, "  %s:\n    loop:\n      start: %s\n      %s\n      steps:\n", state.name, start.name, ending)
 	for line := range strings.Lines(steps.String()) {
 		g.yaml.WriteString("      " + line)

@@ -36,7 +36,7 @@ func (c *compiler) outputSource(o *job.Output) job.Name {
 // stepLike returns the step whose name this one nearly spells, or else is a word of. Of several, it is the latest.
 func (c *compiler) stepLike(name string) (string, bool) {
 	misspells := func(step string) bool {
-		return diag.IsSlip(name, step) || strings.HasSuffix(diag.Suggest(name, []string{step}), "?") && min(len(name), len(step)) > len("out")
+		return diag.IsSlip(name, step) || diag.Nearest(name, []string{step}) != "" && min(len(name), len(step)) > len("out")
 	}
 	shortens := func(step string) bool { return slices.Contains(strings.Split(step, "_"), name) }
 	for _, alike := range []func(string) bool{misspells, shortens} {

@@ -41,6 +41,11 @@ func (c *compiler) compileLoop(step *job.Step) *table {
 	if body.result == nil || op == nil {
 		return t
 	}
+	if !slices.ContainsFunc(body.results, func(inner *plan.Table) bool { return slices.Contains(inner.From, c.step) }) {
+		c.mistakes.Addf(spec.Steps[0].Name.Pos, "no step of this loop reads the last round's result, so every round would give the same rows; for that result, write from: %s",
+			diag.Escape(step.Name.Text))
+		return t
+	}
 	innerNames := collect(body.results, func(inner *plan.Table) string { return inner.Name })
 	for _, inner := range body.results {
 		sources = append(sources, without(inner.From, append(innerNames, c.step))...)

@@ -8,6 +8,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/lang/job"
+	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
 
@@ -36,13 +37,14 @@ type mapper struct {
 	known    map[string]*plan.Expr // the lets that have been compiled
 	joined   map[string]bool       // the lookups that have been compiled
 	defining []string              // the lets and lookups being compiled, outermost first; a lookup's name ends in "."
-	replaced []string              // the columns and lets whose name explode has taken
+	replaced map[string]string     // the columns and lets whose name has been taken, and whether by explode or unpivot
 }
 
 func (c *compiler) compileMap(m *job.Map, from *table, tag job.Name, distinct bool) side {
+	m = respellLets(m, &from.rows)
 	in := &mapper{
 		c: c, spec: m, tag: tag.Text, lets: map[string]job.Column{}, lookups: m.Lookups,
-		known: map[string]*plan.Expr{}, joined: map[string]bool{},
+		known: map[string]*plan.Expr{}, joined: map[string]bool{}, replaced: map[string]string{},
 		rows: rows{node: from.node, open: from.open},
 	}
 	for _, let := range m.Let {
@@ -153,7 +155,9 @@ func (m *mapper) find(ref reference) []field {
 			return found
 		}
 		known := m.lookUpBare(ref)
-		if found := m.findLoosely(ref); len(found) > 0 || known && (m.open || !isLet) {
+		if found := m.findLoosely(ref); len(found) == 1 && !found[0].qualified {
+			return m.find(reference{name: found[0].name, pos: ref.pos}) // a let may have replaced it
+		} else if len(found) > 0 || known && (m.open || !isLet) {
 			return found
 		} else if !known {
 			return []field{{name: ref.name, expr: invalid()}}
@@ -220,8 +224,8 @@ func (m *mapper) explode(entry job.Column) {
 		m.c.mistakes.Addf(entry.Name.Pos, "%s is also a let, which nothing could use once explode takes its name; rename one of them", diag.Quote(name))
 		m.known[name] = invalid()
 	}
-	if m.isLet(name) || slices.ContainsFunc(m.fields, named(name)) {
-		m.replaced = append(m.replaced, name)
+	if m.isLet(name) || slices.ContainsFunc(m.fields, named(name)) || typecheck.Mentions(entry.Expr.Text, name) {
+		m.replaced[name] = "explode"
 	}
 	m.fields = replaceOrAppend(m.fields, element)
 	delete(m.lets, name)

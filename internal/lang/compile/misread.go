@@ -18,15 +18,23 @@ type watched struct {
 
 func (w *watched) find(ref reference) []field {
 	found := w.namespace.find(ref)
-	w.found = append(w.found, found...)
+	for _, f := range found {
+		if ref.qualifier == "" {
+			f.usedAs = ref.name
+		}
+		w.found = append(w.found, f)
+	}
 	return found
 }
 
-// redefined returns the first of the used columns whose name an entry gives to an expression.
+// redefined returns the first of the used columns whose name an entry gives to an expression, under that name.
 func redefined(used []field, entries []job.Column) (field, bool) {
 	for _, f := range used {
-		if !f.qualified && slices.ContainsFunc(entries, func(entry job.Column) bool { return entry.Expr != nil && entry.Name.Text == f.name }) {
-			return f, true
+		for _, entry := range entries {
+			if name := entry.Name.Text; entry.Expr != nil && (name == f.usedAs || name == f.name && !f.qualified) {
+				f.name = name
+				return f, true
+			}
 		}
 	}
 	return field{}, false
@@ -34,7 +42,7 @@ func redefined(used []field, entries []job.Column) (field, bool) {
 
 // allAmong reports whether each of the used columns has a namesake among fields.
 func allAmong(used, fields []field) bool {
-	names := namesOf(fields)
+	names := slices.Concat(namesOf(fields), collect(namesOf(visible(fields)), plainSpelling))
 	return !slices.ContainsFunc(used, func(f field) bool { return !slices.Contains(names, f.name) })
 }
 
@@ -51,13 +59,9 @@ func (c *compiler) runsLater(keys job.Keys, key, other, wayAsWritten, wayAsRun s
 
 // checkBeforeExplode refuses a key of a map that stands above explode and uses a column that explode replaces.
 func (m *mapper) checkBeforeExplode(key string, used []field) {
-	if !m.spec.Keys.Before(key, "explode") {
-		return
-	}
 	for _, f := range used {
-		if !f.qualified && slices.Contains(m.replaced, f.name) {
-			name := diag.Quote(f.name)
-			m.c.runsLater(m.spec.Keys, key, "explode", "for the whole of "+name+", give its elements another name", "for one element")
+		if taker := m.replaced[f.name]; !f.qualified && m.spec.Keys.Before(key, taker) {
+			m.c.runsLater(m.spec.Keys, key, taker, "for the whole of "+diag.Quote(f.name)+", give its elements another name", "for one element")
 			return
 		}
 	}
@@ -68,8 +72,8 @@ func (c *compiler) checkLateWhere(spec *job.Map, used []field, key string, entri
 	if !spec.Keys.Before(key, "where") {
 		return
 	}
-	for _, old := range used {
-		_, isRedefined := redefined([]field{old}, entries)
+	for _, f := range used {
+		old, isRedefined := redefined([]field{f}, entries)
 		at := slices.IndexFunc(results, named(old.name))
 		if !isRedefined || at < 0 {
 			continue

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/job"
+	"mrspec/internal/lang/typecheck"
 )
 
 // plainSpelling returns the name that a header also answers to: cost_eur for "Cost (EUR)".
@@ -36,6 +38,20 @@ func (r *rows) findLoosely(ref reference) []field {
 	return slices.DeleteFunc(slices.Clone(found), func(f field) bool {
 		return f.name != ref.name && slices.ContainsFunc(found, func(other field) bool { return other.tag == f.tag && other.name == ref.name })
 	})
+}
+
+// respellLets gives a let such as {cost_eur: float(cost_eur)} the name of the header that it uses, so that it replaces that column.
+func respellLets(m *job.Map, row *rows) *job.Map {
+	respelled := *m
+	respelled.Let = collect(m.Let, func(let job.Column) job.Column {
+		found := row.find(reference{name: let.Name.Text})
+		if len(found) == 1 && typecheck.Mentions(let.Expr.Text, let.Name.Text) &&
+			!slices.ContainsFunc(m.Let, func(other job.Column) bool { return other.Name.Text == found[0].name }) {
+			let.Name.Text = found[0].name
+		}
+		return let
+	})
+	return &respelled
 }
 
 // spelled returns f as an expression names it.

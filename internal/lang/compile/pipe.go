@@ -69,8 +69,8 @@ func (c *compiler) pipeFields(spec *job.Pipe) []plan.Field {
 	}
 	return collect(spec.Fields, func(f plan.Field) plan.Field {
 		for _, key := range f.Keys {
-			if !slices.Contains([]string{"type", "format", "zone"}, key) && (key != "at" || !spec.JSON) {
-				c.mistakes.Addf(f.Pos, "a pipe's field takes type, format and zone, and with format: jsonl also at, but not %s", diag.Quote(key))
+			if !slices.Contains([]string{"type", "format", "zone"}, key) && (key != "at" && key != "optional" || !spec.JSON) {
+				c.mistakes.Addf(f.Pos, "a pipe's field takes type, format and zone, and with format: jsonl also at and optional, but not %s", diag.Quote(key))
 			}
 		}
 		f = c.newField(f)

@@ -14,6 +14,8 @@ type field struct {
 	expr *plan.Expr
 	pos  diag.Pos // set if listed
 
+	usedAs string // the bare name by which a watched expression has found it
+
 	listed    bool // named in the part of the step being compiled
 	hidden    bool // not among the default columns
 	qualified bool // found as tag.name, and unless it is spare only so

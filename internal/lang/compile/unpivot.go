@@ -37,6 +37,9 @@ func (m *mapper) unpivot(spec *job.Unpivot) {
 		c.apply(&m.rows, "unpivot", &plan.Filter{Condition: isSet})
 	}
 	for _, f := range turned {
+		if f.name == name.name || f.name == value.name {
+			m.replaced[f.name] = "unpivot"
+		}
 		m.fields = slices.DeleteFunc(slices.Clone(m.fields), named(f.name))
 		delete(m.lets, f.name)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/plan"
 )
 
 // foreignNames lists what SQL, pandas, R and spreadsheets call things, in lower case and without underscores,
@@ -39,13 +40,16 @@ var foreignNames = [][2]string{
 	{"write timestamp(s, format)", "strptime todatetime totimestamp"},
 	{"write date(year, month, day)", "makedate"},
 	{"write a ** b", "pow power"},
-	{"write a % b", "mod"},
+	{"write a % b, which has the sign of a", "mod"},
 	{"write log(x)", "ln"},
+	{"write log(x) for the natural logarithm, or log10(x)", "log lg"},
+	{"write x * x for the square, or sqrt(x) for the root", "sqr square"},
 	{"write log(1 + x)", "log1p"},
 	{"write exp(x) - 1", "expm1"},
 	{"write ceil(x)", "ceiling"},
 	{"write int(x), which cuts toward zero", "trunc"},
 	{"write atan2(x, 1)", "atan arctan"},
+	{"write atan2(y, x), with y first", "atan2"},
 	{"write greatest(low, least(x, high))", "clip clamp"},
 	{"write avg(x)", "mean average"},
 	{"write stddev(x), which is that of a sample", "std stdev sd stddevsamp"},
@@ -57,10 +61,11 @@ var foreignNames = [][2]string{
 	{"write slope(y, x)", "regrslope"},
 	{"write intercept(y, x)", "regrintercept"},
 	{"write quantile(x, fraction), with a fraction such as 0.95", "percentile percentilecont quantilecont percentileapprox approxpercentile approxquantile"},
+	{"write quantile(x, fraction), with 0.25 for the first quartile; or ntile(n) under window, for each row's group", "quartile quintile decile qcut"},
 	{"write countDistinct(x)", "nunique ndistinct distinctcount approxcountdistinct"},
 	{"write maxBy(x, by)", "argmax idxmax"},
 	{"write minBy(x, by)", "argmin idxmin"},
-	{"write first(x)", "anyvalue firstvalue"},
+	{"write first(x), which skips nulls", "anyvalue firstvalue"},
 	{"write collect(x)", "arrayagg collectlist list"},
 	{"write collectDistinct(x)", "collectset unique"},
 	{`write join(collect(x), ",")`, "stringagg groupconcat listagg"},
@@ -72,29 +77,35 @@ var foreignNames = [][2]string{
 	{`write formatTime(t, format), with a format such as "%Y-%m-%d %H:%M:%S"`, "strftime dateformat tochar"},
 	{`write truncate(t, unit), with a unit such as "quarter" or "week"`, "datetrunc"},
 	{`write isoWeek(t) for its number, or truncate(t, "week") for its Monday`, "week weekofyear"},
-	{"write weekday(t), which counts from 1 for Monday", "dayofweek dow isodow"},
+	{"write weekday(t), which counts from 1 for Monday", "weekday dayofweek dow isodow"},
+	{"write monthsBetween(from, to), which takes the earlier time first and counts whole calendar months", "monthsbetween"},
 	{"write daysBetween(from, to), monthsBetween(from, to) or secondsBetween(from, to)", "datediff timestampdiff duration"},
 	{"write addDays(t, n) or addMonths(t, n)", "dateadd"},
 	{"write dates(from, to, unit), or for ints from..to", "daterange generateseries sequence"},
 }
 
-// advice ends the message about an unknown function. A near name is offered only if it is a slip
-// of the same word, since sinh is not sin, and log1p is not log.
+// advice ends the message about an unknown function.
 func (c checker) advice(name string) string {
-	names := c.scope.Functions.Names()
+	var own []string
 	if c.defined != nil {
-		names = append(c.defined.Names(), names...)
+		own = c.defined.Names()
 	}
-	plain := strings.ToLower(strings.ReplaceAll(name, "_", ""))
-	for _, known := range names {
-		if plain == strings.ToLower(strings.ReplaceAll(known, "_", "")) {
-			return fmt.Sprintf("; did you mean %s?", diag.Quote(known))
-		}
-	}
-	for _, entry := range foreignNames {
-		if strings.Contains(" "+entry[1]+" ", " "+plain+" ") {
+	return FunctionAdvice(name, own, c.scope.Functions.Names())
+}
+
+// FunctionAdvice ends a message about a name that is neither a job's own function nor a built-in one.
+// A near name is offered only if it is a slip of the same word, since sinh is not sin, and log1p is not log.
+func FunctionAdvice(name string, own, builtIn []string) string {
+	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+	respells := func(known string) bool { return plain(known) == plain(name) }
+	for _, entry := range foreignNames { // first, since LOG or months_between may not mean what ours does
+		if slices.ContainsFunc(strings.Fields(entry[1]), respells) && !slices.ContainsFunc(own, respells) {
 			return "; " + entry[0]
 		}
+	}
+	names := slices.Concat(own, builtIn)
+	if at := slices.IndexFunc(names, respells); at >= 0 {
+		return fmt.Sprintf("; did you mean %s?", diag.Quote(names[at]))
 	}
 	if meant, found := diag.Mistyped(name, names, len("floor")); found {
 		return fmt.Sprintf("; did you mean %s?", diag.Quote(meant))
@@ -104,18 +115,39 @@ func (c checker) advice(name string) string {
 
 // adviseQuotes adds to the mistakes about unknown columns that stand where a text would, as in region == West.
 func (c checker) adviseQuotes(operator string, n *ast.BinaryNode) {
-	if !slices.Contains([]string{"==", "!=", "in", "contains", "startsWith", "endsWith", "??"}, operator) || c.check(n.Left).Type != column.StringType {
+	if !slices.Contains([]string{"==", "!=", "<", "<=", ">", ">=", "in", "contains", "startsWith", "endsWith", "matches", "??"}, operator) {
 		return
 	}
-	words := []ast.Node{n.Right}
-	if list, ok := n.Right.(*ast.ArrayNode); ok {
-		words = list.Nodes
+	for _, sides := range [][2]ast.Node{{n.Left, n.Right}, {n.Right, n.Left}} {
+		// A name before a constant text is a column, misspelled.
+		if text := c.check(sides[0]); text.Type != column.StringType || text.Kind == plan.Literal {
+			continue
+		}
+		words := []ast.Node{sides[1]}
+		if list, ok := sides[1].(*ast.ArrayNode); ok {
+			words = list.Nodes
+		}
+		for _, word := range words {
+			c.offerQuotes(word)
+		}
 	}
-	for _, word := range words {
-		name, ok := word.(*ast.IdentifierNode)
-		for i, m := range *c.mistakes {
-			if ok && m.Pos == c.place(word) && strings.HasPrefix(m.Message, "unknown column") && !strings.Contains(m.Message, "nil") {
-				problem, choices, _ := strings.Cut(m.Message, "; ")
+}
+
+// adviseQuotedBranches does so for n > 3 ? big : small.
+func (c checker) adviseQuotedBranches(n *ast.ConditionalNode) {
+	for _, branches := range [][2]ast.Node{{n.Exp1, n.Exp2}, {n.Exp2, n.Exp1}} {
+		if other := c.check(branches[0]); other.Kind == plan.Invalid || other.Type == column.StringType {
+			c.offerQuotes(branches[1])
+		}
+	}
+}
+
+func (c checker) offerQuotes(word ast.Node) {
+	name, ok := word.(*ast.IdentifierNode)
+	for i, m := range *c.mistakes {
+		if ok && m.Pos == c.place(word) && strings.HasPrefix(m.Message, "unknown column") && !strings.HasSuffix(m.Message, " nil") {
+			problem, choices, _ := strings.Cut(m.Message, "; ")
+			if !strings.HasPrefix(choices, "if it is a text") {
 				(*c.mistakes)[i].Message = fmt.Sprintf("%s; if it is a text, write %s with its quotes; otherwise, %s", problem, diag.Quote(name.Value), choices)
 			}
 		}

@@ -2,6 +2,7 @@ package typecheck
 
 import (
 	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser/lexer"
 
 	"mrspec/internal/base/column"
@@ -27,6 +28,20 @@ func (c checker) let(n *ast.VariableDeclaratorNode) *plan.Expr {
 		return invalid()
 	}
 	return result
+}
+
+// Mentions reports whether an expression uses a bare name as a value.
+func Mentions(source, name string) bool {
+	tokens, _ := lexer.Lex(file.NewSource(source)) // Expression reports what cannot be read
+	for i, token := range tokens {
+		if !token.Is(lexer.Identifier, name) || i > 0 && tokens[i-1].Is(lexer.Operator, ".") {
+			continue
+		}
+		if next := tokens[i+1]; !next.Is(lexer.Bracket, "(") && !next.Is(lexer.Operator, ".") {
+			return true
+		}
+	}
+	return false
 }
 
 func (c checker) findLet(name string) *let {

@@ -75,7 +75,11 @@ func (c checker) conditional(n *ast.ConditionalNode) *plan.Expr {
 	if n.Cond == n.Exp1 {
 		return c.refuse(c.place(n), "a ?: b is not supported; write a ?? b for a default, or condition ? a : b")
 	}
-	return c.applyTo(n, scalar.Conditional, n.Cond, n.Exp1, n.Exp2)
+	result := c.applyTo(n, scalar.Conditional, n.Cond, n.Exp1, n.Exp2)
+	if result.Kind == plan.Invalid {
+		c.adviseQuotedBranches(n)
+	}
+	return result
 }
 
 func (c checker) slice(n *ast.SliceNode) *plan.Expr {

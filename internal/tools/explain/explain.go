@@ -54,23 +54,29 @@ func describe(compiled *plan.Plan, run *physical.Plan) []part {
 		}
 	}
 	for _, t := range compiled.Steps {
-		p := part{kind: stepKind, name: t.Name, unused: used[t.Name] == nil}
-		for _, name := range t.From {
-			if !slices.Contains(p.from, name) {
-				p.from = append(p.from, name)
-			}
-		}
+		p := stepPart(t)
+		p.unused = used[t.Name] == nil
 		if p.unused {
 			p.stages = []stage{{name: "columns", what: typed(t.Columns)}}
 		} else {
 			p.stages = slices.Concat(stepStages(run, used[t.Name]), skippedSorts(t.Name, all, nodes), columnStages(used[t.Name], "not computed"))
 		}
-		parts = append(parts, p)
+		parts = append(append(parts, p), loopParts(run, t.Name, all)...)
 	}
 	for _, o := range compiled.Outputs {
 		parts = append(parts, part{kind: outputKind, name: o.Name, from: []string{o.Table.Name}, stages: outputStages(o)})
 	}
 	return parts
+}
+
+func stepPart(t *plan.Table) part {
+	p := part{kind: stepKind, name: t.Name}
+	for _, name := range t.From {
+		if !slices.Contains(p.from, name) {
+			p.from = append(p.from, name)
+		}
+	}
+	return p
 }
 
 // usedTables returns the optimized tables that an output or an assert depends on, by name.

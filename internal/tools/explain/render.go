@@ -18,7 +18,7 @@ const unusedNote = "not used: no output or assert needs it"
 func Text(compiled *plan.Plan) string {
 	var paragraphs []string
 	run := planRun(compiled)
-	for _, p := range append(describe(compiled, run), part{kind: pipelinesKind, stages: pipelineStages(run)}) {
+	for _, p := range append(describe(compiled, run), pipelineParts(run)...) {
 		var out strings.Builder
 		out.WriteString(diag.Escape(p.title()))
 		if len(p.from) > 0 {

@@ -20,8 +20,12 @@ func stepStages(p *physical.Plan, t *plan.Table) (stages []stage) {
 			return
 		}
 		seen[node] = true
-		for _, input := range node.Inputs {
-			visit(input)
+		if _, loops := node.Op.(*plan.Loop); loops { // its steps name what else it reads
+			stages = append(stages, stage{name: "start", what: t.From[0]})
+		} else {
+			for _, input := range node.Inputs {
+				visit(input)
+			}
 		}
 		if what := describeNode(node); what != "" {
 			stages = append(stages, stage{node.Stage, what, how(p, node)})

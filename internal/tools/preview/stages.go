@@ -29,10 +29,13 @@ type stage struct {
 func (v *previewer) stages(ctx context.Context, p *plan.Plan, tables []*plan.Table) *Preview {
 	preview, listed := &Preview{}, map[*plan.Node]bool{}
 	for _, step := range p.Steps {
-		nodes := plan.Walk(step.Node)
+		nodes := slices.DeleteFunc(plan.Walk(step.Node), isLoopInput)
 		own := slices.DeleteFunc(slices.Clone(nodes), func(n *plan.Node) bool { return n.Step != step.Name })
 		read := slices.DeleteFunc(nodes, func(n *plan.Node) bool { return n.Step == step.Name || listed[n] })
 		for _, node := range slices.Concat(read, own) {
+			if loop, ok := node.Op.(*plan.Loop); ok && node.Step == step.Name {
+				preview.stages = append(preview.stages, v.firstRound(ctx, node, loop, tables)...)
+			}
 			r := v.result(ctx, node)
 			listed[node], preview.Unreadable = true, preview.Unreadable || r.failure != nil && len(node.Inputs) == 0
 			switch {
@@ -46,11 +49,41 @@ func (v *previewer) stages(ctx context.Context, p *plan.Plan, tables []*plan.Tab
 	return preview
 }
 
+func isLoopInput(node *plan.Node) bool {
+	_, is := node.Op.(*plan.LoopInput)
+	return is
+}
+
+// firstRound lists the stages of a loop's steps, on the rows that the loop starts with.
+func (v *previewer) firstRound(ctx context.Context, node *plan.Node, loop *plan.Loop, tables []*plan.Table) []stage {
+	for _, inner := range plan.Walk(loop.Body.Roots()...) {
+		if in, ok := inner.Op.(*plan.LoopInput); ok {
+			source, r := node.Inputs[in.Number], v.result(ctx, node.Inputs[in.Number])
+			var given plan.Columns
+			for _, place := range in.Columns.Indexes(inner.Columns) {
+				given = append(given, loop.Given[in.Number][place])
+			}
+			v.results[inner] = rows{Batch: pick(r.Batch, source, given), whole: r.whole}
+		}
+	}
+	body := &plan.Plan{}
+	for _, step := range loop.Body.Steps {
+		computed := *step
+		computed.Columns = slices.DeleteFunc(slices.Clone(step.Columns), func(c plan.Column) bool { return step.Node.Columns.Index(c.ID) < 0 })
+		body.Steps = append(body.Steps, &computed)
+	}
+	stages := v.stages(ctx, body, slices.Concat(tables, body.Steps)).stages
+	for i := range stages {
+		stages[i].title = "round 1 of " + stages[i].title
+	}
+	return stages
+}
+
 // endsStage reports whether a node means something to the user: one of a step's own that completes a stage, or one that they read.
 func endsStage(node *plan.Node, own []*plan.Node) bool {
 	reader := slices.IndexFunc(own, func(n *plan.Node) bool { return slices.Contains(n.Inputs, node) })
 	if reader < 0 || node.Step != own[reader].Step {
-		return reader >= 0
+		return reader >= 0 && (own[reader].Stage != "loop" || len(node.Inputs) == 0) // the loop's steps show what it keeps for them
 	}
 	_, computes := node.Op.(*plan.Compute)
 	return own[reader].Stage != node.Stage && (!computes || node.Stage != "order")
@@ -110,12 +143,17 @@ func shownColumns(node *plan.Node, step *plan.Table, inputs, tables []*plan.Tabl
 }
 
 func (p *Preview) add(title string, node *plan.Node, columns plan.Columns, r rows) {
-	picked := &column.Batch{Len: r.Len}
-	for _, c := range columns {
-		picked.Columns = append(picked.Columns, r.Columns[node.Columns.Index(c.ID)])
-	}
-	r.Batch = picked
+	r.Batch = pick(r.Batch, node, columns)
 	p.stages = append(p.stages, stage{title, columns.Names(), r})
+}
+
+// pick returns some columns of a node's rows.
+func pick(b *column.Batch, node *plan.Node, columns plan.Columns) *column.Batch {
+	picked := &column.Batch{Len: b.Len}
+	for _, c := range columns {
+		picked.Columns = append(picked.Columns, b.Columns[node.Columns.Index(c.ID)])
+	}
+	return picked
 }
 
 // Append appends the first rows of each stage, as text for people.
