@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/builtins"
+	"mrspec/internal/base/advice"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/lang/typecheck"
 )
 
 func newFunctionsCommand() *cobra.Command {
@@ -72,7 +72,7 @@ func chooseFunctions(names []string) ([]builtins.Function, error) {
 		if i := slices.Index(known, name); i >= 0 {
 			chosen = append(chosen, all[i])
 		} else {
-			mistakes.Addf(diag.Pos{}, "unknown function %s%s", diag.Quote(name), typecheck.FunctionAdvice(name, nil, known))
+			mistakes.Addf(diag.Pos{}, "unknown function %s%s", diag.Quote(name), advice.Function(name, nil, known))
 		}
 	}
 	return chosen, mistakes.Err()

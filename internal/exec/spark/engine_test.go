@@ -57,7 +57,7 @@ func TestStandInGivesTheLocalOutcome(t *testing.T) {
 		"an expression":       {good, "steps: {all: {map: {from: sales, value: {x: 1 / (id % 1500)}}}}\n" + toOld, "error", "sales.csv:2001: "},
 		"an assert":           {good, "steps: {all: {map: {from: sales}, sort: id desc, assert: [id % 1000 != 1]}}\n" + toOld, "error", "id: 2001"},
 		"two matches":         {good, "steps: {all: {map: {from: shops, lookup: {s: {from: sales, key: {shop: shop}}}, value: {id: s.id}}}}", "error", "several rows"},
-		"checks":              {good, "steps: {all: {map: {from: sales}, assert: [{unique: amount}, {references: {from: shops, key: shop}}]}}", "error", "shop references shops(shop) does not hold for 2077 rows"},
+		"checks":              {good, "steps: {all: {map: {from: sales}, assert: [{unique: amount}, {references: {from: shops, key: shop}}]}}", "error", "shop references shops(shop) does not hold for 2,077 rows"},
 		"a failing program":   {good, "steps: {all: {map: {from: sales, value: id}, pipe: {run: [sh, -c, 'echo gave up >&2; exit 3']}}}\n" + toOld, "error", "gave up"},
 		"a second output":     {good, copied + "outputs: {a: {path: out/old.csv}, b: {path: out/b.txt}}", "error", "newline"},
 	} {
