@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,9 @@ func newLSPCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// Each keystroke compiles a job on a heap of a few megabytes, which would be collected several times for it.
+			debug.SetGCPercent(1000)
+			debug.SetMemoryLimit(256 << 20)
 			return lsp.Serve(command.Context(), os.Stdin, os.Stdout, options.Params)
 		},
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -201,14 +202,16 @@ inputs:
   a: {path: "s3://bucket/a.csv"}
   b: {path: "s3://bucket/b.parquet", fields: {n: float}}
   c: {path: "-", format: csv}
+  d: {database: "postgres://`+server.Listener.Addr().String()+`/shop", table: t}
+  e: {database: new.db, table: t, fields: {n: int}}
 steps:
   s: {map: {from: b, where: m > 0}}
-  t: {map: {from: b}, pipe: {run: [touch, started], fields: {n: int}}}
+  t: {map: {from: e}, pipe: {run: [touch, started], fields: {n: int}}}
 outputs:
   s: {path: out/s.csv}
-  t: {path: out/t.csv}
+  t: {database: out.db, table: t}
 `)
-	if text := listed(got); len(got) != 3 || strings.Count(text, "opens no connection") != 2 || !strings.Contains(text, `unknown column "m"`) {
+	if text := listed(got); len(got) != 4 || strings.Count(text, "opens no connection") != 3 || !strings.Contains(text, `unknown column "m"`) {
 		t.Errorf("got\n%s", text)
 	}
 	if written, _ := os.ReadDir(c.dir); connections.Load() > 0 || len(written) > 0 {
@@ -254,6 +257,7 @@ func TestUnknownRequestsAreRefused(t *testing.T) {
 
 // BenchmarkHundredSteps times the answers to a keystroke in the last of 100 steps.
 func BenchmarkHundredSteps(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // as the command has it
 	text := start
 	for i := range 99 {
 		text += fmt.Sprintf("  s%d:\n    map:\n      where: units > %[1]d && clean(store) != \"x\"\n      key: store\n    reduce:\n      aggregate:\n        units: sum(units * 2)\n        n: count()\n", i)

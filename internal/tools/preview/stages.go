@@ -25,7 +25,7 @@ type stage struct {
 	rows
 }
 
-// stages lists the stages of the plan's steps, each after what it reads, and any other node that failed.
+// stages lists the stages of the plan's steps, each after what it reads, and any other node that failed or skipped rows.
 func (v *previewer) stages(ctx context.Context, p *plan.Plan, tables []*plan.Table) *Preview {
 	preview, listed := &Preview{}, map[*plan.Node]bool{}
 	for _, step := range p.Steps {
@@ -41,7 +41,7 @@ func (v *previewer) stages(ctx context.Context, p *plan.Plan, tables []*plan.Tab
 			switch {
 			case node == step.Node && node.Step == step.Name:
 				preview.add(title(node, own)+", the result", node, step.Columns, r)
-			case r.failure != nil || endsStage(node, own):
+			case r.failure != nil || len(r.skipped) > 0 || endsStage(node, own):
 				preview.add(title(node, own), node, shownColumns(node, step, p.Inputs, tables), r)
 			}
 		}

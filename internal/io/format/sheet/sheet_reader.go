@@ -209,7 +209,7 @@ func (s *sheetReader) appendRow(r *decode.Rows, row Row) (size int, err error) {
 			r.Cells[i].AppendNull()
 			fault := decode.CellFault(len(r.Lines), s.src.Fields[i], s.text, err)
 			if c.Kind == Uncomputed { // there is no text to show
-				fault.Reason = err.Error()
+				fault.Reason, fault.Cell = err.Error(), ""
 			}
 			r.Faults = append(r.Faults, fault)
 		}
