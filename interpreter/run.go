@@ -17,6 +17,10 @@ type RunOptions struct {
 	TempDir   string    // where to spill; default the system's
 	SplitSize int64     // bytes of an input that a worker takes at a time; default 4 MiB
 
+	Cache     string // a folder that keeps work for the next run; default the job's cache
+	NoCache   bool   // uses none, even if the job names one
+	CacheSize int64  // the most bytes that it holds; default 10 GiB
+
 	// TrashPeriod is how long replaced outputs are kept; if negative, not at all.
 	// The default is $MRSPEC_TRASH_PERIOD, or else 24 hours.
 	TrashPeriod time.Duration
@@ -29,6 +33,7 @@ type RunOptions struct {
 func (o RunOptions) forRunner() runner.Options {
 	return runner.Options{
 		Resources: runner.Resources{Workers: o.Workers, Memory: o.Memory, SplitSize: o.SplitSize, TempDir: o.TempDir},
+		Cache:     runner.CacheOptions{Folder: o.Cache, Off: o.NoCache, Size: o.CacheSize},
 		Stdout:    o.Stdout, TrashPeriod: o.TrashPeriod, History: o.History, Report: o.Report, Notify: o.Notify,
 	}
 }

@@ -27,6 +27,8 @@ var documentShape = object[document]{what: "a job", required: []string{"version"
 	field("description", anyText, func(d *document) *string { return &d.Description }, "What the job is for."),
 	field("zone", zoneName, func(d *document) *string { return &d.Zone },
 		"The time zone for reading timestamps, for calendar functions and for printing: a name such as Europe/Oslo, or an offset. Default UTC."),
+	field("cache", path, func(d *document) *plan.Path { return &d.Cache },
+		"A folder in which runs keep their work, so that the next does only what has changed. Results are the same without it."),
 	field("include", list(name), func(d *document) *[]job.Name { return &d.includes },
 		"Other job files, whose params, inputs, functions and steps this one can use."),
 	field("params", params, func(d *document) *[]*job.Param { return &d.Params },

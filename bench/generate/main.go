@@ -32,6 +32,7 @@ var generators = map[string]generator{
 	"orders.csv.gz": orders,
 	"wide.csv":      wide,
 	"visits.csv":    visits,
+	"shops.csv":     shops,
 }
 
 func main() {
@@ -40,9 +41,13 @@ func main() {
 	flag.Parse()
 	for _, name := range flag.Args() {
 		var err error
-		if path := filepath.Join(*dir, name); name == "small" {
+		path := filepath.Join(*dir, name)
+		switch name {
+		case "small":
 			err = smallFiles(path, *scale)
-		} else {
+		case "logs":
+			err = dailyLogs(path, *scale)
+		default:
 			err = write(path, generators[name], *scale)
 		}
 		if err != nil {

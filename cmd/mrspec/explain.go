@@ -6,11 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/tools/explain"
+	"mrspec/internal/tools/runner"
 	"mrspec/interpreter"
 )
 
 func newExplainCommand() *cobra.Command {
 	var flags jobFlags
+	var cache cacheFlags
 	var format string
 	command := &cobra.Command{
 		Use:     "explain JOB",
@@ -25,13 +28,25 @@ func newExplainCommand() *cobra.Command {
 				return diag.Errorf(diag.Pos{}, "--format must be text or mermaid, not %s", diag.Quote(format))
 			}
 			p, err := flags.compile(command.Context(), args[0], 0)
-			if err == nil {
-				_, err = fmt.Print(render(p))
+			if err != nil {
+				return err
 			}
+			text := render(p)
+			if format == "text" {
+				forecast, err := forTools(p).Forecast(command.Context(), runner.CacheOptions{Folder: cache.folder, Off: cache.off})
+				if err != nil {
+					return err
+				}
+				if forecast != nil {
+					text += explain.Reuse(forecast)
+				}
+			}
+			_, err = fmt.Print(text)
 			return err
 		},
 	}
 	flags.register(command)
+	cache.register(command)
 	command.Flags().StringVar(&format, "format", "text", "the `format`: text, or mermaid for a diagram")
 	return command
 }

@@ -93,6 +93,7 @@ func showRun(r *history.Run) error {
 	for _, path := range r.Outputs {
 		fact("output", path)
 	}
+	fact("cache", r.Cache)
 	fact("spilled", humanize.IBytes(uint64(r.SpilledBytes)))
 	if r.Abridged {
 		fact("note", "long texts and lists were cut short")
@@ -111,7 +112,9 @@ func showRun(r *history.Run) error {
 	fmt.Println()
 	err := inputs.print(os.Stdout)
 	fmt.Println()
-	return cmp.Or(err, stepListing(r).print(os.Stdout))
+	err = cmp.Or(err, stepListing(r).print(os.Stdout))
+	fmt.Print(reuseLines(r))
+	return err
 }
 
 func stepListing(r *history.Run) *listing {

@@ -30,7 +30,7 @@ func main() { os.Exit(execute(os.Args[1:])) }
 
 func execute(args []string) int {
 	// The handlers stay until the process exits, or a late signal would make a finished run look killed.
-	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, _ := signal.NotifyContext(context.Background(), endingSignals()...)
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not kill the run before it has cleaned up
 	ctx = runner.WithHost(ctx, runner.Host{Exits: true})
 
@@ -38,7 +38,6 @@ func execute(args []string) int {
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
-	var mistakes diag.List
 	switch {
 	case err == nil || runner.IsClosedPipe(err):
 		return 0
@@ -48,6 +47,23 @@ func execute(args []string) int {
 	case !understood:
 		fmt.Fprintf(os.Stderr, "mrspec: %s\nSee %s --help.\n", printable(err.Error()), command.CommandPath())
 		return exitMistake
+	default:
+		return printFailure(err)
+	}
+}
+
+// endingSignals leaves SIGHUP alone under nohup, which has it ignored.
+func endingSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+}
+
+// printFailure returns the exit status that goes with err.
+func printFailure(err error) int {
+	var mistakes diag.List
+	switch {
 	case errors.As(err, &mistakes):
 		fmt.Fprintln(os.Stderr, printable(err.Error()))
 		return exitMistake
@@ -94,6 +110,7 @@ func newRoot() *cobra.Command {
 		newVersionCommand(),
 		newHistoryCommand(),
 		newTrashCommand(),
+		newCacheCommand(),
 	)
 	makeInterruptible(root)
 	addCompletion(root)

@@ -118,7 +118,7 @@ func (s screen) Write(p []byte) (int, error) {
 func printSummary(r *history.Run) {
 	var read int64
 	for _, in := range r.Inputs {
-		read += in.Bytes
+		read += in.Bytes - in.ReusedBytes
 	}
 	line := "Done in " + timeTaken(r)
 	if read > 0 {
@@ -132,5 +132,6 @@ func printSummary(r *history.Run) {
 	}
 	fmt.Fprintln(os.Stderr)
 	_ = stepListing(r).print(os.Stderr) // there is nowhere to report that
+	fmt.Fprint(os.Stderr, reuseLines(r))
 	fmt.Fprintln(os.Stderr, line)
 }

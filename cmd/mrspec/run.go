@@ -18,6 +18,9 @@ type runFlags struct {
 	job                 jobFlags
 	resources           resourceFlags
 	cluster             clusterFlags
+	cache               cacheFlags
+	cacheSize           byteSize
+	watch               bool
 	outputs             []string
 	format, step        string
 	quiet               bool
@@ -33,14 +36,23 @@ func newRunCommand() *cobra.Command {
 		Short: "Run a job; - reads it from standard input",
 		Example: `  mrspec run job.yaml
   mrspec run job.yaml -D month=2024-03 -i calls='bills/*.xls' -o totals.csv
-  mrspec run job.yaml --step large_orders`,
+  mrspec run job.yaml --step large_orders
+  mrspec run job.yaml --cache .cache --watch`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if f.watch {
+				return f.runOnChanges(command.Context(), args[0])
+			}
+			return f.run(command.Context(), args[0])
+		},
 	}
 	f.job.register(command)
 	f.resources.register(command)
 	f.cluster.register(command)
+	f.cache.register(command)
 	flags := command.Flags()
+	flags.Var(&f.cacheSize, "cache-size", "the most that the cache holds (default 10GiB)")
+	flags.BoolVar(&f.watch, "watch", false, "run again whenever the job or an input changes, until Ctrl-C")
 	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write an output elsewhere, as `[output=]PATH`")
 	flags.StringVar(&f.format, "format", "", "the `format` of standard output and of -o")
 	flags.StringVar(&f.step, "step", "", "print this `step` in full, and write no output")
@@ -66,6 +78,7 @@ func (f *runFlags) run(ctx context.Context, path string) error {
 	var bar progressBar
 	options := interpreter.RunOptions{
 		Workers: resources.Workers, Memory: resources.Memory, SplitSize: resources.SplitSize, TempDir: resources.TempDir,
+		Cache: f.cache.folder, NoCache: f.cache.off, CacheSize: int64(f.cacheSize),
 		TrashPeriod: period, History: true, Report: f.report, Notify: bar.notify,
 	}
 	host := runner.Host{

@@ -105,6 +105,7 @@ type Plan struct {
 	LastID  ColumnID
 
 	JobFiles []string // the job file and those that it includes, which no output may replace
+	Cache    Path     // the folder that the job names for keeping work, if any
 }
 
 // NewColumn returns a column with an unused ID.

@@ -43,8 +43,12 @@ func (r *Run[S]) verify(a *physical.Assertion, t *table[S]) error {
 			return err
 		}
 	}
-	if t.rows < a.Op.MinRows {
-		fails(fmt.Sprint("min_rows: ", a.Op.MinRows), ": the step has "+prose.Count(t.rows, "row"))
+	rows := t.rows
+	if r.keeping != nil { // which may store only the rows that fail
+		rows = r.rowsOf(a.Node)
+	}
+	if rows < a.Op.MinRows {
+		fails(fmt.Sprint("min_rows: ", a.Op.MinRows), ": the step has "+prose.Count(rows, "row"))
 	}
 	if len(lines) == 0 {
 		return nil

@@ -10,6 +10,9 @@ import (
 // inputCounts returns the rows of the inputs, for reports. It gives no count that could differ between two runs.
 func (r *Run[S]) inputCounts() []format.InputCount {
 	whole := readWhole(r.plan.Logical)
+	if r.keeping != nil {
+		whole = r.keeping.whole
+	}
 	var counts []format.InputCount
 	for _, in := range r.Stats().Inputs {
 		t := r.plan.Logical.Inputs[slices.IndexFunc(r.plan.Logical.Inputs, func(t *plan.Table) bool { return t.Name == in.Name })]

@@ -79,6 +79,7 @@ type Run[S any] struct {
 	plain     bool                           // see bePlain
 	rows      map[*plan.Node][]*atomic.Int64 // one for each time that the node was opened
 	taken     map[*plan.Node]*taken
+	keeping   *keeping // nil without a cache
 
 	reordered bool // some method has taken rows in another order than the language's
 }
@@ -95,11 +96,15 @@ func New[S any](ctx context.Context, p *plan.Plan, options Options, budget *memo
 }
 
 // WriteOutputs runs the plan. The outputs appear only if all of it succeeds.
-func (r *Run[S]) WriteOutputs() error {
+func (r *Run[S]) WriteOutputs() (failure error) {
 	defer r.closeInputs() //nolint:errcheck // only a run that has failed already has open files by then
 	files, rejecting, err := r.openInputs()
 	if err != nil {
 		return err
+	}
+	if r.options.Cache != nil {
+		r.planKeeping()
+		defer func() { r.addResults(failure != nil) }()
 	}
 	all := slices.Clone(r.plan.Logical.Outputs)
 	for _, in := range rejecting {

@@ -27,6 +27,9 @@ type Input struct {
 	rereadable bool
 	opened     []input.Source
 	passes     int
+
+	keepsRejects bool
+	rejected     []byte // see NoteRejects
 }
 
 func (r *Run[S]) newInput(scan *physical.Scan) (*Input, error) {

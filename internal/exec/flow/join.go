@@ -17,6 +17,9 @@ func (r *Run[S]) join(choice *physical.JoinChoice, pending sifting) (*Stream[S],
 		s, err := r.joinUnchanging(choice, stays)
 		return sifted(s, err, pending)
 	}
+	if side, hash := r.probing(choice); hash != nil {
+		return r.joinOnRoute(choice, side, hash, pending)
+	}
 	if choice.Keyless || !r.crosses(node) {
 		sides, err := r.openAll(choice.Sides[:])
 		if err != nil {

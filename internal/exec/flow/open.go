@@ -27,7 +27,7 @@ func (r *Run[S]) openSifted(p *physical.Pipeline, pending sifting) (*Stream[S], 
 	for _, op := range operators {
 		if op.Kind == physical.Count || op.Kind == physical.Tally {
 			op.Counter, s.dropped = cmp.Or(s.dropped, new(atomic.Int64)), nil
-			r.rows[op.Node] = append(r.rows[op.Node], op.Counter)
+			r.count(op.Node, op.Counter)
 		}
 		s.then(op)
 	}
@@ -50,7 +50,10 @@ func (r *Run[S]) openAll(pipelines []*physical.Pipeline) ([]*Stream[S], error) {
 func (r *Run[S]) openSource(source physical.Source, pending sifting) (*Stream[S], error) {
 	switch source := source.(type) {
 	case *physical.Scan:
-		return r.scan(r.inputs[source.Node], pending)
+		s, err := r.scan(r.inputs[source.Node], pending)
+		return r.notePass(source.Node, s, err)
+	case *physical.Kept:
+		return r.openKept(source, pending)
 	case *physical.RereadChoice:
 		if r.inputs[source.Scan.Node].rereadable {
 			return r.openSifted(source.Stored.Rows, pending)
@@ -83,7 +86,7 @@ func (r *Run[S]) openWhole(source physical.Source) (*Stream[S], error) {
 		if err != nil {
 			return nil, err
 		}
-		if source.Holding != nil && r.valuesFit(source.Holding.Node) {
+		if !r.keepsStates(source.Exchange, inputs) && source.Holding != nil && r.valuesFit(source.Holding.Node) {
 			return r.exchange(source.Holding, inputs)
 		}
 		return r.exchange(source.Exchange, inputs)

@@ -9,6 +9,7 @@ import (
 	"mrspec/internal/exec/spill"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/output"
+	"mrspec/internal/io/storage/cache"
 	"mrspec/internal/plan/physical"
 )
 
@@ -23,6 +24,8 @@ type Options struct {
 	Sift      Sift
 	Output    output.Options
 	Progress  *Progress
+	// Cache, if set, keeps the work of WriteOutputs for later runs. The engine must be a Keeper.
+	Cache *cache.Cache
 	// Skipped, if set, is told by ReadOutput of each input that skipped bad rows.
 	Skipped func(input string, bad BadRows)
 }

@@ -74,7 +74,7 @@ func (r *Run[S]) passBack(op physical.Operator, after sifting) (before sifting, 
 	}
 	switch logical := op.Node.Op.(type) {
 	case *plan.Filter:
-		if r.options.Sift == SiftNever {
+		if r.options.Sift == SiftNever || r.keeping != nil && r.keeping.Failing[op.Node] {
 			break
 		}
 		var whole bool

@@ -28,13 +28,15 @@ type InputStats struct {
 	Bytes    int64
 	Rows     int64
 	Skipped  int64
-	FirstBad error // of the skipped rows
+	FirstBad error      // of the skipped rows
+	Reuse    *FileReuse // nil without a cache
 }
 
 // StepStats describes one step that ran. Rows that a later limit made needless may be missing.
 type StepStats struct {
 	Name            string
 	RowsIn, RowsOut int64
+	Reuse           *ResultReuse // nil without a cache
 }
 
 // OperationStats describes one join, lookup, aggregate or sort that began.
@@ -76,8 +78,14 @@ func (r *Run[S]) operations() []OperationStats {
 	return operations
 }
 
+// count adds the counter of one pass over a node's rows.
+func (r *Run[S]) count(node *plan.Node, rows *atomic.Int64) {
+	node = r.original(node)
+	r.rows[node] = append(r.rows[node], rows)
+}
+
 func (r *Run[S]) rowsOf(node *plan.Node) (rows int64) {
-	for _, pass := range r.rows[node] {
+	for _, pass := range r.rows[r.original(node)] {
 		rows = max(rows, pass.Load())
 	}
 	return rows
@@ -87,7 +95,7 @@ func (r *Run[S]) rowsOf(node *plan.Node) (rows int64) {
 func (r *Run[S]) Stats() *Stats {
 	stats := &Stats{Operations: r.operations()}
 	for _, t := range r.plan.Logical.Inputs {
-		counts := InputStats{Name: t.Name, Rows: r.rowsOf(t.Node)}
+		counts := InputStats{Name: t.Name, Rows: r.rowsOf(t.Node), Reuse: r.fileReuse(t.Node)}
 		if in := r.inputs[t.Node]; in != nil {
 			counts.Files, counts.Bytes, counts.Skipped = in.Files.Len(), in.Size, in.Skipped
 			for _, path := range in.Input.Paths {
@@ -103,7 +111,7 @@ func (r *Run[S]) Stats() *Stats {
 		stats.Inputs = append(stats.Inputs, counts)
 	}
 	for _, t := range r.plan.Logical.Steps {
-		stats.Steps = append(stats.Steps, StepStats{t.Name, r.rowsInto(t.Name, t.Node), r.rowsOf(t.Node)})
+		stats.Steps = append(stats.Steps, StepStats{t.Name, r.rowsInto(t.Name, t.Node), r.rowsOf(t.Node), r.resultReuse(t)})
 	}
 	return stats
 }

@@ -35,6 +35,8 @@ type Stream[S any] struct {
 type Segment[S any] struct {
 	Source    S
 	Operators []Operator
+
+	pass *pass // set if the source is a scan, in a run with a cache
 }
 
 // NewStream returns the rows of sources, which hold about size bytes until release is called.
@@ -56,6 +58,9 @@ func (s *Stream[S]) Close() {
 	}
 	s.releases = nil
 }
+
+// OnClose adds to what Close does.
+func (s *Stream[S]) OnClose(do func()) { s.releases = append(s.releases, do) }
 
 func (s *Stream[S]) then(op Operator) *Stream[S] {
 	s.whole = nil

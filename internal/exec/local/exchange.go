@@ -45,7 +45,9 @@ func (e *engine) Exchange(x *physical.Exchange, clock *atomic.Int64, inputs ...*
 func (e *engine) mapInto(runs *shuffle.Shuffle, exchange operator.Exchange, input int, s *stream, clock *atomic.Int64) error {
 	return e.drain(s, func(w *worker) sink {
 		sorter := runs.NewSorter()
-		mapper := operator.TimedMapper(clock, exchange.NewMapper(input, sorter, e.options.ForTask(e.space)))
+		mapper := exchange.NewMapper(input, sorter, e.options.ForTask(e.space))
+		states, _ := mapper.(operator.Resumer)
+		mapper = operator.TimedMapper(clock, mapper)
 		return sink{
 			add:       mapper.Add,
 			startTask: func() { sorter.StartTask(w.task) },
@@ -57,6 +59,7 @@ func (e *engine) mapInto(runs *shuffle.Shuffle, exchange operator.Exchange, inpu
 			},
 			finish:   mapper.Finish,
 			anyOrder: true,
+			states:   states,
 		}
 	})
 }

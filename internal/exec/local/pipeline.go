@@ -10,6 +10,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/exec/flow"
+	"mrspec/internal/exec/operator"
 )
 
 // sink is one worker's end of a pipeline. All but add may be nil.
@@ -21,6 +22,8 @@ type sink struct {
 	finish  func() error
 	// anyOrder says that a task need not wait for earlier ones, however many rows it has.
 	anyOrder bool
+	// states is set if the rows go to an aggregate.
+	states operator.Resumer
 }
 
 // pipeline is the shared state of the workers that drain one stream.

@@ -70,6 +70,7 @@ type skippedRows struct {
 
 // take gets packed bad rows in input order.
 func (s *skippedRows) take(packed []byte) (err error) {
+	s.in.NoteRejects(packed)
 	s.encoded = s.encoded[:0]
 	for len(packed) > 0 {
 		packed = column.Unpack(s.row, packed)

@@ -10,7 +10,9 @@ import (
 // aggregateMapper evaluates keys and arguments, and hands them to a combiner for each stream.
 type aggregateMapper struct {
 	*aggregation
-	sorter    *shuffle.Sorter
+	sorter    *shuffle.Sorter // nil in a Folder
+	task      func() int
+	options   Options
 	evaluate  column.Emit
 	combiners []*combiner
 	position  int64
@@ -23,11 +25,22 @@ type aggregateMapper struct {
 }
 
 func (a *aggregation) NewMapper(_ int, sorter *shuffle.Sorter, options Options) Mapper {
-	m := &aggregateMapper{aggregation: a, sorter: sorter}
+	m := a.newMapper(sorter.Task, options, func(s *stream, columns []*column.Vector, rows int) error {
+		return sorter.Add(&s.layout, columns, rows)
+	})
+	m.sorter = sorter
+	return m
+}
+
+// takeStates is where the partial states of a stream go.
+type takeStates func(s *stream, columns []*column.Vector, rows int) error
+
+func (a *aggregation) newMapper(task func() int, options Options, take takeStates) *aggregateMapper {
+	m := &aggregateMapper{aggregation: a, task: task, options: options}
 	m.evaluate = evaluating(a.node, a.exprs, m.combine)
 	for _, s := range a.streams {
 		if !s.raw {
-			m.combiners = append(m.combiners, newCombiner(s, sorter, options.Memory/max(len(a.streams)-1, 1), options.Combine))
+			m.combiners = append(m.combiners, newCombiner(s, take, options.Memory/max(len(a.streams)-1, 1), options.Combine))
 			continue
 		}
 		m.rawPlaces = append(m.rawPlaces, s.keys...)
@@ -50,7 +63,7 @@ func (m *aggregateMapper) combine(b *column.Batch, vectors []*column.Vector) err
 			return err
 		}
 	}
-	m.position = max(m.position, firstPosition(m.sorter.Task()))
+	m.position = max(m.position, firstPosition(m.task()))
 	for _, c := range m.combiners {
 		columns, rows := vectors, b.Len
 		if len(c.counted) > 0 {
@@ -90,18 +103,25 @@ func (m *aggregateMapper) EndTask() error {
 }
 
 func (m *aggregateMapper) Finish() error {
+	if err := m.flush(); err != nil {
+		return err
+	}
+	return m.sorter.Flush()
+}
+
+func (m *aggregateMapper) flush() error {
 	for _, c := range m.combiners {
 		if err := c.flush(); err != nil {
 			return err
 		}
 	}
-	return m.sorter.Flush()
+	return nil
 }
 
 // combiner folds the rows of equal keys into partial states for as long as memory lasts.
 type combiner struct {
 	*stream
-	sorter *shuffle.Sorter
+	take   takeStates
 	memory int
 	limit  int // for the size until the next flush
 	mode   Combine
@@ -120,8 +140,8 @@ type combiner struct {
 	stateColumns    [][]*column.Vector // each state's part of flushed
 }
 
-func newCombiner(s *stream, sorter *shuffle.Sorter, memory int, mode Combine) *combiner {
-	c := &combiner{stream: s, sorter: sorter, memory: memory, mode: mode, flushed: column.NewBatch(s.types)}
+func newCombiner(s *stream, take takeStates, memory int, mode Combine) *combiner {
+	c := &combiner{stream: s, take: take, memory: memory, mode: mode, flushed: column.NewBatch(s.types)}
 	if len(s.keys) > 0 {
 		c.table = hashtable.New(s.types[:len(s.keys)], memory/2)
 	}
@@ -135,7 +155,16 @@ func newCombiner(s *stream, sorter *shuffle.Sorter, memory int, mode Combine) *c
 }
 
 func (c *combiner) add(vectors []*column.Vector, rows int, position int64) error {
-	c.ids, c.keyed = column.Sized(c.ids, rows), pick(c.keyed, vectors, c.keys)
+	c.keyed = pick(c.keyed, vectors, c.keys)
+	return c.fold(c.keyed, rows, func(i int, state aggregate.Combiner) {
+		c.arg = pick(c.arg, vectors, c.args[i])
+		state.Add(c.ids, c.arg, position)
+	})
+}
+
+// fold puts the group of each key in c.ids, and has feed give each call's state the rows.
+func (c *combiner) fold(keys []*column.Vector, rows int, feed func(call int, state aggregate.Combiner)) error {
+	c.ids = column.Sized(c.ids, rows)
 	bypass := c.bypassRows > 0 || c.mode == CombineNever
 	switch {
 	case rows == 0:
@@ -149,20 +178,19 @@ func (c *combiner) add(vectors []*column.Vector, rows int, position int64) error
 		clear(c.ids)
 		c.groups = 1
 	default:
-		c.table.Insert(c.keyed, c.ids)
+		c.table.Insert(keys, c.ids)
 		c.groups = c.table.Len()
 	}
 	size := 0
 	for i, state := range c.states {
-		c.arg = pick(c.arg, vectors, c.args[i])
 		state.Grow(c.groups)
-		state.Add(c.ids, c.arg, position)
+		feed(i, state)
 		size += state.Size()
 	}
 	if bypass {
 		c.bypassRows -= rows
 		defer c.reset()
-		return c.send(c.keyed, 0, rows)
+		return c.send(keys, 0, rows)
 	}
 	c.rows += rows
 	if c.table == nil {
@@ -221,7 +249,7 @@ func (c *combiner) send(keys []*column.Vector, from, to int) error {
 		state.State(from, to, c.stateColumns[i])
 	}
 	c.out = append(append(c.out[:0], keys...), c.flushed.Columns[len(keys):]...)
-	return c.sorter.Add(&c.layout, c.out, to-from)
+	return c.take(c.stream, c.out, to-from)
 }
 
 func (c *combiner) reset() {

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"mrspec/internal/base/diag"
 	"mrspec/internal/base/memory"
 	"mrspec/internal/exec/key"
 	"mrspec/internal/io/storage/disk"
@@ -65,7 +64,7 @@ func (s *Store) PutAll(blocks []Block, data []byte, ends []int) ([]Block, error)
 		s.space.Spilled.Add(int64(len(data)))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot spill to disk: %s; make room, or choose another folder with --temp-dir", diag.Escape(err.Error()))
+		return nil, fmt.Errorf("cannot spill to disk: %w; make room, or choose another folder with --temp-dir", err)
 	}
 	start := 0
 	for _, end := range ends {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"mrspec/internal/io/storage"
+	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
 
@@ -12,7 +13,10 @@ func (c *compiler) lookAhead(ctx context.Context) {
 	if c.options.Given != nil {
 		return
 	}
-	var paths []plan.Path
+	storage.LookAhead(ctx, c.inputPaths())
+}
+
+func (c *compiler) inputPaths() (paths []plan.Path) {
 	mistakes := c.mistakes
 	for _, in := range c.job.Inputs {
 		given := c.options.Inputs[in.Name]
@@ -26,5 +30,17 @@ func (c *compiler) lookAhead(ctx context.Context) {
 		}
 	}
 	c.mistakes = mistakes // each input reports its own
-	storage.LookAhead(ctx, paths)
+	return paths
+}
+
+// Sources returns the paths and the databases of a job's inputs, as far as its mistakes let them be known. It opens nothing.
+func Sources(j *job.Job, options Options) (paths, databases []plan.Path) {
+	c := &compiler{job: j, options: options, plan: &plan.Plan{}, params: map[string]*plan.Expr{}}
+	c.bindParams()
+	for _, in := range j.Inputs {
+		if db, ok := c.settleDatabase(in.Database, options.Inputs[in.Name]...); ok && db != nil {
+			databases = append(databases, db.Address)
+		}
+	}
+	return c.inputPaths(), databases
 }

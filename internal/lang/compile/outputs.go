@@ -9,6 +9,7 @@ import (
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/output"
 	"mrspec/internal/io/storage"
+	"mrspec/internal/io/storage/cache"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
@@ -18,6 +19,10 @@ func (c *compiler) compileOutputs() {
 		return
 	}
 	c.step = ""
+	if c.job.Cache.Text != "" {
+		c.plan.Cache, _ = c.fillPath(c.job.Cache, verbatim)
+		c.record(c.plan.Cache.Pos, cache.CheckFolder(c.plan.Cache))
+	}
 	last := c.job.Steps[len(c.job.Steps)-1].Name
 	outputs := c.job.Outputs
 	if len(outputs) == 0 {

@@ -17,7 +17,8 @@ type Job struct {
 	Dir         string // the job file's folder
 	Name        string
 	Description string
-	Zone        string // a valid name or offset; empty if the job states none
+	Zone        string    // a valid name or offset; empty if the job states none
+	Cache       plan.Path // a folder; empty if the job names none
 	Params      []*Param
 	Functions   []*Function
 	Inputs      []*Input // inputs and steps have distinct names

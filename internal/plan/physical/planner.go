@@ -12,6 +12,8 @@ type Options struct {
 	Join Join
 	// Plain rules out the methods that take rows in another order than the language's, and so may meet another failure first.
 	Plain bool
+	// For a run with a cache: the nodes whose rows may be kept there, and those that are stored even for one reader.
+	Kept, Stored map[*plan.Node]bool
 }
 
 // Join says how joins and lookups are done.
@@ -62,6 +64,9 @@ func (p *planner) pipeline(node *plan.Node) *Pipeline {
 		p.pipelines[node] = p.given(node, op)
 	default:
 		counted := p.lower(node).then(Operator{Kind: Count, Node: node})
+		if p.options.Kept[node] {
+			counted = &Pipeline{Source: &Kept{node, counted}}
+		}
 		p.pipelines[node] = p.share(node, counted)
 	}
 	return p.pipelines[node]
@@ -109,7 +114,7 @@ func (p *planner) start(node *plan.Node, source Source) *Pipeline {
 
 // share stores the rows of a node that has several readers, so that it runs once.
 func (p *planner) share(node *plan.Node, rows *Pipeline) *Pipeline {
-	if p.readers[node] <= 1 {
+	if p.readers[node] <= 1 && !p.options.Stored[node] {
 		return rows
 	}
 	stored := &Store{Rows: rows, Columns: node.Columns, Limit: Unlimited, Readers: p.readers[node]}

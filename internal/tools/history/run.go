@@ -47,6 +47,7 @@ type Run struct {
 	Outputs       []string          `json:"outputs"`
 	SpilledBytes  int64             `json:"spilled_bytes"`
 	ShuffledBytes int64             `json:"shuffled_bytes,omitempty"` // on a cluster
+	Cache         string            `json:"cache,omitempty"`          // its folder
 	Abridged      bool              `json:"abridged,omitempty"`       // texts and lists were cut short
 }
 
@@ -58,6 +59,13 @@ type Input struct {
 	Bytes   int64    `json:"bytes"`
 	Rows    int64    `json:"rows"`
 	Skipped int64    `json:"skipped"`
+
+	// With a cache: the files whose work came from it, how many of the others were read for each reason,
+	// and why the work on those was not kept.
+	ReusedFiles int            `json:"reused_files"`
+	ReusedBytes int64          `json:"reused_bytes,omitempty"`
+	ReadBecause map[string]int `json:"read_because,omitempty"`
+	NotKept     string         `json:"not_kept,omitempty"`
 }
 
 // Step counts the rows of a step.
@@ -65,6 +73,11 @@ type Step struct {
 	Name    string `json:"name"`
 	RowsIn  int64  `json:"rows_in"`
 	RowsOut int64  `json:"rows_out"`
+
+	// With a cache: whether it spared the run this step, or else why not, and why the step's rows were not kept.
+	Reused          bool   `json:"reused,omitempty"`
+	ComputedBecause string `json:"computed_because,omitempty"`
+	NotKept         string `json:"not_kept,omitempty"`
 }
 
 // Operation says how a join, a lookup, an aggregate or a sort was done.
@@ -136,7 +149,7 @@ func (r *Run) rewrite(change func(string) string) {
 		}
 		return changed
 	}
-	r.Error, r.Outputs = change(r.Error), all(r.Outputs)
+	r.Error, r.Cache, r.Outputs = change(r.Error), change(r.Cache), all(r.Outputs)
 	for name, value := range r.Params {
 		r.Params[name] = change(value)
 	}

@@ -46,7 +46,7 @@ func ServeSparkTask(ctx context.Context, in io.Reader, out io.Writer) error {
 func (r *run) onEngine(ctx context.Context, p *Program, options flow.Options) (*flow.Stats, error) {
 	cluster := r.host.Spark
 	if cluster == nil {
-		return local.Run(ctx, p.plan, options)
+		return r.onThisMachine(ctx, p, options)
 	}
 	session, err := spark.NewSession(spark.Settings{
 		Master: cluster.Master, Conf: cluster.Conf, Name: "mrspec " + filepath.Base(r.record.Job), LogDir: options.TempDir,

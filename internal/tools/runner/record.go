@@ -52,16 +52,23 @@ func (r *run) notePlan(ctx context.Context, p *plan.Plan) (err error) {
 	return err
 }
 
-func (r *run) noteStats(stats *flow.Stats) {
-	r.record.SpilledBytes, r.record.ShuffledBytes = stats.SpilledBytes, stats.ShuffledBytes
+func noteStats(record *history.Run, stats *flow.Stats) {
+	record.SpilledBytes, record.ShuffledBytes = stats.SpilledBytes, stats.ShuffledBytes
 	for _, in := range stats.Inputs {
-		r.record.Inputs = append(r.record.Inputs, history.Input{Name: in.Name, Paths: in.Paths, Files: in.Files, Bytes: in.Bytes, Rows: in.Rows, Skipped: in.Skipped})
+		reuse := cmp.Or(in.Reuse, &flow.FileReuse{})
+		record.Inputs = append(record.Inputs, history.Input{
+			Name: in.Name, Paths: in.Paths, Files: in.Files, Bytes: in.Bytes, Rows: in.Rows, Skipped: in.Skipped,
+			ReusedFiles: reuse.Reused, ReusedBytes: reuse.Bytes, ReadBecause: reuse.Read, NotKept: reuse.Unkept,
+		})
 	}
 	for _, step := range stats.Steps {
-		r.record.Steps = append(r.record.Steps, history.Step{Name: step.Name, RowsIn: step.RowsIn, RowsOut: step.RowsOut})
+		reuse := cmp.Or(step.Reuse, &flow.ResultReuse{})
+		record.Steps = append(record.Steps, history.Step{
+			Name: step.Name, RowsIn: step.RowsIn, RowsOut: step.RowsOut, Reused: reuse.Reused, ComputedBecause: reuse.Why, NotKept: reuse.Unkept,
+		})
 	}
 	for _, op := range stats.Operations {
-		r.record.Operations = append(r.record.Operations, history.Operation{
+		record.Operations = append(record.Operations, history.Operation{
 			Step: op.Step, Stage: op.Stage, Method: string(op.Method),
 			RowsIn: op.RowsIn, RowsOut: op.RowsOut, Seconds: op.Time.Round(time.Microsecond).Seconds(),
 		})

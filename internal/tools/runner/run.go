@@ -12,6 +12,7 @@ import (
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/io/output"
 	"mrspec/internal/io/storage"
+	"mrspec/internal/io/storage/cache"
 	"mrspec/internal/io/storage/commit"
 	"mrspec/internal/io/storage/trash"
 	"mrspec/internal/plan"
@@ -22,6 +23,7 @@ import (
 // Options are the RunOptions of package interpreter, which describes them.
 type Options struct {
 	Resources
+	Cache       CacheOptions
 	Stdout      io.Writer
 	TrashPeriod time.Duration
 	History     bool
@@ -36,6 +38,7 @@ type run struct {
 	record  *history.Run
 	plan    *plan.Plan     // nil until the job has compiled
 	report  io.WriteCloser // nil until it is opened
+	cache   *cache.Options // nil without one
 }
 
 // Run runs a program, and returns the record of that.
@@ -108,18 +111,21 @@ func (r *run) execute(ctx context.Context, p *Program) error {
 	if err := r.notePlan(ctx, p.plan); err != nil {
 		return err
 	}
+	if err := r.chooseCache(p); err != nil {
+		return err
+	}
 	stopProfiling, err := startProfiling(r.host.CPUProfile, r.host.GoTrace, func(path string) (io.WriteCloser, error) { return r.create(ctx, path) })
 	if err != nil {
 		return err
 	}
 	stats, err := r.writeOutputs(ctx, p)
-	r.noteStats(stats)
+	noteStats(r.record, stats)
 	for _, in := range stats.Inputs {
 		if in.Skipped > 0 && (err == nil || IsClosedPipe(err)) {
 			r.Notify(fmt.Sprintf("skipped %d of the rows of %s as bad; the first: %v", in.Skipped, diag.Escape(in.Name), in.FirstBad))
 		}
 	}
-	return cmp.Or(err, stopProfiling())
+	return cmp.Or(withSpaceHeld(err), stopProfiling())
 }
 
 // writeOutputs returns with the outputs either committed or cleaned up, also after a cancellation.

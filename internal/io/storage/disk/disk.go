@@ -23,10 +23,10 @@ func SetHook(h Hook) (restore func()) {
 func do(operation, path string, f func() error) error {
 	if h := hook.Load(); h != nil {
 		if err := (*h)(operation, path); err != nil {
-			return &fs.PathError{Op: operation, Path: path, Err: err}
+			return noteFull(path, &fs.PathError{Op: operation, Path: path, Err: err})
 		}
 	}
-	return f()
+	return noteFull(path, f())
 }
 
 // Mkdir is os.Mkdir.
