@@ -119,7 +119,10 @@ func (c *cutter) cutOff(data []byte) error {
 
 // atEnd refuses a document that seems to have rows, but under another name.
 func (c *cutter) atEnd() error {
-	if other := c.inventory.instead(c.at); !c.found && len(c.at) > 0 && other != "" {
+	if c.found || len(c.at) == 0 {
+		return io.EOF
+	}
+	if other := c.inventory.instead(c.at); other != "" {
 		in := c.text.Src.Input
 		return c.text.Src.Errorf("it has no element %s; if each %s is a row, give the input at: %[2]s", diag.Quote(in.At), diag.Quote(other))
 	}

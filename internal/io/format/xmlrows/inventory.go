@@ -68,7 +68,9 @@ func (v *inventory) repeated() *elementKind {
 // instead returns the name that a job may have meant by a path that leads nowhere, or "".
 func (v *inventory) instead(at []string) string {
 	for _, k := range v.kinds {
-		if len(at) > 0 && isNear(at[len(at)-1], localName(k.name)) {
+		wanted, name := at[len(at)-1], localName(k.name)
+		holdsNone := name == wanted+"s" // as <orders/> on a day without any
+		if !holdsNone && (isNear(wanted, name) || wanted == name+"s") {
 			return k.name
 		}
 	}

@@ -62,7 +62,7 @@ func survey(src *source.File) (*source.Survey, error) {
 			met[i] = met[i] || len(row.find(path)) > 0
 		}
 	})
-	found.Leaves = values.fields
+	found.Leaves = values.filled()
 	for i, f := range src.Fields {
 		if meant := values.near(paths[i], src.Fields); !met[i] && !f.Optional && meant != "" {
 			return nil, header.NewFieldError(src.Errorf("field %s: none of the first %d rows has %s; did you mean at: %s? If it may be missing, set optional: true",
@@ -87,14 +87,17 @@ type leaves struct {
 	latest map[string]leaf
 }
 
-type leaf struct{ place, row int }
+type leaf struct {
+	place, row int
+	hasText    bool // in some row
+}
 
 func (l *leaves) add(t *tree, place int, names []string) {
 	const deepest = 8
 	p := &t.parts[place]
 	hasText := p.isAttribute || hasOwnText(p.content)
 	if hasText || p.next == place+1 || len(names) == deepest {
-		l.note(names, string(p.name))
+		l.note(names, string(p.name), hasText || len(names) == deepest)
 	}
 	for child := place + 1; child < p.next && len(names) < deepest; child = t.parts[child].next {
 		switch name := string(t.parts[child].name); {
@@ -117,7 +120,7 @@ func hasOwnText(content []byte) bool {
 	return false
 }
 
-func (l *leaves) note(names []string, name string) {
+func (l *leaves) note(names []string, name string, hasText bool) {
 	const mostLeaves = 1000
 	path := pathText(names)
 	seen, known := l.latest[path]
@@ -133,7 +136,16 @@ func (l *leaves) note(names []string, name string) {
 		seen.place = len(l.fields)
 		l.fields = append(l.fields, plan.Field{Column: plan.Column{Name: localName(name), Type: column.StringType}, At: path})
 	}
-	l.latest[path] = leaf{seen.place, l.rows}
+	l.latest[path] = leaf{seen.place, l.rows, seen.hasText || hasText}
+}
+
+// filled leaves out the elements that are empty in some rows, and hold only others in the rest.
+func (l *leaves) filled() []plan.Field {
+	return slices.DeleteFunc(slices.Clone(l.fields), func(f plan.Field) bool {
+		return !l.latest[f.At].hasText && slices.ContainsFunc(l.fields, func(inner plan.Field) bool {
+			return inner.At != f.At && (f.At == "$" || strings.HasPrefix(inner.At, f.At+"."))
+		})
+	})
 }
 
 // near returns the path of a value whose name a path nearly ends in, and that is no other field's; or "".
