@@ -67,7 +67,7 @@ func samplePath(ctx context.Context, path string, in plan.Input, budget int) ([]
 		return nil, diag.Errorf(diag.Pos{}, "a job file cannot hold the path %s; give one that is valid UTF-8 and not empty", diag.Quote(path))
 	}
 	in.Name, in.Paths = baseName(path), []plan.Path{{Text: path}}
-	listing, err := storage.ListWhere(ctx, in.Paths, nil)
+	listing, err := storage.ListWhere(ctx, in.Paths, func([]storage.Partition) bool { return true })
 	switch {
 	case err != nil:
 		return nil, err

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/read/blocks"
+	"mrspec/internal/io/format/blocks"
 	"mrspec/internal/io/read/typed"
 )
 

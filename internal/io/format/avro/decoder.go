@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/io/read/blocks"
+	"mrspec/internal/io/format/blocks"
 	"mrspec/internal/io/read/codec"
 	"mrspec/internal/io/read/typed"
 )

@@ -12,7 +12,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format"
-	"mrspec/internal/io/read/blocks"
+	"mrspec/internal/io/format/blocks"
 	"mrspec/internal/io/read/codec"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/typed"

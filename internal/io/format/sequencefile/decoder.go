@@ -3,7 +3,7 @@ package sequencefile
 import (
 	"encoding/binary"
 
-	"mrspec/internal/io/read/blocks"
+	"mrspec/internal/io/format/blocks"
 	"mrspec/internal/io/read/codec"
 	"mrspec/internal/io/read/typed"
 )
