@@ -64,7 +64,7 @@ func (p *parser) finishDatabaseInput(in *job.Input, has written) {
 func (p *parser) finishDatabaseOutput(has written) {
 	p.needs(has, has.key("database"), `"database"`, "table")
 	p.needs(has, has.key("table"), `"table"`, "database")
-	p.onlyWithDatabase(has, "table", "from", "replace")
+	p.onlyWithDatabase(has, "table", "from", "replace", "pivot")
 }
 
 // onlyWithDatabase reports the keys beside "database" that are not among those allowed.

@@ -12,7 +12,7 @@ import (
 // batchSink is the Sink of a pivot or a sheet, whose bytes depend on other rows. Workers only pack its batches.
 type batchSink struct {
 	*plan.Output
-	file *fileSink // whose target it goes to
+	file *fileSink // whose target it goes to; nil for a table of a database
 	open opener
 	to   format.BatchWriter // nil until it is this output's turn
 }
@@ -54,7 +54,7 @@ func unpacking(types []column.Type, emit column.Emit) func([]byte) error {
 }
 
 func (w *batchSink) NewEncoder() Encoder { return packer{} }
-func (w *batchSink) Streams() bool       { return w.file.Streams() }
+func (w *batchSink) Streams() bool       { return w.file != nil && w.file.Streams() }
 func (w *batchSink) Remote(int) *Remote  { return &Remote{Output: *w.Output, Shares: 1} }
 
 func (w *batchSink) Write(chunk []byte) error {

@@ -12,7 +12,6 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
-	"mrspec/internal/io/database"
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/formats"
 	"mrspec/internal/io/storage"
@@ -45,7 +44,7 @@ type screen struct {
 // Check reports the options of o that do not fit together, as a diag.List. It touches no file.
 func Check(o *plan.Output) error {
 	if o.Database != nil {
-		return database.CheckOutput(o)
+		return checkTable(o)
 	}
 	var mistakes diag.List
 	resolve(o, screen{}, &mistakes)

@@ -71,6 +71,10 @@ func (c *compiler) checkReplaced(o *plan.Output, name job.Name) bool {
 	if o.Database != nil {
 		choices, where = o.Table.Columns.Names(), "a column of the output"
 	}
+	if o.Database != nil && o.Pivot != nil {
+		choices = slices.DeleteFunc(choices, func(name string) bool { return name == o.Pivot.Columns.Text || name == o.Pivot.Values.Text })
+		where = "a column that the pivot leaves"
+	}
 	if !slices.Contains(choices, name.Text) {
 		c.mistakes.Addf(name.Pos, "replace names %s, which is not %s%s", diag.Quote(name.Text), where, diag.Suggest(name.Text, choices))
 		return false
