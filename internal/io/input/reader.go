@@ -56,6 +56,7 @@ type Reader struct {
 	longest   int64 // a compressed file of up to this size is one split
 
 	begun   int       // how many of the files Next has started on
+	fetched int       // how many fetchEnds has come to
 	current *openFile // the file that Next is cutting
 
 	mutex        sync.Mutex
@@ -173,6 +174,7 @@ func (r *Reader) Next() (*decode.Split, error) {
 		if err := r.ctx.Err(); err != nil {
 			return nil, err
 		}
+		r.fetchEnds()
 		if r.readsWhole(r.files.Brief(r.begun)) {
 			return r.group(), nil
 		}
@@ -184,6 +186,16 @@ func (r *Reader) Next() (*decode.Split, error) {
 		}
 		r.current = &openFile{splitter, src.Info.Size}
 		r.use(r.current)
+	}
+}
+
+// fetchEnds has the next few binary files on S3 ready to be opened.
+func (r *Reader) fetchEnds() {
+	const ahead = 16
+	for r.fetched = max(r.fetched, r.begun); r.fetched < min(r.begun+ahead, r.files.Len()); r.fetched++ {
+		if r.alike[r.shapes[r.fetched]].reader.Binary && !unpack.IsPacked(r.files.Brief(r.fetched)) {
+			storage.FetchEnds(r.ctx, r.files.At(r.fetched))
+		}
 	}
 }
 

@@ -78,6 +78,15 @@ func (g *groupReader) start(p *inputFile, group int) error {
 // A filter on the input may skip bad rows this way. A sieve that has passed a join is not there in every run,
 // so it skips only a group that can have none.
 func (g *groupReader) isRuledOut(group int) bool {
+	needsCheck := false
+	for i := range g.columns {
+		needsCheck = needsCheck || g.columns[i].Column != nil && !g.columns[i].isSound()
+	}
+	return g.hasNoMatch(group, !needsCheck)
+}
+
+// hasNoMatch reports whether one of the sieves rules out a row group, which need not be the one that was started.
+func (g *groupReader) hasNoMatch(group int, movedToo bool) bool {
 	p := g.file
 	bounds := func(id plan.ColumnID) *column.Vector {
 		for i := range g.columns {
@@ -87,11 +96,7 @@ func (g *groupReader) isRuledOut(group int) bool {
 		}
 		return nil
 	}
-	needsCheck := false
-	for i := range g.columns {
-		needsCheck = needsCheck || g.columns[i].Column != nil && !g.columns[i].isSound()
-	}
-	return slices.ContainsFunc(g.sieves, func(s sieve.Sieve) bool { return (!s.Moved || !needsCheck) && s.RulesOut(bounds) })
+	return slices.ContainsFunc(g.sieves, func(s sieve.Sieve) bool { return (!s.Moved || movedToo) && s.RulesOut(bounds) })
 }
 
 // ready returns how many of so many rows the next batch has, and the memory that it takes.
@@ -121,6 +126,11 @@ func (g *groupReader) read(d *decode.Decoder, p *inputFile, group int, line int6
 	if g.isRuledOut(group) {
 		g.dropped.Add(rows)
 		return nil
+	}
+	if p.fetcher != nil {
+		p.fetcher.begin(group)
+		defer p.fetcher.end(group)
+		p.fetcher.lookAhead(func(later int) bool { return g.hasNoMatch(later, true) })
 	}
 	limit, text := memory.Limit(p.src.Ctx), g.text
 	for end := line + rows; line < end; {

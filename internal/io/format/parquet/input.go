@@ -3,11 +3,14 @@ package parquet
 import (
 	"cmp"
 	"io"
+	"slices"
 
+	"mrspec/internal/base/memory"
 	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/typed"
 	"mrspec/internal/io/read/unpack"
+	"mrspec/internal/io/storage"
 )
 
 // inputFile gives a split for each row group.
@@ -16,6 +19,7 @@ type inputFile struct {
 	content *unpack.Content
 	file    *File
 	table   *typed.Table
+	fetcher *fetcher // nil for a file that is on this machine
 
 	group int   // the next one
 	line  int64 // how many rows come before it
@@ -54,7 +58,25 @@ func newInputFile(src *source.File) (p *inputFile, err error) {
 	if err != nil {
 		return nil, cmp.Or(err, p.Close())
 	}
+	if p.content.At != nil && !storage.IsLocal(src.Info.Location) {
+		p.fetcher = newFetcher(p.file, p.leaves(), memory.Limit(src.Ctx))
+		p.file.content = p.fetcher
+	}
 	return p, nil
+}
+
+// leaves returns the file's columns that are read.
+func (p *inputFile) leaves() (leaves []int) {
+	for _, stored := range p.table.Fields {
+		if stored != nil {
+			n := p.file.nodes[stored.Node.Index]
+			for leaf := n.first; leaf < n.end; leaf++ {
+				leaves = append(leaves, leaf)
+			}
+		}
+	}
+	slices.Sort(leaves)
+	return slices.Compact(leaves)
 }
 
 func openInput(src *source.File) (decode.Splitter, error) {
@@ -101,11 +123,21 @@ func measure(src *source.File) (m source.Measure, err error) {
 	if m.Rows <= 0 || len(p.file.Columns) == 0 {
 		return m, nil
 	}
+	if p.fetcher != nil {
+		m.Memory = p.fetcher.holds(largest)
+		if all := p.fetcher.unpacked(largest); all <= memory.Limit(src.Ctx)/32 { // too little to be worth a request
+			m.Memory += all
+			return m, nil
+		}
+		p.fetcher.begin(largest)
+	}
 	err = src.Guard(func() error {
 		g := newGroupReader(src)
 		err := g.start(p, largest)
 		if err == nil {
-			_, m.Memory, err = g.ready(1)
+			var pages int64
+			_, pages, err = g.ready(1)
+			m.Memory += pages
 		}
 		return err
 	})
