@@ -44,6 +44,7 @@ func TestTheCommandGoesThroughInterpreter(t *testing.T) {
 		"mrspec/internal/plan":             0, // for the options of an input, which init takes as flags
 		"mrspec/internal/io/format/table":  0, // for the terminal
 		"mrspec/internal/io/storage/trash": 0, // for the command of that name
+		"mrspec/internal/io/storage/cache": 0, // likewise
 	}
 	imports := productImports(t)["mrspec/cmd/mrspec"]
 	if !slices.Contains(imports, "mrspec/interpreter") {

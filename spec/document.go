@@ -78,7 +78,7 @@ var columnType = shape[column.Type]{schema{Type: []string{"string"}, Examples: c
 
 func typeAdvice(spelled string) string {
 	if lower := strings.ToLower(spelled); strings.HasPrefix(lower, "decimal") || strings.HasPrefix(lower, "numeric") {
-		return fmt.Sprintf("; write decimal(S), where S counts the digits after the point, from 0 to %d", column.ReadDigits)
+		return fmt.Sprintf("; write decimal(S), where S counts the digits after the point, from 0 to %d", column.ComputedDigits)
 	}
 	return diag.Suggest(spelled, column.TypeNames)
 }

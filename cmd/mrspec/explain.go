@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mrspec/internal/base/diag"
-	"mrspec/internal/tools/explain"
+	"mrspec/internal/tools/history"
 	"mrspec/internal/tools/runner"
 	"mrspec/interpreter"
 )
@@ -38,7 +38,7 @@ func newExplainCommand() *cobra.Command {
 					return err
 				}
 				if forecast != nil {
-					text += explain.Reuse(forecast)
+					text += forecastText(forecast)
 				}
 			}
 			_, err = fmt.Print(text)
@@ -49,4 +49,17 @@ func newExplainCommand() *cobra.Command {
 	cache.register(command)
 	command.Flags().StringVar(&format, "format", "text", "the `format`: text, or mermaid for a diagram")
 	return command
+}
+
+// forecastText is a last paragraph for a plan.
+func forecastText(forecast *history.Run) string {
+	text := fmt.Sprintf("\ncache %s, in a run that starts now\n", diag.Escape(forecast.Cache))
+	reuses := forecast.Reuses()
+	if forecast.Error != "" {
+		reuses = []history.Reuse{{Name: "unknown", What: forecast.Error}}
+	}
+	for _, reuse := range reuses {
+		text += fmt.Sprintf("  %-12s  %s\n", diag.Escape(reuse.Name), diag.Escape(reuse.What))
+	}
+	return text
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -20,6 +21,8 @@ import (
 
 func TestSignalsAtSeededMoments(t *testing.T) {
 	before := withOldOutputs(20_000)
+	// If the tests run under nohup, the command would inherit that it ignores SIGHUP.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	run := func(dir string) *process {
 		return newProcess(t, dir, "run", "job.yaml", "--temp-dir", ".").start(t)
 	}
@@ -37,7 +40,7 @@ func TestSignalsAtSeededMoments(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 6))
 	for i := range 18 {
 		dir := disktest.New(t, before)
-		p, signal := staged(dir), []os.Signal{os.Kill, os.Interrupt, syscall.SIGTERM}[i%3]
+		p, signal := staged(dir), []os.Signal{os.Kill, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}[i%4]
 		time.Sleep(time.Duration(random.Float64() * 1.2 * float64(length)))
 		_ = p.Process.Signal(signal) // the run may be over
 		_ = p.Wait()

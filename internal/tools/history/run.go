@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/secret"
 )
 
 // version is that of the format. Fields may be added without changing it.
@@ -103,41 +103,13 @@ func Start(job, folder string) *Run {
 // End notes the outcome and the time, and hides whatever looks like a credential.
 func (r *Run) End(outcome Outcome) {
 	r.Outcome, r.Seconds = outcome, time.Since(r.Started).Round(time.Microsecond).Seconds()
-	r.hideSecrets()
+	r.rewrite(secret.Hide(r.Params))
 }
 
 // JSON returns the record as it is stored and reported.
 func (r *Run) JSON() []byte {
 	text, _ := json.MarshalIndent(r, "", "  ") // it holds nothing that JSON cannot
 	return append(text, '\n')
-}
-
-func (r *Run) hideSecrets() {
-	const (
-		hidden      = "***"
-		shortSecret = 4 // a shorter value would be found in any text
-	)
-	var replacements []string
-	for name, value := range r.Params {
-		if !namesSecret(name) {
-			continue
-		}
-		r.Params[name] = hidden
-		if len(value) >= shortSecret {
-			replacements = append(replacements, value, hidden, strings.Trim(diag.Quote(value), `"`), hidden)
-		}
-	}
-	secrets := strings.NewReplacer(replacements...)
-	login := regexp.MustCompile(`://[^\s:/]*:\S*@`)
-	r.rewrite(func(text string) string {
-		return login.ReplaceAllString(diag.HidePasswords(secrets.Replace(text)), "://"+hidden+"@")
-	})
-}
-
-func namesSecret(param string) bool {
-	letters := strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(param))
-	words := []string{"password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "salt"}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(letters, word) })
 }
 
 // rewrite changes each text that a param's value can get into.

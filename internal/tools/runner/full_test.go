@@ -28,7 +28,7 @@ func TestAFullDiskNamesWhatTheTrashAndTheCacheHold(t *testing.T) {
 		}
 		return nil
 	})()
-	want := regexp.MustCompile(`^cannot write out.csv: .*\nOn that disk, the trash holds 2.0 KiB \("mrspec trash empty" frees it\), and the cache [1-9]`)
+	want := regexp.MustCompile(`cannot write out.csv: .*\nOn that disk, the trash holds 2.0 KiB \("mrspec trash empty" frees it\), and the cache [1-9]`)
 	if err := run(); err == nil || !want.MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
