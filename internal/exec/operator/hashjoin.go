@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
 	"mrspec/internal/base/column"
@@ -69,6 +70,11 @@ func (x *Index) Add(b *column.Batch) { x.rows.AppendRows(b, 0, b.Len) }
 
 // Seal follows the last Add.
 func (x *Index) Seal() {
+	for _, v := range x.rows.Columns {
+		if !slices.Contains(v.Nulls, true) { // which saves each probe a miss in the cache
+			v.Nulls = nil
+		}
+	}
 	rowIDs := memory.Make[uint32](x.rows.Len)
 	x.keyCount = min(x.rows.Len, 1)
 	if len(x.places) > 0 {

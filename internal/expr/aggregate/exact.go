@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"math"
 	"math/bits"
+	"runtime"
 
 	"mrspec/internal/base/column"
 )
@@ -113,6 +114,7 @@ func (s *exactSums) addDecimals(groups []uint32, values []column.Int128, sign in
 }
 
 func (s *exactSums) addFloats(groups []uint32, values []float64, sign int64) {
+	s.fetch(groups)
 	cells, values, step := s.cells, values[:len(groups)], uint64(sign<<baseBits)
 	for i, g := range groups {
 		c := (*[sumWords + 1]uint64)(cells[3*int(g) : 3*int(g)+3])
@@ -131,6 +133,20 @@ func (s *exactSums) addFloats(groups []uint32, values []float64, sign int64) {
 			s.add(g, limbs{uint64(mantissa)}, position)
 		}
 	}
+}
+
+// fetch brings the cells of some groups into the cache together. A loop that branches on them would wait for each in turn.
+func (s *exactSums) fetch(groups []uint32) {
+	const cachedWords = 1 << 16
+	if len(s.cells) <= cachedWords {
+		return
+	}
+	var seen uint64
+	for _, g := range groups {
+		cell := s.cells[3*int(g) : 3*int(g)+3] // it may lie in two lines
+		seen |= cell[0] | cell[2]
+	}
+	runtime.KeepAlive(seen)
 }
 
 // addToWindow adds 128 bits, unless the sum overflows.
