@@ -19,16 +19,18 @@ func (f *runFlags) runOnChanges(ctx context.Context, path string) error {
 	if err := cmp.Or(jobErr, periodErr, outputsErr, resourcesErr, f.cluster.check()); err != nil {
 		return err
 	}
-	return runner.Watch(ctx, path, runner.CompileOptions(options), func(ctx context.Context) {
-		outcome := "done"
-		if err := f.run(ctx, path); ctx.Err() != nil {
-			return
-		} else if err != nil {
+	return runner.Watch(ctx, path, runner.CompileOptions(options), func(ctx context.Context) error {
+		outcome, err := "done", f.run(ctx, path)
+		if ctx.Err() != nil || runner.IsClosedPipe(err) {
+			return err
+		}
+		if err != nil {
 			printFailure(err)
 			outcome = "failed"
 		}
 		if !f.quiet {
 			fmt.Fprintf(os.Stderr, "mrspec: %s at %s; watching for changes (Ctrl-C ends)\n", outcome, time.Now().Format(time.TimeOnly))
 		}
+		return nil
 	})
 }

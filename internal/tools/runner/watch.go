@@ -16,11 +16,11 @@ import (
 	"mrspec/internal/plan"
 )
 
-// Watch calls run, and again whenever the job or the files of its inputs have changed, until ctx ends.
+// Watch calls run, and again whenever the job or the files of its inputs have changed, until ctx ends or run fails.
 // What one of the runs wrote does not go to the trash when another replaces it.
 //
 // It polls, since that works alike for globs, new folders, network file systems and S3.
-func Watch(ctx context.Context, path string, options CompileOptions, run func(context.Context)) error {
+func Watch(ctx context.Context, path string, options CompileOptions, run func(context.Context) error) error {
 	if path == storage.Standard {
 		return diag.Errorf(diag.Pos{}, "--watch needs a job file, and cannot take the job from standard input")
 	}
@@ -31,7 +31,7 @@ func Watch(ctx context.Context, path string, options CompileOptions, run func(co
 	now, err := look()
 	for err == nil {
 		ran := now.state // from before the run, so that a change during it counts
-		run(runs)
+		err = run(runs)
 		// A run waits for two looks that agree, or else a copy of many files would start one for each. A file that grows all the time gets its run too.
 		const mostUnsettled = 8
 		for last, unsettled := ran, 0; err == nil; last = now.state {

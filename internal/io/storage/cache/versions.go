@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"mrspec/internal/io/storage"
 	"mrspec/internal/io/storage/disk"
 )
@@ -150,11 +152,11 @@ func hashFile(location string) Digest {
 		return Digest{}
 	}
 	defer file.Close()
-	hash := sha256.New()
+	hash := xxh3.New() // SHA-256 would take longer than most jobs on the file
 	if _, err := io.Copy(hash, file); err != nil {
 		return Digest{}
 	}
-	return Digest(hash.Sum(nil))
+	return hash.Sum128().Bytes()
 }
 
 // dropChanged gives up the new entries that depend on a file which the run may have read in another version than it noted.
