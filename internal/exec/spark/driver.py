@@ -83,8 +83,10 @@ def answer(context, datasets, command, request, progress):
     dataset = datasets[request["dataset"]] = define(context, datasets, command, request, progress)
     if request["lazy"]:
         return []
-    dataset.persist(StorageLevel.DISK_ONLY)
-    if request.get("checkpoint"):
+    if not request.get("checkpoint"):
+        dataset.persist(StorageLevel.DISK_ONLY)
+    else:
+        dataset.persist(StorageLevel.DISK_ONLY_2)  # it cannot be computed again, so a second executor keeps a copy
         dataset = datasets[request["dataset"]] = without_history(context, dataset)
     return addressed(dataset, REPORT).collect()
 
@@ -99,6 +101,8 @@ def settle(future, *arguments):
 
 def summary(error):
     lines = str(getattr(error, "java_exception", error)).splitlines()
+    if any("Checkpoint block" in line for line in lines):
+        return "the executors that held a loop's or a database's rows are gone; to keep those safe, set spark.checkpoint.dir to a folder that all reach"
     ours = [line.partition("RuntimeError: ")[2] for line in lines if "RuntimeError: " + TASK_FAILED in line]
     return (ours or lines or [repr(error)])[0]
 

@@ -47,6 +47,7 @@ type taskSet struct {
 	feed    Feed
 	clock   *atomic.Int64 // of the reader, if it has one
 	counted *flow.Input   // whose bad rows they count, if any
+	once    bool          // after their round, they could read other rows
 }
 
 type stream = flow.Stream[taskSet]
@@ -140,7 +141,7 @@ func (e *engine) drain(s *stream, first int, to sink, enough int64, clock *atomi
 			tasks[i].Number = first
 			first++
 		}
-		r, err := e.run(p, tasks, Round{Feed: segment.Source.feed, Checkpoint: s.EndsHistory})
+		r, err := e.run(p, tasks, Round{Feed: segment.Source.feed, Checkpoint: s.EndsHistory || segment.Source.once})
 		if err != nil {
 			return results, err
 		}

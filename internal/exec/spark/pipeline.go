@@ -3,6 +3,9 @@ package spark
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"io/fs"
+	"os"
 	"slices"
 	"sync/atomic"
 
@@ -63,6 +66,11 @@ func (p *pipeline) do(a *attempt) error {
 		}
 		op.Index = index
 	}
+	for _, op := range p.Operators {
+		if op.Kind == physical.Apply {
+			placeProgram(op.Node)
+		}
+	}
 	err := p.Sink.fill(a, func(emit column.Emit) error {
 		work := flow.NewWork(a.ctx, p.Operators, a.options, &a.Number, a.ctx.Err, a.stoppable(emit))
 		return work.Run(func() error { return p.Reader.read(a, a.stoppable(work.Emit)) })
@@ -71,6 +79,15 @@ func (p *pipeline) do(a *attempt) error {
 		a.report.Counts = append(a.report.Counts, counter.Load())
 	}
 	return err
+}
+
+// placeProgram starts a pipe where Spark puts spark.files, if this machine does not have the job's folder.
+func placeProgram(node *plan.Node) {
+	if pipe, ok := node.Op.(*plan.Pipe); ok {
+		if _, err := os.Stat(pipe.Dir); errors.Is(err, fs.ErrNotExist) {
+			pipe.Dir = ""
+		}
+	}
 }
 
 func (a *attempt) stoppable(emit column.Emit) column.Emit {

@@ -27,7 +27,7 @@ func (e *engine) Scan(in *flow.Input, source input.Source, countsBad bool) (task
 	if err != nil {
 		return taskSet{}, err
 	}
-	s := taskSet{reader: &pieceReader{Input: read, Columns: in.Columns, CountsBad: countsBad}}
+	s := taskSet{reader: &pieceReader{Input: read, Columns: in.Columns, CountsBad: countsBad}, once: read.ReadsDatabase()}
 	for _, piece := range e.pieces[in] {
 		s.tasks = append(s.tasks, assignment{Piece: piece})
 	}
