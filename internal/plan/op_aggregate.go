@@ -11,6 +11,9 @@ type Aggregate struct {
 	Key   Columns
 	Order []Ordering
 	Calls []*AggregateCall
+	// Scattered lets several workers reduce a key's profiles. The key then has several rows: each call has its result
+	// in one, and that of no rows in the others.
+	Scattered bool
 }
 
 // Traits implements Op.

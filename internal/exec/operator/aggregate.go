@@ -127,4 +127,6 @@ func (a *aggregation) place(e *plan.Expr) int {
 	return place
 }
 
-func (a *aggregation) Configure(*shuffle.Options) {}
+func (a *aggregation) Configure(options *shuffle.Options) {
+	options.SplitTags = a.op.Scattered && len(a.streams) > 1
+}

@@ -169,7 +169,7 @@ func (r *aggregateReducer) failed(group int, err error) error {
 	return inStep(r.node, err)
 }
 
-// Finish gives the one row of no rows. Without a key there is only one range.
+// Finish gives the one row of no rows. Without a key there is only one range, unless the calls are scattered.
 func (r *aggregateReducer) Finish() error {
 	if len(r.op.Key) > 0 || r.emitted {
 		return nil

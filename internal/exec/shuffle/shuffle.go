@@ -17,6 +17,7 @@ import (
 type Options struct {
 	Keep        int64 // if not 0, only the first Keep records of each group come out
 	SplitGroups bool  // a range may end inside a group, though not inside a tie
+	SplitTags   bool  // all records have tags, and a range may end between two of a group
 
 	SortMemory  int // of one Sorter or Merger
 	IndexMemory int // of the whole shuffle, roughly
@@ -164,7 +165,10 @@ func (s *Shuffle) sample(step int) [][]byte {
 	for i, r := range s.runs {
 		for block := i % step; block < len(r.fences); block += step {
 			cut := r.firstKey(block)
-			if f := r.fences[block]; !s.options.SplitGroups {
+			switch f := r.fences[block]; {
+			case s.options.SplitTags:
+				cut = r.keys[f.keyStart : f.groupEnd+1]
+			case !s.options.SplitGroups:
 				cut = r.keys[f.keyStart:f.groupEnd]
 			}
 			samples = append(samples, cut)

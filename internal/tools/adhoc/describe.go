@@ -75,29 +75,41 @@ func (f *Files) describe(ctx context.Context, in draft.Input, skipped *rewrite.S
 	}
 	calls := []*plan.AggregateCall{b.Call("count")}
 	for _, c := range rows.Columns {
+		d.columns = append(d.columns, columnDescription{Column: c})
 		calls = append(calls, call(aggregate.ProfileName, c, column.StringType))
 		if c.Type.IsNumber() {
 			calls = append(calls, call("avg", c, column.FloatType))
 		}
 	}
 	summary := rewrite.Group(rows.Node, nil, calls...)
-	err = b.Rows(ctx, summary, summary.Columns, engine, func(row *column.Batch) error { return d.take(rows.Columns, row.Columns) })
+	summary.Op = &plan.Aggregate{Calls: calls, Scattered: true}
+	err = b.Rows(ctx, summary, summary.Columns, engine, func(results *column.Batch) (err error) {
+		for row := 0; row < results.Len && err == nil; row++ {
+			err = d.take(results.Columns, row)
+		}
+		return err
+	})
 	return d, err
 }
 
-// take reads the results of the calls, in their order.
-func (d *Description) take(columns plan.Columns, results []*column.Vector) error {
-	d.rows, results = results[0].Ints[0], results[1:]
-	for _, c := range columns {
-		described := columnDescription{Column: c}
-		if err := json.Unmarshal(results[0].Bytes(0), &described.Profile); err != nil {
-			return err
+// take keeps the results that one row has, which are in the order of the calls.
+func (d *Description) take(results []*column.Vector, row int) error {
+	d.rows, results = d.rows+results[0].Ints[row], results[1:]
+	for i := range d.columns {
+		c := &d.columns[i]
+		if c.Values == 0 {
+			if err := json.Unmarshal(results[0].Bytes(row), &c.Profile); err != nil {
+				return err
+			}
 		}
 		results = results[1:]
-		if c.Type.IsNumber() {
-			described.mean, described.hasMean, results = results[0].Floats[0], !results[0].IsNull(0), results[1:]
+		if !c.Type.IsNumber() {
+			continue
 		}
-		d.columns = append(d.columns, described)
+		if !results[0].IsNull(row) {
+			c.mean, c.hasMean = results[0].Floats[row], true
+		}
+		results = results[1:]
 	}
 	return nil
 }

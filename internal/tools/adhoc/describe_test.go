@@ -57,6 +57,27 @@ func TestDescribeCountsAsAMapDoes(t *testing.T) {
 	}
 }
 
+func TestDescribeKeepsTheColumnsOfSeveralWorkersApart(t *testing.T) {
+	const rows, columns = 600, 300 // more than a tag of one byte tells apart
+	var text strings.Builder
+	for row := range rows + 1 {
+		cells := make([]string, columns)
+		for i := range cells {
+			cells[i] = fmt.Sprint(i + row%(i+300))
+			if row == 0 {
+				cells[i] = fmt.Sprint("c", i)
+			}
+		}
+		fmt.Fprintln(&text, strings.Join(cells, ","))
+	}
+	d, _ := describeText(t, text.String(), runner.Resources{Workers: 3})
+	for i, c := range d.columns {
+		if d.rows != rows || c.Values != rows || c.Distinct != int64(i+300) || c.Min != fmt.Sprint(i) || c.mean <= float64(i) {
+			t.Fatalf("of %d rows, column %d has %+v", d.rows, i, c)
+		}
+	}
+}
+
 func TestDescribeWidensTypesBeyondTheSample(t *testing.T) {
 	d, notes := describeText(t, "a,b,c\n"+strings.Repeat("1,2,3\n", 300_000)+"1.5,NA,x\n", runner.Resources{})
 	var got []string
