@@ -6,7 +6,7 @@ version: 1
 name: pagerank
 
 params:
-  rounds: 20
+  rounds: 10
   damping: 0.85 # how often a reader follows a link, and does not jump to any page
 
 inputs:

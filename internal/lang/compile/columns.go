@@ -26,6 +26,9 @@ func (c *compiler) columnList(entries []job.Column, in namespace, defaults []fie
 			continue
 		}
 		f := c.listedColumn(entry, in)
+		if name := replacedName(entry, in.current()); starred && name != entry.Name.Text && !slices.ContainsFunc(in.find(reference{name: f.name}), named(f.name)) {
+			f.name = name
+		}
 		if starred && !slices.ContainsFunc(fields, func(other field) bool { return other.name == f.name && other.listed }) {
 			fields = replaceOrAppend(fields, f)
 		} else {

@@ -17,11 +17,10 @@ func (c *compiler) alignKeys(sides []side, joins bool) bool {
 	ok := true
 	for _, s := range sides[1:] {
 		own := namesOf(s.key)
-		if slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(own))) {
-			slices.SortFunc(s.key, func(a, b field) int { return slices.Index(names, a.name) - slices.Index(names, b.name) })
+		if sortKey(s.key, names, verbatim) || joins && sortKey(s.key, names, plainSpelling) {
 			continue
 		}
-		problem := whyUnpaired(names, own, joins)
+		problem := whyUnpaired(collect(names, plainSpelling), collect(own, plainSpelling), joins)
 		if problem == "" {
 			continue
 		}
@@ -40,6 +39,17 @@ func (c *compiler) alignKeys(sides []side, joins bool) bool {
 	return ok
 }
 
+// sortKey puts a key in the order of some names, if in some spelling it has just those.
+func sortKey(key []field, names []string, spell func(string) string) bool {
+	wanted := collect(names, spell)
+	distinct := slices.Compact(slices.Sorted(slices.Values(wanted)))
+	if len(distinct) < len(wanted) || !slices.Equal(distinct, slices.Sorted(slices.Values(collect(namesOf(key), spell)))) {
+		return false
+	}
+	slices.SortFunc(key, func(a, b field) int { return slices.Index(wanted, spell(a.name)) - slices.Index(wanted, spell(b.name)) })
+	return true
+}
+
 // whyUnpaired returns the format of a message about two keys whose names differ, or nothing if they pair up by position.
 func whyUnpaired(first, other []string, joins bool) string {
 	switch {
@@ -49,7 +59,7 @@ func whyUnpaired(first, other []string, joins bool) string {
 		return "the maps of a join need keys of as many columns, but the first has [%s] and this one [%s]"
 	}
 	for i, name := range other {
-		if at := slices.Index(first, name); at >= 0 && at != i {
+		if name != first[i] && slices.Contains(first, name) {
 			return "keys whose names differ pair up by position, but in [%s] and [%s] one name stands at two positions; list them in the same order"
 		}
 	}

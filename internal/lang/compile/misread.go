@@ -40,6 +40,11 @@ func redefined(used []field, entries []job.Column) (field, bool) {
 	return field{}, false
 }
 
+// replacing returns a test for the entry that has taken the place of a column, under the column's own spelling.
+func replacing(old field) func(field) bool {
+	return func(f field) bool { return f.listed && f.name == old.name && !equal(f.expr, old.expr) }
+}
+
 // allAmong reports whether each of the used columns has a namesake among fields.
 func allAmong(used, fields []field) bool {
 	names := slices.Concat(namesOf(fields), collect(namesOf(visible(fields)), plainSpelling))
@@ -74,7 +79,7 @@ func (c *compiler) checkLateWhere(spec *job.Map, used []field, key string, entri
 	}
 	for _, f := range used {
 		old, isRedefined := redefined([]field{f}, entries)
-		at := slices.IndexFunc(results, named(old.name))
+		at := max(slices.IndexFunc(results, named(old.name)), slices.IndexFunc(results, replacing(f)))
 		if !isRedefined || at < 0 {
 			continue
 		}

@@ -40,14 +40,22 @@ func (r *rows) findLoosely(ref reference) []field {
 	})
 }
 
-// respellLets gives a let such as {cost_eur: float(cost_eur)} the name of the header that it uses, so that it replaces that column.
+// replacedName returns the name of the column that an entry replaces. That is its own,
+// unless it uses that name for a header, as {cost_eur: float(cost_eur)} does.
+func replacedName(entry job.Column, row *rows) string {
+	name := entry.Name.Text
+	if found := row.find(reference{name: name}); len(found) == 1 && !found[0].qualified && entry.Expr != nil && typecheck.Mentions(entry.Expr.Text, name) {
+		return found[0].name
+	}
+	return name
+}
+
+// respellLets gives each let the name of the column that it replaces.
 func respellLets(m *job.Map, row *rows) *job.Map {
 	respelled := *m
 	respelled.Let = collect(m.Let, func(let job.Column) job.Column {
-		found := row.find(reference{name: let.Name.Text})
-		if len(found) == 1 && typecheck.Mentions(let.Expr.Text, let.Name.Text) &&
-			!slices.ContainsFunc(m.Let, func(other job.Column) bool { return other.Name.Text == found[0].name }) {
-			let.Name.Text = found[0].name
+		if name := replacedName(let, row); !slices.ContainsFunc(m.Let, func(other job.Column) bool { return other.Name.Text == name }) {
+			let.Name.Text = name
 		}
 		return let
 	})
