@@ -134,7 +134,7 @@ func clockLength(text string) int {
 	switch lower := strings.ToLower(text[:1]); {
 	case strings.HasPrefix(strings.ToLower(text), "am/pm"):
 		return len("am/pm")
-	case strings.Contains("ymdhs", lower):
+	case strings.ContainsAny(lower, "ymdhs"):
 		return runOf(text, lower+strings.ToUpper(lower))
 	case strings.HasPrefix(text, ".0"):
 		return 1 + min(runOf(text[1:], "0"), 3)
