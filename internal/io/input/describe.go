@@ -18,9 +18,9 @@ type Description struct {
 	Fields []plan.Field // in order, without IDs; with the meta columns added, they are the input's Fields
 	Empty  bool         // no file has a header or row to take columns from, so any name could be one
 
-	// For init: the nested values of a row, each with its path, and where the rows are.
+	// For init: the nested values of a row, each with its path, and the paths of what may be rows, if the input has no at.
 	Leaves []plan.Field
-	At     string
+	Tables []string
 }
 
 // Describe checks an input, whose Fields are the declared ones, and finds its columns.
@@ -86,7 +86,7 @@ func Sheets(ctx context.Context, in *plan.Input, file storage.File) []string {
 
 // describe lists the file's columns, then the declared ones that it does not show, then the folders'.
 func describe(in *plan.Input, found *source.Survey, files *storage.Listing) *Description {
-	d := &Description{Empty: len(found.Fields) == 0, Leaves: found.Leaves, At: found.At}
+	d := &Description{Empty: len(found.Fields) == 0, Leaves: found.Leaves, Tables: found.Tables}
 	var folders []storage.Partition
 	for file := range files.Briefs() {
 		folders = appendNewColumns(folders, file.Partitions)

@@ -23,6 +23,12 @@ func TestWebPagesAsWorkbooks(t *testing.T) {
 		{"a title and spans", declare(plain, "a,b int"), xlsFile("<table><tr><td colspan=2>Bill" + head + "<tr><td rowspan=2>x<td>1<tr><td>2</table>"), lines("a|b", "3: x|1", "4: x|2")},
 		{"a table for layout", plain, xlsFile("<table><tr><td><table>" + head + "<tr><td>1<td>2</table></table>"), lines("a|b", "3: 1|2")},
 		{"a table for each page", plain, xlsFile(strings.Repeat("<table>"+head+"<tr><td>1<td>2</table>", 2)), lines("a|b", "2: 1|2", "4: 1|2")},
+		{"a foot above the body", plan.Input{Skip: plan.Skip{HasBottom: true}}, xlsFile("<table><thead>" + head + "<tfoot><tr><td>A&amp;B<td>3<tbody><tr><td>x<td>1<tr><td>y<td>2</table>"),
+			lines("a|b", "2: x|1", "3: y|2", "4: A&B|3")},
+		{"a foot under the body", plain, xlsFile(strings.Repeat("<table>"+head+"<tr><td>x<td>1<TFOOT><tr><td>y<td>2</table>", 2)), lines("a|b", "2: x|1", "3: y|2", "5: x|1", "6: y|2")},
+		{"stored numbers", plain, xlsFile("<table>" + head + `<tr><td x:num="-1234.5678">($1,234.57)<td x:num="123456789012">1.23E+11` +
+			`<tr><td sdval="0.125">13%<td sdval="1234.567">1.234,57<tr><td x:num="45356">20240305<td x:num="45356">5-Mar<tr><td x:num>7<td>8</table>`),
+			lines("a|b", "2: -1234.5678|123456789012", "3: 0.125|1234.567", "4: 20240305|5-Mar", "5: 7|8")},
 		{"its own encoding", plain, gbk(`<meta http-equiv="Content-Type" content="text/html; charset=gb2312"><table>` + head + "<tr><td>主叫<td>1</table>"), lines("a|b", "2: 主叫|1")},
 		{"a stated encoding", plan.Input{Encoding: "gbk"}, gbk("<table>" + head + "<tr><td>主叫<td>1</table>"), lines("a|b", "2: 主叫|1")},
 		{"no encoding", plain, gbk("<table>" + head + "<tr><td>主叫<td>1</table>"), lines("error: …encoding")},
@@ -66,6 +72,7 @@ func TestExcel2003XML(t *testing.T) {
 
 func FuzzMarkupWorkbook(f *testing.F) {
 	f.Add("<table><tr><td rowspan=2>a<td colspan=2>b<tr><td><table><tr><td>c</table></table>")
+	f.Add("<table><tfoot><tr><td x:num=1.5>2<table><tfoot></table><tbody><tr><td>c</table>")
 	f.Add(workbook2003(sheet2003("S", `<Row ss:Span="1">`+cell2003(`ss:MergeAcross="1"`, "Number", "1")+"</Row>", "")))
 	f.Fuzz(func(t *testing.T, content string) {
 		in, want, err := complete(t, inputOver(t, plan.Input{Sheet: "*", Header: new(false), SkipBadRows: true}, xlsFile(content)))

@@ -12,7 +12,7 @@ import (
 // mostTables is how many inputs one path gives at most.
 const mostTables = 100
 
-// tables samples each table of some files: the sheets of a workbook, or the arrays of a JSON document.
+// tables samples each table of some files: the sheets of a workbook, the arrays of JSON, or the elements that repeat in XML.
 func (r sampler) tables(in plan.Input, files []storage.File) ([]*sample, error) {
 	choices := r.tableChoices(in, files)
 	if len(choices) > 1 {
@@ -41,6 +41,11 @@ func (r sampler) tableChoices(in plan.Input, files []storage.File) (choices []pl
 	case "json":
 		for _, path := range r.arrays(in) {
 			choice.Name, choice.At = cmp.Or(wordIn(path[len(path)-1].Key), in.Name), path.String()
+			choices = append(choices, choice)
+		}
+	case "xml":
+		for _, path := range r.elements(in) {
+			choice.Name, choice.At = cmp.Or(wordIn(path), in.Name), path
 			choices = append(choices, choice)
 		}
 	}

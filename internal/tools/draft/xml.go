@@ -16,7 +16,9 @@ func (r sampler) xml(in plan.Input) (*sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	in.At = description.At
+	if len(description.Tables) > 0 {
+		in.At = description.Tables[0]
+	}
 	fields := slices.Clone(description.Leaves)
 	alike := map[string]int{}
 	for i, f := range fields {
@@ -43,4 +45,14 @@ func (r sampler) xml(in plan.Input) (*sample, error) {
 		f.settled = f.Column.Type.Kind == column.List
 	}
 	return s, nil
+}
+
+// elements returns the paths of the elements that may be a document's rows.
+func (r sampler) elements(in plan.Input) []string {
+	in.GuessesHeader = true
+	description, err := input.Describe(r.ctx, &in)
+	if err != nil {
+		return nil // which shows when the document is sampled
+	}
+	return description.Tables
 }

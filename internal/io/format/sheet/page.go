@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
 
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/io/read/textfile"
 )
 
@@ -18,6 +20,7 @@ import (
 type pageReader struct {
 	file   *textfile.Text
 	tokens *html.Tokenizer
+	page   *html.Tokenizer // set while tokens goes over a table's foot
 	notes  *sheetNotes
 
 	tables    []pageTable // that are open
@@ -26,14 +29,18 @@ type pageReader struct {
 	isDone    bool
 	inRow     bool
 	cell      []byte
-	column    int   // of the open cell, or -1
-	free      int   // the first column that the row has not used
-	covered   []int // for each column, the last row that a cell above reaches down to
+	stored    string // the open cell's number, where a spreadsheet program has left it beside the rounded one
+	column    int    // of the open cell, or -1
+	free      int    // the first column that the row has not used
+	covered   []int  // for each column, the last row that a cell above reaches down to
 	inScript  bool
 }
 
 // pageTable is an open table. One may lie in a cell of another only to lay out the page, with nothing beside it.
-type pageTable struct{ holdsTable bool }
+type pageTable struct {
+	holdsTable bool
+	foot       []byte // the markup of its tfoot
+}
 
 func newPageReader(file *textfile.Text, notes *[]*sheetNotes) markupReader {
 	p := &pageReader{file: file, tokens: html.NewTokenizer(file), notes: &sheetNotes{name: "Sheet1"}, column: -1}
@@ -65,6 +72,9 @@ func (p *pageReader) next() (int, Row, error) {
 
 func (p *pageReader) end(err error) error {
 	switch {
+	case p.page != nil:
+		p.tokens, p.page = p.page, nil
+		return nil
 	case errors.Is(err, html.ErrBufferExceeded):
 		return fmt.Errorf("the web page has a tag or a text of more than the limit of %d MiB", maxMarkupToken>>20)
 	case !errors.Is(err, io.EOF):
@@ -98,6 +108,8 @@ func (p *pageReader) startTag(closesItself bool) error {
 	switch string(name) {
 	case "script", "style":
 		p.inScript = !closesItself
+	case "tfoot":
+		return p.holdFoot()
 	case "br":
 		p.cell = append(bytes.TrimRight(p.cell, " "), '\n')
 		return p.row.checkSize(len(p.cell))
@@ -139,11 +151,52 @@ func (p *pageReader) endTag() error {
 		p.covered = p.covered[:0]
 		return p.endRow()
 	case "table":
-		err := p.endRow()
-		p.tables, p.covered = p.tables[:max(len(p.tables)-1, 0)], p.covered[:0]
-		return err
+		return p.endTable()
 	}
 	return nil
+}
+
+func (p *pageReader) endTable() error {
+	err := p.endRow()
+	p.covered = p.covered[:0]
+	if n := len(p.tables); n > 0 && len(p.tables[n-1].foot) > 0 {
+		foot := append(p.tables[n-1].foot, "</table>"...)
+		p.page, p.tokens, p.tables[n-1].foot = p.tokens, html.NewTokenizer(bytes.NewReader(foot)), nil
+	} else if n > 0 {
+		p.tables = p.tables[:n-1]
+	}
+	return err
+}
+
+// holdFoot keeps a tfoot for the end of its table. HTML 4 puts it before the body, where its total would pass for data.
+func (p *pageReader) holdFoot() error {
+	if err := p.endRow(); err != nil || len(p.tables) == 0 || p.page != nil {
+		return err
+	}
+	p.covered = p.covered[:0]
+	held, table := 0, &p.tables[len(p.tables)-1]
+	for _, t := range p.tables[:len(p.tables)-1] {
+		held += len(t.foot)
+	}
+	for inner := 0; held+len(table.foot) <= maxMarkupRow; {
+		kind := p.tokens.Next()
+		raw := p.tokens.Raw()
+		name, _ := p.tokens.TagName()
+		switch {
+		case kind == html.ErrorToken:
+			return p.end(p.tokens.Err())
+		case string(name) == "table" && kind == html.StartTagToken:
+			inner++
+		case string(name) == "table" && inner > 0:
+			inner--
+		case string(name) == "table":
+			return p.endTable()
+		case inner == 0 && (string(name) == "tfoot" || string(name) == "tbody" || string(name) == "thead"):
+			return nil
+		}
+		table.foot = append(table.foot, raw...)
+	}
+	return fmt.Errorf("the foot of a table takes more than the limit of %d MiB", maxMarkupRow>>20)
 }
 
 var errTableInRow = errors.New("the web page has a table beside other cells of a row, so its columns are not clear; open it in a spreadsheet program and save it as xlsx")
@@ -177,6 +230,7 @@ func (p *pageReader) startCell() error {
 		p.startRow()
 	}
 	across, down := 1, 1
+	p.stored = ""
 	for more := true; more; {
 		var key, value []byte
 		key, value, more = p.tokens.TagAttr()
@@ -184,6 +238,8 @@ func (p *pageReader) startCell() error {
 			across = min(n, maxColumns)
 		} else if err == nil && n >= 0 && string(key) == "rowspan" {
 			down = min(cmp.Or(n, maxRows), maxRows) // 0 reaches to the end
+		} else if string(key) == "x:num" || string(key) == "sdval" { // of Excel and of LibreOffice
+			p.stored = string(value)
 		}
 	}
 	for p.free < len(p.covered) && p.covered[p.free] >= p.row.Number {
@@ -215,9 +271,32 @@ func (p *pageReader) endCell() error {
 	if len(text) > 0 && p.tables[len(p.tables)-1].holdsTable {
 		return errTableInRow
 	}
+	dataType := "String"
+	if p.stored != "" && showsNumber(text, p.stored) {
+		dataType, text = "Number", []byte(p.stored)
+	}
 	text, err := p.row.keep(p.file, text)
-	p.row.Set(column, Cell{Kind: Text, Text: text})
+	p.row.Set(column, typedCell(dataType, text))
 	return err
+}
+
+// showsNumber reports whether a cell's text is its stored number, perhaps rounded or as a percentage. A date, which is stored as one too, is not.
+func showsNumber(text []byte, stored string) bool {
+	x, err := strconv.ParseFloat(stored, 64)
+	dress, isNumber := cell.DressOf(text)
+	if err != nil || !isNumber {
+		return false
+	}
+	if dress.Unit == "%" {
+		x *= 100
+	}
+	digits := strings.NewReplacer(" ", "", "\u202f", "", "'", "").Replace(string(dress.Bare(text)))
+	for _, plain := range []string{strings.ReplaceAll(digits, ",", ""), strings.ReplaceAll(strings.ReplaceAll(digits, ".", ""), ",", ".")} {
+		if shown, err := strconv.ParseFloat(plain, 64); err == nil && math.Abs(shown-math.Abs(x)) <= max(0.5, shown/200) { // as in 1.23E+11
+			return true
+		}
+	}
+	return false
 }
 
 func (p *pageReader) endRow() error {

@@ -20,6 +20,7 @@ type tree struct {
 	parts        []part
 	open         []openPart
 	found, spare []int
+	passedOver   []int // by the last step of the last find, for a part whose name fits better
 }
 
 type openPart struct{ place, contentStart int }
@@ -77,7 +78,8 @@ func (t *tree) addAttributes(rest []byte) bool {
 type step struct {
 	name                 []byte
 	elements, attributes bool
-	index                int // among those of one element, from 0; or -1 for all
+	exact                bool // which a colon in the name asks for
+	index                int  // among those of one element, from 0; or -1 for all
 }
 
 // parsePath reads head.title, item[0].@id or $. A slash, which no name holds, does for a dot.
@@ -96,7 +98,7 @@ func parsePath(text string) ([]step, error) {
 		case strings.Contains(name, "@"):
 			return nil, errors.New("a dot comes before an attribute, as in item.@id")
 		default:
-			steps = append(steps, step{[]byte(name), !isAttribute, isAttribute, -1})
+			steps = append(steps, step{[]byte(strings.TrimPrefix(name, ":")), !isAttribute, isAttribute, strings.Contains(name, ":"), -1})
 		}
 	}
 	return steps, err
@@ -106,7 +108,7 @@ func parsePath(text string) ([]step, error) {
 func (t *tree) find(path []step) []int {
 	t.found = append(t.found[:0], 0)
 	for i := range path {
-		t.found, t.spare = t.spare[:0], t.found
+		t.found, t.spare, t.passedOver = t.spare[:0], t.found, t.passedOver[:0]
 		for _, parent := range t.spare {
 			t.addMatches(parent, &path[i])
 		}
@@ -127,17 +129,20 @@ func (t *tree) addMatches(parent int, s *step) {
 		if !bytes.Equal(p.name, s.name) {
 			fit = 2
 		}
-		if fit == 2 && (!bytes.EqualFold(p.name[prefix:], s.name) || bytes.HasPrefix(p.name, []byte("xmlns:"))) {
+		if fit == 2 && (s.exact || !bytes.EqualFold(p.name[prefix:], s.name) || bytes.HasPrefix(p.name, []byte("xmlns:"))) {
 			continue
 		}
 		if p.isAttribute {
 			fit--
 		}
 		if fit > best {
+			t.passedOver = append(t.passedOver, t.found[first:]...)
 			t.found, best = t.found[:first], fit
 		}
 		if fit == best {
 			t.found = append(t.found, place)
+		} else {
+			t.passedOver = append(t.passedOver, place)
 		}
 	}
 	if s.index >= len(t.found)-first {
@@ -163,4 +168,31 @@ func (p *part) appendText(dst []byte) (_ []byte, err error) {
 		at = t.end
 	}
 	return dst, err
+}
+
+// spelling is the part's name as a path has it.
+func (p *part) spelling() string {
+	if p.isAttribute {
+		return "@" + string(p.name)
+	}
+	return string(p.name)
+}
+
+// joinsTexts reports whether tags stand between two pieces of an element's text, as in <a><b>12</b><c>50</c></a>.
+func (p *part) joinsTexts() bool {
+	hasText, isClosed := false, false
+	for at := 0; at < len(p.content); {
+		t := nextToken(p.content, at)
+		switch {
+		case t.kind == startTag || t.kind == endTag || t.kind == emptyTag:
+			isClosed = hasText
+		case t.kind == ignored || len(trimSpace(p.content[at:t.end])) == 0:
+		case isClosed:
+			return true
+		default:
+			hasText = true
+		}
+		at = t.end
+	}
+	return false
 }

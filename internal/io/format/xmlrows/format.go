@@ -58,7 +58,7 @@ func rowPath(in *plan.Input) (names []string, err error) {
 
 func fieldPath(f plan.Field) ([]step, error) {
 	if f.At == "" {
-		return []step{{[]byte(f.Column.Name), true, true, -1}}, nil
+		return []step{{[]byte(f.Column.Name), true, true, false, -1}}, nil
 	}
 	return parsePath(f.At)
 }
@@ -100,7 +100,8 @@ type rowReader struct {
 
 type field struct {
 	plan.Field
-	path []step
+	path   []step
+	isText bool // or a list of texts
 	// For a list:
 	lists  *column.Vector
 	parser *cell.Parser // of an element
@@ -115,6 +116,7 @@ func newRowReader(src *source.File) *rowReader {
 			f.lists, declared.Column.Type = column.NewVector(t), t.Elem()
 			f.parser, _ = decode.NewParser(src.Input, declared, false)
 		}
+		f.isText = declared.Column.Type == column.StringType
 		r.fields = append(r.fields, f)
 	}
 	return r
@@ -175,6 +177,10 @@ func (r *rowReader) textOf(out *decode.Rows, f *field, place int) []byte {
 	p := &r.parts[place]
 	var err error
 	r.item, err = p.appendText(r.item[:0])
+	if !f.isText && p.next > place+1 && p.joinsTexts() {
+		out.Faults = append(out.Faults, decode.Fault{Row: len(out.Lines), Field: f.Column.Name, Mendable: true,
+			Reason: diag.Quote("<"+string(p.name)+">") + " holds several values; give the field the path to one of them as its at"})
+	}
 	if err != nil {
 		out.Faults = append(out.Faults, decode.Fault{Row: len(out.Lines), Field: f.Column.Name, Reason: err.Error()})
 	}

@@ -38,6 +38,9 @@ func (v *inventory) add(name []byte, depth int, hasAttributes bool) {
 		}
 		key.parent.hasParts, parents = true, key.parent.count
 	}
+	if depth > 0 && strings.HasSuffix(key.name, ":schema") { // which .NET puts above the rows
+		return
+	}
 	kind := v.byName[key]
 	if kind == nil && len(v.kinds) == mostKinds {
 		return
@@ -80,8 +83,8 @@ func (v *inventory) instead(at []string) string {
 	return ""
 }
 
-// likeliestRow returns the path of the rows. In a document of one row, that is the innermost element that holds all others.
-func (v *inventory) likeliestRow() []string {
+// tables returns the paths of what may be rows, the likeliest first. In a document of one row, that is the innermost element that holds all others.
+func (v *inventory) tables() (paths []string) {
 	row := v.repeated()
 	if row == nil || !row.hasParts && v.hasSibling(row) {
 		row = nil
@@ -94,10 +97,31 @@ func (v *inventory) likeliestRow() []string {
 	if row == nil {
 		return nil
 	}
-	if slices.ContainsFunc(v.kinds, func(k *elementKind) bool { return k != row && localName(k.name) == localName(row.name) }) && row.parent != nil {
-		return []string{row.parent.name, row.name}
+	paths = []string{v.pathOf(row)}
+	for _, k := range v.kinds {
+		if k != row && row.repeats && k.hasParts && (k.repeats || k.name == row.name && k.depth >= row.depth) && !k.liesInRepeat() {
+			paths = append(paths, v.pathOf(k))
+		}
 	}
-	return []string{row.name}
+	return paths
+}
+
+func (k *elementKind) liesInRepeat() bool {
+	return k.parent != nil && (k.parent.repeats || k.parent.liesInRepeat())
+}
+
+// pathOf returns the shortest path that leads to no other kind.
+func (v *inventory) pathOf(kind *elementKind) string {
+	var names []string
+	alike := slices.Clone(v.kinds)
+	for k := kind; k != nil && (len(alike) > 1 || names == nil); k = k.parent {
+		names = slices.Insert(names, 0, k.name)
+		alike = slices.DeleteFunc(alike, func(other *elementKind) bool { return other == nil || !hasName([]byte(other.name), k.name) })
+		for i, other := range alike {
+			alike[i] = other.parent
+		}
+	}
+	return pathText(names)
 }
 
 func (v *inventory) hasSibling(k *elementKind) bool {

@@ -40,36 +40,91 @@ func sample(src source.File, look func(*tree)) (*cutter, error) {
 // survey refuses a field that none of the first rows has, if they have something else that it may mean.
 // Without at, which only init leaves out, it finds the rows too.
 func survey(src *source.File) (*source.Survey, error) {
-	found := &source.Survey{Fields: src.Fields, At: src.Input.At}
-	if found.At == "" {
+	found := &source.Survey{Fields: src.Fields}
+	if src.Input.At == "" {
 		c, err := sample(*src, nil)
-		if err != nil || c.inventory.likeliestRow() == nil {
-			return nil, cmp.Or(err, src.Errorf("no element at its start looks like a row"))
+		if err != nil {
+			return nil, err
+		}
+		found.Tables = c.inventory.tables()
+		if found.Tables == nil {
+			return nil, src.Errorf("no element at its start looks like a row")
 		}
 		in, named := *src.Input, *src
-		in.At = pathText(c.inventory.likeliestRow())
-		src, named.Input, found.At = &named, &in, in.At
+		in.At, named.Input = found.Tables[0], &in
+		src = &named
 	}
-	var values leaves
-	paths, met := make([][]step, len(src.Fields)), make([]bool, len(src.Fields))
+	values := leaves{latest: map[string]leaf{}, spellings: map[string]string{}}
+	searches := make([]search, len(src.Fields))
 	for i, f := range src.Fields {
-		paths[i], _ = fieldPath(f) // it has been checked
+		searches[i].path, _ = fieldPath(f) // it has been checked
+		searches[i].taken, searches[i].passedOver = map[stepName]bool{}, map[stepName]string{}
 	}
 	_, err := sample(*src, func(row *tree) {
 		values.rows++
-		values.add(row, 0, nil)
-		for i, path := range paths {
-			met[i] = met[i] || len(row.find(path)) > 0
+		values.add(row, 0, nil, false)
+		for i := range searches {
+			searches[i].lookIn(row)
 		}
 	})
 	found.Leaves = values.filled()
 	for i, f := range src.Fields {
-		if meant := values.near(paths[i], src.Fields); !met[i] && !f.Optional && meant != "" {
+		s, name, at := &searches[i], diag.Quote(f.Column.Name), diag.Quote(cmp.Or(f.At, f.Column.Name))
+		if meant := values.near(s.path, src.Fields); !s.met && !f.Optional && meant != "" {
 			return nil, header.NewFieldError(src.Errorf("field %s: none of the first %d rows has %s; did you mean at: %s? If it may be missing, set optional: true",
-				diag.Quote(f.Column.Name), values.rows, diag.Quote(cmp.Or(f.At, f.Column.Name)), diag.Quote(meant)), f)
+				name, values.rows, at, diag.Quote(meant)), f)
+		}
+		if s.rivals[0] != "" {
+			return nil, header.NewFieldError(src.Errorf("field %s: the rows have both %s and %s, and where one is missing %s finds the other; write %s or %s in its at",
+				name, diag.Quote(s.rivals[0]), diag.Quote(s.rivals[1]), at, diag.Quote(exactly(s.rivals[0])), diag.Quote(exactly(s.rivals[1]))), f)
 		}
 	}
 	return found, err
+}
+
+// search is what a field's path finds in some rows.
+type search struct {
+	path       []step
+	met        bool
+	taken      map[stepName]bool
+	passedOver map[stepName]string // with what was taken in its place
+	rivals     [2]string           // a name, and another that stands beside it in some rows and in for it in others
+}
+
+type stepName struct {
+	step     int
+	spelling string
+}
+
+func (s *search) lookIn(row *tree) {
+	s.met = s.met || len(row.find(s.path)) > 0
+	for i := range s.path {
+		found := row.find(s.path[:i+1])
+		if len(found) == 0 {
+			return
+		}
+		taken := stepName{i, row.parts[found[0]].spelling()}
+		s.taken[taken] = true
+		if better := s.passedOver[taken]; better != "" {
+			s.rivals = [2]string{better, taken.spelling}
+		}
+		for _, place := range row.passedOver {
+			other := stepName{i, row.parts[place].spelling()}
+			s.passedOver[other] = taken.spelling
+			if s.taken[other] {
+				s.rivals = [2]string{taken.spelling, other.spelling}
+			}
+		}
+	}
+}
+
+// exactly returns the step that finds only this name.
+func exactly(spelling string) string {
+	if strings.Contains(spelling, ":") {
+		return spelling
+	}
+	name := strings.TrimPrefix(spelling, "@")
+	return strings.TrimSuffix(spelling, name) + ":" + name
 }
 
 func pathText(names []string) string {
@@ -85,26 +140,51 @@ type leaves struct {
 	fields []plan.Field
 	rows   int
 	latest map[string]leaf
+	// spellings has the one way in which a name is written under some parents, by its looseKey; or "" if there are several.
+	spellings map[string]string
 }
 
 type leaf struct {
-	place, row int
-	hasText    bool // in some row
+	place   int
+	names   []string
+	hasText bool // in some row
 }
 
-func (l *leaves) add(t *tree, place int, names []string) {
+// looseKey is the same for the names under one parent that one step may find.
+func looseKey(parents []string, spelling string) string {
+	return strings.Join(parents, "/") + "/" + strings.ToLower(localName(strings.TrimPrefix(spelling, "@")))
+}
+
+// add notes the values in a part. Those in an element that repeats are lists, even where only one of the repeats has them.
+func (l *leaves) add(t *tree, place int, names []string, repeats bool) {
 	const deepest = 8
 	p := &t.parts[place]
 	hasText := p.isAttribute || hasOwnText(p.content)
 	if hasText || p.next == place+1 || len(names) == deepest {
-		l.note(names, string(p.name), hasText || len(names) == deepest)
+		l.note(names, string(p.name), hasText || len(names) == deepest, repeats)
 	}
-	for child := place + 1; child < p.next && len(names) < deepest; child = t.parts[child].next {
-		switch name := string(t.parts[child].name); {
-		case !t.parts[child].isAttribute && !hasText: // or else it is part of the text
-			l.add(t, child, append(names, name))
-		case t.parts[child].isAttribute && !strings.HasPrefix(name, "xml") && !strings.HasPrefix(name, "xsi:"):
-			l.add(t, child, append(names, "@"+name))
+	if p.next == place+1 || len(names) == deepest {
+		return
+	}
+	counts := map[string]int{}
+	for child := place + 1; child < p.next; child = t.parts[child].next {
+		counts[t.parts[child].spelling()]++
+	}
+	for child := place + 1; child < p.next; child = t.parts[child].next {
+		c := &t.parts[child]
+		spelling, name := c.spelling(), string(c.name)
+		if strings.HasPrefix(spelling, "@xmlns") {
+			continue
+		}
+		if key := looseKey(names, spelling); len(l.spellings) < 100*mostLeaves {
+			if known, isKnown := l.spellings[key]; isKnown && known != name {
+				name = ""
+			}
+			l.spellings[key] = name
+		}
+		// An element beside text is part of that text.
+		if !c.isAttribute && !hasText || c.isAttribute && !strings.HasPrefix(spelling, "@xml") && !strings.HasPrefix(spelling, "@xsi:") {
+			l.add(t, child, append(names, spelling), repeats || counts[spelling] > 1)
 		}
 	}
 }
@@ -120,42 +200,60 @@ func hasOwnText(content []byte) bool {
 	return false
 }
 
-func (l *leaves) note(names []string, name string, hasText bool) {
-	const mostLeaves = 1000
+const mostLeaves = 1000
+
+func (l *leaves) note(names []string, name string, hasText, repeats bool) {
 	path := pathText(names)
 	seen, known := l.latest[path]
-	switch {
-	case l.latest == nil:
-		l.latest = map[string]leaf{}
-	case !known && len(l.fields) == mostLeaves:
+	if !known && len(l.fields) == mostLeaves {
 		return
-	case seen.row == l.rows:
-		l.fields[seen.place].Column.Type = column.ListOf(column.StringType)
 	}
 	if !known {
-		seen.place = len(l.fields)
+		seen = leaf{place: len(l.fields), names: slices.Clone(names)}
 		l.fields = append(l.fields, plan.Field{Column: plan.Column{Name: localName(name), Type: column.StringType}, At: path})
 	}
-	l.latest[path] = leaf{seen.place, l.rows, seen.hasText || hasText}
+	if repeats {
+		l.fields[seen.place].Column.Type = column.ListOf(column.StringType)
+	}
+	seen.hasText = seen.hasText || hasText
+	l.latest[path] = seen
 }
 
 // filled leaves out the elements that are empty in some rows, and hold only others in the rest.
 func (l *leaves) filled() []plan.Field {
-	return slices.DeleteFunc(slices.Clone(l.fields), func(f plan.Field) bool {
+	fields := slices.DeleteFunc(slices.Clone(l.fields), func(f plan.Field) bool {
 		return !l.latest[f.At].hasText && slices.ContainsFunc(l.fields, func(inner plan.Field) bool {
 			return inner.At != f.At && (f.At == "$" || strings.HasPrefix(inner.At, f.At+"."))
 		})
 	})
+	for i, f := range fields {
+		fields[i].At = l.plainPath(l.latest[f.At].names)
+	}
+	return fields
+}
+
+// plainPath leaves out prefixes, which the next file may choose otherwise. A name that has a rival is exact.
+func (l *leaves) plainPath(names []string) string {
+	steps := make([]string, len(names))
+	for i, spelling := range names {
+		name := strings.TrimPrefix(spelling, "@")
+		steps[i] = strings.TrimSuffix(spelling, name) + localName(name)
+		if l.spellings[looseKey(names[:i], spelling)] == "" {
+			steps[i] = exactly(spelling)
+		}
+	}
+	return pathText(steps)
 }
 
 // near returns the path of a value whose name a path nearly ends in, and that is no other field's; or "".
 func (l *leaves) near(path []step, fields []plan.Field) string {
 	for _, value := range l.fields {
+		at := l.plainPath(l.latest[value.At].names)
 		isTaken := slices.ContainsFunc(fields, func(f plan.Field) bool {
-			return f.At == value.At || f.At == "" && f.Column.Name == strings.TrimPrefix(value.At, "@")
+			return f.At == value.At || f.At == at || f.At == "" && f.Column.Name == strings.TrimPrefix(at, "@")
 		})
 		if len(path) > 0 && path[len(path)-1].index < 0 && !isTaken && isNear(localName(string(path[len(path)-1].name)), value.Column.Name) {
-			return value.At
+			return at
 		}
 	}
 	return ""

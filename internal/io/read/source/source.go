@@ -93,9 +93,9 @@ func FolderValue(partitions []storage.Partition, f plan.Field) (storage.Partitio
 type Survey struct {
 	Fields []plan.Field // every column in file order, a declared one as in src.fields
 
-	// For init: the nested values of a row, each with its path, and where the rows are.
+	// For init: the nested values of a row, each with its path, and the paths of what may be rows, if the input has no at.
 	Leaves []plan.Field
-	At     string
+	Tables []string
 }
 
 // Measure is an estimate of some rows, made before they are read.
