@@ -60,10 +60,20 @@ func (m *moment) wall() int64 { return m.days*column.MicrosPerDay + m.clock }
 // date gives the day as written, whatever offset follows it.
 func (p *Parser) date(text []byte) (int64, error) {
 	m, err := p.moment(text, errDate)
+	if err != nil && p.format == nil && len(text) > isoDateLength && isSchemaOffset(text[isoDateLength:]) {
+		m, err = p.moment(text[:isoDateLength], errDate)
+	}
 	if err == nil && (m.clock != 0 || m.finer.any) && p.format == nil {
 		err = errTimeOfDay
 	}
 	return m.days, err
+}
+
+// isSchemaOffset reports whether text is what XML Schema lets follow a date, as in 2024-03-05+01:00.
+func isSchemaOffset(text []byte) bool {
+	in := scanner{text}
+	_, isOffset := in.zoneOffset()
+	return isOffset && len(in.rest) == 0 && (string(text) == "Z" || len(text) == len("+01:00") && text[3] == ':')
 }
 
 func (p *Parser) timestamp(text []byte) (int64, error) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -30,7 +31,18 @@ func zipped(members ...string) string {
 
 func TestArchives(t *testing.T) {
 	plain, one := plan.Input{}, zipped("t.csv", "a\n1\n")
+	piped := packedBy(func(out io.Writer) io.WriteCloser {
+		w, header := zip.NewWriter(out), &zip.FileHeader{Name: "t.csv"}
+		header.SetMode(fs.ModeNamedPipe)
+		member, _ := w.CreateHeader(header)
+		return struct {
+			io.Writer
+			io.Closer
+		}{member, w}
+	}, "a\n2\n")
 	runCases(t, []readCase{
+		{"piped into zip", plain, files{"x.zip": one, "y.zip": piped}, lines("a", "2: 1", "2: 2")},
+		{"a name from Windows", declare(plain, "a int"), files{"x.zip": zipped("gr\x94\xe1e.csv", "a\nx\n")}, lines("a", "error: x.zip/größe.csv:2…")},
 		{"a flipped bit", plain, files{"x.zip": strings.Replace(zipped("e.csv", "", "t.csv", "a\n1234\n"), "1234", "1235", 1)}, lines("a", "2: 1235", "error: x.zip/t.csv…checksum")},
 		{"cut off", plain, files{"x.zip": one[:len(one)-30]}, lines("error: x.zip…cut off")},
 		{"in another", plain, files{"x.zip": zipped("y.zip", one)}, lines(`error: x.zip…another archive, "y.zip"`)},

@@ -31,6 +31,13 @@ func avroOf[T any](t testing.TB, schema string, records []T, options ...ocf.Writ
 	return file.String()
 }
 
+// rawAvro writes one record under a schema that no library has judged.
+func rawAvro(schema, record string) string {
+	const marker = "0123456789abcdef"
+	sized := func(text string) string { return string(binary.AppendVarint(nil, int64(len(text)))) + text }
+	return "Obj\x01\x02" + sized("avro.schema") + sized(schema) + "\x00" + marker + "\x02" + sized(record) + marker
+}
+
 const saleSchema = `{"type": "record", "name": "Sale", "fields": [
 	{"name": "id", "type": "long"},
 	{"name": "note", "type": ["null", "string"]},
@@ -80,6 +87,8 @@ func TestAvro(t *testing.T) {
 		{"a part without an extension", plain, files{"000000_0": file}, whole},
 		{"paths", declare(plain, "city,new bool,size int", reaching("buyer.city"), reaching("tags.new"), reaching("sizes[1]")), files{"t.avro": file},
 			lines("city|new|size", "1: Tromsø|true|-2", "2: ∅|∅|∅")},
+		{"what Python and others add to a schema", plain, files{"t.avro": rawAvro(`{"type": "record", "name": "R", "Name": 1, "fields": [
+			{"name": "NaN", "type": {"type": "int", "symbols": 0}, "Type": "string", "default": NaN, "least": -Infinity}]}`, "\x0e")}, lines("NaN", "1: 7")},
 		{"no records", ids, files{"t.avro": avroOf(t, saleSchema, sales[:0])}, lines("id")},
 		{"no record type", plain, files{"t.avro": avroOf(t, `"string"`, []string{"x"})}, lines("value", "1: x")},
 		{"a mistyped path", declare(plain, "city", reaching("buyer.cty")), files{"t.avro": file}, lines(`error: …did you mean "city"`)},

@@ -6,9 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"mrspec/internal/base/diag"
 )
@@ -83,7 +87,7 @@ func (s *search) addMembers(archive File, members []*zip.File, positions []int) 
 	}
 	seen, room := map[string]bool{}, uint64(archive.Size)
 	for _, m := range members {
-		names := strings.FieldsFunc(m.Name, func(r rune) bool { return r == '/' || r == '\\' }) // some tools on Windows write backslashes
+		names := strings.FieldsFunc(memberName(m), func(r rune) bool { return r == '/' || r == '\\' }) // some tools on Windows write backslashes
 		names = slices.DeleteFunc(names, func(name string) bool { return name == "." || name == ".." })
 		if len(names) > maxMemberDepth {
 			return fmt.Errorf("its folders nest deeper than the limit of %d", maxMemberDepth)
@@ -92,7 +96,8 @@ func (s *search) addMembers(archive File, members []*zip.File, positions []int) 
 		for _, name := range names {
 			reached = s.glob.step(reached, name)
 		}
-		if len(names) == 0 || !m.Mode().IsRegular() || strings.HasSuffix(m.Name, `\`) || !s.glob.matched(reached) {
+		// What was piped into zip has a pipe's mode.
+		if len(names) == 0 || m.Mode()&(fs.ModeDir|fs.ModeSymlink) != 0 || strings.HasSuffix(m.Name, `\`) || !s.glob.matched(reached) {
 			continue
 		}
 		name := strings.Join(names, "/")
@@ -117,6 +122,15 @@ func (s *search) addMembers(archive File, members []*zip.File, positions []int) 
 		s.files.add(f)
 	}
 	return s.ctx.Err()
+}
+
+// memberName reads a name that is not UTF-8 in the format's own code page, which keeps different names apart.
+func memberName(m *zip.File) string {
+	if utf8.ValidString(m.Name) {
+		return m.Name
+	}
+	name, _ := charmap.CodePage437.NewDecoder().String(m.Name) // every byte is valid
+	return name
 }
 
 func checkMember(m *zip.File, name string) error {

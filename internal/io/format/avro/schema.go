@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"mrspec/internal/base/column"
@@ -51,17 +53,52 @@ type declaration struct {
 	Type          json.RawMessage
 	Name          string
 	Namespace     *string
-	Fields        []struct{ Name, Type json.RawMessage }
+	Fields        []map[string]json.RawMessage
 	Items, Values json.RawMessage
 	Symbols       []string
 	Size, Scale   json.RawMessage
 	LogicalType   json.RawMessage
 }
 
+// UnmarshalJSON reads only the keys that have a meaning for the type, since a writer may add any other, such as "Name".
+func (d *declaration) UnmarshalJSON(text []byte) error {
+	var keys map[string]json.RawMessage
+	err := json.Unmarshal(text, &keys)
+	read := func(key string, into any) {
+		if err == nil && keys[key] != nil {
+			err = json.Unmarshal(keys[key], into)
+		}
+	}
+	d.Type, d.Items, d.Values, d.Size, d.Scale, d.LogicalType = keys["type"], keys["items"], keys["values"], keys["size"], keys["scale"], keys["logicalType"]
+	switch string(d.Type) {
+	case `"record"`, `"error"`:
+		read("fields", &d.Fields)
+	case `"enum"`:
+		read("symbols", &d.Symbols)
+	case `"fixed"`:
+	default:
+		return err
+	}
+	read("name", &d.Name)
+	read("namespace", &d.Namespace)
+	return err
+}
+
+// stringOrNonFinite finds the bare words that Python writes for a float's default, and the strings that may hold them.
+var stringOrNonFinite = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`) })
+
 type parser struct{ named map[string]*schema }
 
 // parseRow returns a record. A file of anything else has the one column "value".
 func parseRow(text []byte) (*schema, error) {
+	if !json.Valid(text) {
+		text = stringOrNonFinite().ReplaceAllFunc(text, func(found []byte) []byte {
+			if found[0] == '"' {
+				return found
+			}
+			return []byte("0")
+		})
+	}
 	s, err := (&parser{map[string]*schema{}}).parse(text, "", 0)
 	if err != nil || s.kind == recordKind {
 		return s, err
@@ -194,12 +231,12 @@ func (p *parser) record(d *declaration, namespace string, depth int) (*schema, e
 	namespace = p.define(d, namespace, s)
 	width := 0
 	for i, f := range d.Fields {
-		part, err := p.parse(f.Type, namespace, depth+1)
+		part, err := p.parse(f["type"], namespace, depth+1)
 		if err != nil {
 			return nil, err
 		}
 		member := part.node
-		if err := json.Unmarshal(f.Name, &member.Name); err != nil {
+		if err := json.Unmarshal(f["name"], &member.Name); err != nil {
 			return nil, errors.New("a field has no name")
 		}
 		s.parts, s.node.Children[i] = append(s.parts, part), &member
