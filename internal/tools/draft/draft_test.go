@@ -5,11 +5,15 @@ import (
 	"compress/gzip"
 	"encoding/csv"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
 
 	"mrspec/internal/plan"
 	"mrspec/interpreter"
@@ -108,6 +112,12 @@ func TestJobReadsItsFile(t *testing.T) {
 		{"short.csv", "a,b,c\n1,2\n3,4\n5,6\n7,8,9\n", "pad: true", "a,b,c\n1,2,\n3,4,\n5,6,\n7,8,9\n"},
 		{"spark.csv", "id,s\n1,\"a \\\"b, c\\\"\"\n", "escape:", "id,s\n1,\"a \"\"b, c\"\"\"\n"},
 		{"copy.tsv", "1\tt\ta\\nb\n2\tf\t\\N\n", "escape:", "column1,column2,column3\n1,true,\"a\nb\"\n2,false,\n"},
+		{"mysql.csv", "1,\"say \\\"hi\\\"\",\\N\n2,\"b\",3\n", "header: false", "column1,column2,column3\n1,\"say \"\"hi\"\"\",\n2,b,3\n"},
+		{"mysql null.csv", "id,s\n1,\\N\n2,\"a\\\\b\"\n", "escape:", "id,s\n1,\n2,a\\b\n"},
+		{"quotes.tsv", "1\t\"a\" b\t\\N\n2\t\"c\"\t5\n", "header: false", "column1,column2,column3\n1,\"\"\"a\"\" b\",\n2,\"\"\"c\"\"\",5\n"},
+		{"thousands.csv", "n,price\na,€1.500\nb,€950\n", "two readings", "n,price\na,€1.500\nb,€950\n"},
+		{"fuel.csv", "a,b\n$1.509,$1.50\n$1.499,$2\n", "decimal(3)", "a,b\n1.509,1.50\n1.499,2.00\n"},
+		{"days.xml", "<l><r><d>2024-03-05+01:00</d></r><r><d>2024-03-06Z</d></r></l>", "d: date", "d\n2024-03-05\n2024-03-06\n"},
 		{"paths.tsv", "n\tp\n\\N\tC:\\temp\\x\n1\ty\n", "nulls:", "n,p\n,C:\\temp\\x\n1,y\n"},
 		{"spaced.csv", "39, State-gov, 7\n50, Private, 8\n", "trim: true", "column1,column2,column3\n39,State-gov,7\n50,Private,8\n"},
 		{"women.csv", "sex,land\nF,NO\nF,NO\n", "sex: string", "sex,land\nF,NO\nF,NO\n"},
@@ -139,9 +149,10 @@ func TestJobReadsItsFile(t *testing.T) {
 func TestBadRowsAreNamedAndNotSkipped(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for content, want := range map[string]string{
-		"a,b,c\n1,2\n3,4\n5,6\n7,8,\n":     "3 bad rows, the first at t.csv:2", // this writer does end rows in an empty cell
-		"a,b,c\n1,2,3\n4,5,6\n7,8":         "1 bad row, the first at t.csv:4",
-		"a,b\n1,2\nSource: x\nBy y\n3,4\n": "2 bad rows, the first at t.csv:3",
+		"a,b,c\n1,2\n3,4\n5,6\n7,8,\n":          "3 bad rows, the first at t.csv:2", // this writer does end rows in an empty cell
+		"a,b,c\nAnn,Oslo,3\nBob,5\nCy,Rome,9\n": "1 bad row, the first at t.csv:3",
+		"a,b,c\n1,2,3\n4,5,6\n7,8":              "1 bad row, the first at t.csv:4",
+		"a,b\n1,2\nSource: x\nBy y\n3,4\n":      "2 bad rows, the first at t.csv:3",
 	} {
 		write(t, "t.csv", content)
 		text, err := Job(t.Context(), []string{"t.csv"}, plan.Input{})
@@ -159,6 +170,47 @@ func TestFilesThatLookAlikeAreOneInput(t *testing.T) {
 	text, result := draftAndRun(t, "other.csv", "a.csv", "b.csv")
 	if want := "id,n\n1,2\n007,2.5\n"; result != want || !strings.Contains(text, "x: int") {
 		t.Errorf("expected %q, got %q from\n%s", want, result, text)
+	}
+}
+
+func TestColumnsThatLaterFilesGainAreKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "1.csv", "a,b\n1,2\n")
+	write(t, "2.csv", "B,c,a\n4,5,3\n")
+	if text, result := draftAndRun(t, "*.csv"); result != "a,b,c\n1,2,\n3,4,5\n" || !strings.Contains(text, "c: {type: int, optional: true}") {
+		t.Errorf("got %q from\n%s", result, text)
+	}
+
+	type point struct{ X int32 }
+	type widerPoint struct{ X, Y float64 }
+	writeParquet(t, "1.parquet", struct{ P point }{point{1}})
+	writeParquet(t, "2.parquet", struct {
+		N int64
+		P widerPoint
+	}{7, widerPoint{1.5, 2}})
+	if text, result := draftAndRun(t, "*.parquet"); result != "P_X,P_Y,N\n1,,\n1.5,2,7\n" {
+		t.Errorf("got %q from\n%s", result, text)
+	}
+}
+
+func writeParquet[Row any](t *testing.T, name string, rows ...Row) {
+	t.Helper()
+	if err := parquet.WriteFile(name, rows); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestStoredValuesThatNoTypeHolds(t *testing.T) {
+	t.Chdir(t.TempDir())
+	type row struct {
+		Hash []byte
+		X    float64
+		At   time.Time
+	}
+	writeParquet(t, "t.parquet", row{[]byte{0xff}, 1, time.Unix(0, 0)}, row{nil, math.NaN(), time.Unix(0, 1500)})
+	text, result := draftAndRun(t, "t.parquet")
+	if result != "X,At\n1,1970-01-01T00:00:00Z\n,1970-01-01T00:00:00.000002Z\n" || !strings.Contains(text, `Left out: column "Hash"`) {
+		t.Errorf("got %q from\n%s", result, text)
 	}
 }
 

@@ -22,7 +22,7 @@ func (r sampler) mended(s *sample) *sample {
 			return tried.bad < s.bad || tried.bad == s.bad && tried.paddedColumns() < s.paddedColumns()
 		})
 	}
-	if s.format != "text" && s.hasBadRowWith(`\"`) {
+	if s.format != "text" && (s.hasBadRowWith(`\"`) || !hasTabs && s.isDump()) {
 		try(func(s *sample) {
 			s.in.Escape = `\`
 			if hasTabs {
@@ -37,6 +37,11 @@ func (r sampler) mended(s *sample) *sample {
 				s.in.Quote = &none
 			}
 		}, mendsAll)
+	}
+	if s.in.Escape != "" && s.in.Header == nil && s.headerIsData() { // a first row with an escape could pass only for a header
+		if headless := r.withoutHeader(s); headless != nil {
+			headless.format, s = s.format, headless
+		}
 	}
 	if s.bad > 0 && s.omitsEmptyEnds() {
 		try(func(s *sample) { s.in.Pad = true }, func(tried *sample) bool { return tried.bad == 0 && tried.keepsTypesOf(s) })
@@ -54,8 +59,10 @@ func (s *sample) paddedColumns() (count int) {
 	return count
 }
 
+// hasBadRowWith also looks at a header that is like a row, since a header is never bad.
 func (s *sample) hasBadRowWith(text string) bool {
-	return slices.ContainsFunc(s.badTexts, func(row string) bool { return strings.Contains(row, text) })
+	hasText := func(row string) bool { return strings.Contains(row, text) }
+	return slices.ContainsFunc(s.badTexts, hasText) || s.in.Header == nil && s.hasHeader() && slices.ContainsFunc(s.header(), hasText) && s.headerIsData()
 }
 
 var dumpedCell = lazyPattern(`^([^\\]|\\[\\0bfnrtvZ])*$`)
@@ -64,6 +71,7 @@ var dumpedCell = lazyPattern(`^([^\\]|\\[\\0bfnrtvZ])*$`)
 func (s *sample) isDump() bool {
 	hasNull := false
 	for _, f := range s.fields {
+		hasNull = hasNull || f.Column.Name == `\N`
 		for _, text := range f.cells {
 			if text == `\N` {
 				hasNull = true
@@ -82,10 +90,14 @@ func (s *sample) omitsEmptyEnds() bool {
 	return s.rows > 0 && !onlyLast && !slices.Contains(s.fields[len(s.fields)-1].cells, "")
 }
 
-// keepsTypesOf reports whether the rows that s has more than fewer fit its columns of numbers and dates.
+// keepsTypesOf reports whether the rows that s has more than fewer fit its columns of numbers, dates and words.
 func (s *sample) keepsTypesOf(fewer *sample) bool {
 	for i, f := range fewer.fields {
 		if holdsValues(f.cells) && slices.ContainsFunc(s.fields[i].values(), func(text string) bool { return !isValue(text) }) {
+			return false
+		}
+		// A number among words has moved up, for want of a cell before it.
+		if len(f.values()) > 0 && !slices.ContainsFunc(f.cells, isValue) && slices.ContainsFunc(s.fields[i].cells, isValue) {
 			return false
 		}
 	}

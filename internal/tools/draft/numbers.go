@@ -54,7 +54,7 @@ func (s *sample) declareNumbers(fields []*field) {
 	marks, shown, hasCommas := map[*field]string{}, map[string]bool{}, false
 	for _, f := range fields {
 		values := f.numbers
-		marks[f] = markOf(values, unmarked)
+		marks[f] = markOf(values, cell.Options{Semicolons: unmarked.Semicolons || f.mayGroup()})
 		shown[marks[f]] = true
 		hasCommas = hasCommas || slices.ContainsFunc(values, func(text string) bool { return strings.Contains(text, ",") })
 	}
@@ -64,9 +64,8 @@ func (s *sample) declareNumbers(fields []*field) {
 	case shown["."] && !shown[","] && (hasCommas || unmarked.Semicolons):
 		s.in.DecimalMark = "."
 	}
-	options := unmarked
-	options.DecimalMark = s.in.DecimalMark
 	for _, f := range fields {
+		options := cell.Options{DecimalMark: s.in.DecimalMark, Semicolons: unmarked.Semicolons || f.mayGroup()}
 		values, mark := f.numbers, marks[f]
 		if mark == "" {
 			mark = options.DecimalMark
@@ -86,6 +85,11 @@ func (s *sample) declareNumbers(fields []*field) {
 			f.note = diag.Quote(values[i]) + ` has two readings; to make it a number, set the input's decimal_mark to "." or ","`
 		}
 	}
+}
+
+// mayGroup reports whether a point may group thousands, as it does in €1.500 beside €950.
+func (f *field) mayGroup() bool {
+	return f.dress.Unit != "" && isCurrency(f.dress.Unit) && slices.ContainsFunc(f.numbers, func(text string) bool { return !strings.ContainsAny(text, ".,") })
 }
 
 // markOf returns the decimal mark that the values show, or "" if they do not.

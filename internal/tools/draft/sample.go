@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"mrspec/internal/base/column"
@@ -73,7 +74,7 @@ func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
 	case "whitespace":
 		s, err = r.table(in)
 	case "parquet", "avro", "sequencefile":
-		s, err = r.typed(in)
+		s, err = r.typed(in, files)
 	case "xml":
 		s, err = r.xml(in)
 	default:
@@ -85,6 +86,9 @@ func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
 	s.format = format
 	if format == "csv" || format == "tsv" || format == "text" {
 		s = r.mended(s)
+	}
+	if s.hasHeader() && slices.Contains([]string{"csv", "tsv", "xls", "xlsx"}, format) {
+		s = r.withNewColumns(s, files)
 	}
 	return s, nil
 }

@@ -2,19 +2,31 @@ package draft
 
 import (
 	"slices"
+	"strings"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/jsonscan"
 	"mrspec/internal/io/input"
+	"mrspec/internal/io/read/typed"
+	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
 
 // typed samples a format whose files tell their types. A struct gives a field for each value in it,
 // and what cannot be read is left out.
-func (r sampler) typed(in plan.Input) (*sample, error) {
+func (r sampler) typed(in plan.Input, files []storage.File) (*sample, error) {
 	description, err := input.Describe(r.ctx, &in)
 	if err != nil {
 		return nil, err
+	}
+	for _, later := range r.laterFiles(in, files) {
+		description.Fields, description.Leaves = appendNew(description.Fields, later.Fields), appendNew(description.Leaves, later.Leaves)
+		for _, leaf := range later.Leaves {
+			if i := slices.IndexFunc(description.Leaves, func(known plan.Field) bool { return known.At == leaf.At }); i >= 0 {
+				description.Leaves[i].Column.Type = typed.CommonType(description.Leaves[i].Column.Type, leaf.Column.Type)
+			}
+		}
 	}
 	var fields []plan.Field
 	var notes []string
@@ -36,6 +48,14 @@ func (r sampler) typed(in plan.Input) (*sample, error) {
 		fields = description.Fields // to fail with the reason
 	}
 	s, err := r.readFields(in, declarableFields(fields))
+	for err == nil && s.bad > 0 {
+		fields, note := s.mendStored()
+		if fields == nil {
+			break
+		}
+		notes = append(notes, note)
+		s, err = r.readFields(s.in, fields)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +64,31 @@ func (r sampler) typed(in plan.Input) (*sample, error) {
 	}
 	s.notes = notes
 	return s, nil
+}
+
+// mendStored returns fields that get past the first bad row, and a note on how; or nil. Such a row is no mistake
+// of the file's, but holds what none of our types does.
+func (s *sample) mendStored() (fields []plan.Field, note string) {
+	for _, f := range s.fields {
+		fields = append(fields, f.Field)
+	}
+	bad := s.firstBad
+	i := slices.IndexFunc(fields, func(f plan.Field) bool { return f.Column.Name == bad.Field })
+	if i < 0 {
+		return nil, ""
+	}
+	switch f, name := &fields[i], "Column "+diag.Quote(bad.Field); {
+	case strings.Contains(bad.Reason, typed.NotText) && len(fields) > 1:
+		return slices.Delete(fields, i, i+1), "Left out: column " + diag.Quote(bad.Field) + " holds bytes that are no text"
+	case f.Column.Type == column.FloatType && bad.Cell == "NaN" && !slices.Contains(s.in.Nulls, bad.Cell):
+		s.in.Nulls = append(slices.Clip(s.in.Nulls), bad.Cell)
+		return fields, name + " holds NaN, which is read as null in every column"
+	case f.Column.Type == column.TimestampType && strings.Contains(bad.Reason, "round: true") && !f.Round:
+		f.Round = true
+		return fields, name + " holds nanoseconds, which are rounded to microseconds"
+	default:
+		return nil, ""
+	}
 }
 
 func (r sampler) failureOf(in plan.Input, fields ...plan.Field) error {

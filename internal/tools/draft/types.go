@@ -113,6 +113,9 @@ func (f *field) declareTime(values []string) bool {
 	if slices.ContainsFunc(values, func(text string) bool { return strings.ContainsAny(text, ":时") }) {
 		t = column.TimestampType
 	}
+	if t == column.TimestampType && !reads(t, cell.Options{}, values) && reads(column.DateType, cell.Options{}, values) {
+		t = column.DateType // the colon is an offset's
+	}
 	if reads(t, cell.Options{}, values) {
 		f.Column.Type = t
 		return true

@@ -160,6 +160,9 @@ func (w *writer) field(f *field) {
 	if f.Round {
 		keys = append(keys, "round: true")
 	}
+	if f.Optional {
+		keys = append(keys, "optional: true")
+	}
 	if f.Greedy {
 		keys = append(keys, "greedy: true")
 	}
