@@ -137,7 +137,8 @@ func (d *decoder) add(line []byte) error {
 func (d *decoder) addText(line []byte) error {
 	last := len(d.fields) - 1
 	cells, endsInText := bytes.Count(line, []byte("\t"))+1, d.fields[last].Column.Type == column.StringType
-	if cells != len(d.fields) && !(endsInText && (cells > len(d.fields) || last == 1)) {
+	fits := cells == len(d.fields) || endsInText && (cells > len(d.fields) || last == 1)
+	if !fits {
 		return fmt.Errorf("it has %s, and the pipe has %s; cells are separated by tabs", prose.Count(int64(cells), "cell"), prose.Count(int64(len(d.fields)), "field"))
 	}
 	for i := range d.fields {

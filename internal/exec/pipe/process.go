@@ -116,7 +116,7 @@ func (p *process) stop() {
 		<-p.written
 	}
 	if p.exited != nil {
-		<-p.exited
+		p.status = <-p.exited
 	}
 	for open := p.output != nil; open; {
 		_, open = <-p.output

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,11 +19,14 @@ import (
 const (
 	writeSize = 64 << 10
 	// lastWords is how long the output may stay open and silent after a program has ended. A process that it
-	// has left behind would otherwise keep the job waiting.
-	lastWords = time.Second
+	// has left behind may have rows still to print or may never end, and nothing tells which.
+	lastWords = 3 * time.Second
 	// poll is how soon a waiting task notices that an earlier one has failed.
 	poll = 50 * time.Millisecond
 )
+
+var errLeftBehind = errors.New("ended, but left a process that still holds its output, so rows may be missing; " +
+	"have the program wait for that process, or start it with its output sent to /dev/null")
 
 // Program is one worker's end of a plan.Pipe. It takes what a process has printed whenever it waits for that to
 // read, so neither can block the other, and only a few buffers are ever held.
@@ -136,6 +140,9 @@ func (p *Program) await(done func() bool) error {
 		case <-ticks.C:
 			err, silent = p.stopped(), silent+poll
 			if process.exited == nil && silent >= lastWords {
+				if process.status == nil && process.output != nil {
+					return cmp.Or(err, p.blame(errLeftBehind))
+				}
 				process.kill()
 			}
 		}
