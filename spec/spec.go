@@ -2,6 +2,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -101,6 +102,7 @@ func (l *loader) load(name string, text []byte, depth int) *job.Job {
 		other, isNew := p.include(include, depth+1)
 		if other != nil {
 			doc.Includes = append(doc.Includes, other)
+			p.checkIncludedZone(include, other.Zone, doc.Zone)
 		}
 		if !isNew {
 			continue
@@ -113,6 +115,14 @@ func (l *loader) load(name string, text []byte, depth int) *job.Job {
 	doc.Params, doc.Inputs = slices.Concat(params, doc.Params), slices.Concat(inputs, doc.Inputs)
 	*loaded = doc.Job
 	return loaded
+}
+
+// checkIncludedZone refuses a file whose times would mean something else here, since a job has one zone.
+func (p *parser) checkIncludedZone(name job.Name, theirs, ours string) {
+	if theirs != "" && theirs != cmp.Or(ours, "UTC") {
+		p.fail(name.Pos, "%s is written for the zone %s, and this job's is %s; write zone: %[2]s here too, or name the zone on that file's fields and calls",
+			diag.Escape(name.Text), diag.Escape(theirs), diag.Escape(cmp.Or(ours, "UTC")))
+	}
 }
 
 // include reads a file once, however many others name it. The job is nil if that fails.

@@ -59,6 +59,7 @@ var foreignNames = [][2]string{
 	{"write intercept(y, x)", "regrintercept"},
 	{"write quantile(x, fraction), with a fraction such as 0.95", "percentile percentilecont quantilecont percentileapprox approxpercentile approxquantile"},
 	{"write quantile(x, fraction), with 0.25 for the first quartile; or ntile(n) under window, for each row's group", "quartile quintile decile qcut"},
+	{"write the aggregate of condition ? x : nil, as in avg(paid ? total : nil)", "avgif averageif averageifs minif minifs maxif maxifs"},
 	{"write countDistinct(x)", "nunique ndistinct distinctcount approxcountdistinct"},
 	{"write maxBy(x, by)", "argmax idxmax"},
 	{"write minBy(x, by)", "argmin idxmin"},
@@ -77,6 +78,8 @@ var foreignNames = [][2]string{
 	{"write weekday(t), which counts from 1 for Monday", "weekday dayofweek dow isodow"},
 	{"write monthsBetween(from, to), which takes the earlier time first and counts whole calendar months", "monthsbetween"},
 	{"write daysBetween(from, to), monthsBetween(from, to) or secondsBetween(from, to)", "datediff timestampdiff duration"},
+	{"write secondsBetween(from, to) / 3600 for hours, or / 60 for minutes", "hoursbetween minutesbetween"},
+	{"write addMonths(t, 12 * n)", "addyears"},
 	{"write addDays(t, n) or addMonths(t, n)", "dateadd"},
 	{"write dates(from, to, unit), or for ints from..to", "daterange generateseries sequence"},
 }
