@@ -109,3 +109,21 @@ func TestShuffleSortsStably(t *testing.T) {
 		s.Close()
 	}
 }
+
+func TestSlackFollowsTheLastRecordOfAChunk(t *testing.T) {
+	s := New(&spill.Space{Budget: memory.NewBudget(1 << 24), Dir: t.TempDir()}, Options{SortMemory: 1 << 22, IndexMemory: 1 << 20, RangeSize: 1 << 20})
+	defer s.Close()
+	rows := slices.Repeat([]row{{"a", 1, 1}}, 100)
+	fill(t, s, rand.New(rand.NewPCG(1, 0)), rows)
+	const bytes = 100
+	for room := bytes; room < bytes+3*key.Slack; room++ {
+		merger, c := s.NewMerger(), &Chunk{Data: make([]byte, 0, room)}
+		_, err := merger.Start(s.Ranges(1)[0])
+		if err := cmp.Or(err, merger.tree.take(c, len(rows), bytes)); err != nil {
+			t.Fatal(err)
+		}
+		if left := cap(c.Data) - len(c.Data); left < key.Slack {
+			t.Fatalf("with room for %d bytes, only %d follow the records", room, left)
+		}
+	}
+}

@@ -111,7 +111,7 @@ func (t *tree) settle(a, b uint64) (winner, loser uint64) {
 // take appends up to rows records to c, or about that many bytes, each marked Tie or else NewOrder.
 func (t *tree) take(c *Chunk, rows, bytes int) error {
 	first, size := len(c.Starts), len(c.Data)
-	c.Starts, c.Marks, c.Data = slices.Grow(c.Starts, rows), slices.Grow(c.Marks, rows), withRoom(c.Data, bytes)
+	c.Starts, c.Marks, c.Data = slices.Grow(c.Starts, rows), slices.Grow(c.Marks, rows), withRoom(c.Data, bytes+key.Slack) // a short record may end past bytes
 	starts, marks := c.Starts[first:first+rows], c.Marks[first:first+rows]
 	data, full, count := c.Data[:cap(c.Data)], size+bytes, 0
 	for winner := t.nodes[0]; winner < exhausted && count < len(starts) && size < full; winner = t.nodes[0] {
