@@ -38,7 +38,16 @@ func (o CacheOptions) settle(p *Program) (*cache.Options, error) {
 		return nil, err
 	}
 	location, err := storage.Locate(folder)
-	return &cache.Options{Folder: location, Size: o.Size, Job: p.job.Source.Name}, err
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range p.plan.Destinations() {
+		output, _ := storage.Locate(path) // the run reports a bad one
+		if _, inside := storage.Within(storage.Resolve(output), storage.Resolve(location)); inside && output != "" {
+			return nil, diag.Errorf(folder.Pos, "the cache %s cannot be in %s, which a run replaces; give it a folder of its own", diag.Quote(folder.Text), diag.Quote(path.Text))
+		}
+	}
+	return &cache.Options{Folder: location, Size: o.Size, Job: p.job.Source.Name}, nil
 }
 
 func (r *run) chooseCache(p *Program) (err error) {
