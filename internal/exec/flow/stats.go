@@ -96,6 +96,9 @@ func (r *Run[S]) Stats() *Stats {
 	stats := &Stats{Operations: r.operations()}
 	for _, t := range r.plan.Logical.Inputs {
 		counts := InputStats{Name: t.Name, Rows: r.rowsOf(t.Node), Reuse: r.fileReuse(t.Node)}
+		if written, inJob := t.Node.Op.(*plan.Values); inJob { // sieves may have come before their count
+			counts.Rows = int64(written.Rows.Len)
+		}
 		if in := r.inputs[t.Node]; in != nil {
 			counts.Files, counts.Bytes, counts.Skipped = in.Files.Len(), in.Size, in.Skipped
 			for _, path := range in.Input.Paths {

@@ -34,6 +34,9 @@ func TestRerunGivesAFreshRunsBytes(t *testing.T) {
 	forEachSeed(t, *seeds/2+1, func(t *testing.T, seed uint64) {
 		g, _ := generate(seed, seed%3 == 0)
 		g.skipBadRows()
+		if seed%2 == 0 {
+			g.addCheckedTotal()
+		}
 		h := &history{generator: g, t: t, dir: g.writeFiles(t)}
 		settings := g.settings()
 		for round := range 8 {
@@ -44,12 +47,14 @@ func TestRerunGivesAFreshRunsBytes(t *testing.T) {
 			if g.chance(25) {
 				pick(g, h.damage, func() { h.kill(options) })()
 			}
+			h.size = 0
+			if g.chance(20) {
+				h.size = 1 + g.Int64N(pick[int64](g, 1000, 20_000))
+			}
 			want, _ := h.run(t.Context(), settings[0], nil)
 			kept := h.openCache()
 			got, stats := h.run(t.Context(), options, kept)
-			if err := kept.Save(t.Context()); err != nil {
-				t.Fatal(err)
-			}
+			h.save(t.Context(), kept)
 			kept.Close()
 			if got != want {
 				t.Fatalf("after %q, with %+v\n-- got --\n%s\n-- want --\n%s\n%s", h.events, options, got, want, g.describe())
@@ -74,11 +79,38 @@ func (g *generator) skipBadRows() {
 	g.yaml.WriteString(text)
 }
 
+// addCheckedTotal adds what nightly jobs have, and generated ones seldom: checks on an input's rows that hold at first, and then an aggregate.
+func (g *generator) addCheckedTotal() {
+	in := pick(g, g.inputs...)
+	checks := []string{pick(g, "id >= 0", fmt.Sprint("id < ", len(in.rows)), "id % 10 != 1 || id % 3 != 0")}
+	for range 3 {
+		func() {
+			defer func() {
+				if failure := recover(); failure != nil && failure != (unfit{}) {
+					panic(failure)
+				}
+			}()
+			if c := g.check(in.columns); c.holds(in.rows) {
+				checks = append(checks, c.text)
+			}
+		}()
+	}
+	steps := fmt.Sprintf(`  checked: {map: {from: %s}, assert: [%s]}
+  total: {map: {key: {part: id %% 3}}, reduce: {aggregate: {rows: count(), opens: first(id), ends: last(id), middle: median(id)}}}
+outputs:
+  total: {path: step-total.csv}
+`, in.name, strings.Join(checks, ", "))
+	text := strings.Replace(g.yaml.String(), "outputs:\n", steps, 1)
+	g.yaml.Reset()
+	g.yaml.WriteString(text)
+}
+
 // history is a job's folder over several runs.
 type history struct {
 	*generator
 	t      *testing.T
 	dir    string
+	size   int64 // of the cache, if that may fill up
 	events []string
 }
 
@@ -88,7 +120,15 @@ func (h *history) must(err error) {
 	}
 }
 
-func (h *history) openCache() *cache.Cache { return cache.Open(cache.Options{Folder: h.dir}) }
+func (h *history) openCache() *cache.Cache {
+	return cache.Open(cache.Options{Folder: h.dir, Size: h.size})
+}
+
+func (h *history) save(ctx context.Context, kept *cache.Cache) {
+	if err := kept.Save(ctx); h.size == 0 {
+		h.must(err)
+	}
+}
 
 // run returns all that a user sees of a run, and removes its outputs.
 func (h *history) run(ctx context.Context, options flow.Options, kept *cache.Cache) (string, *flow.Stats) {
@@ -216,7 +256,7 @@ func (h *history) kill(options flow.Options) {
 	h.run(doomed, options, kept)
 	h.events = append(h.events, "kill")
 	if h.chance(50) {
-		h.must(kept.Save(ctx))
+		h.save(ctx, kept)
 	}
 	left := map[string][]byte{}
 	for _, path := range workspace.Find(h.dir, "cache-") {
