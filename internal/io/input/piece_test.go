@@ -23,7 +23,9 @@ func readInPieces(t *testing.T, declared *plan.Input, size int64) int {
 	if err != nil {
 		t.Fatal(err)
 	}
-	draft := input.Draft(in, listed, size)
+	sniffed := storage.ListingOf(listed...)
+	input.SniffParts(t.Context(), in, sniffed)
+	draft := input.Draft(in, slices.Collect(sniffed.All()), size)
 	var outlines []input.Outline
 	for _, piece := range draft {
 		if piece.Part != nil {
