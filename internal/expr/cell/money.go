@@ -3,6 +3,7 @@ package cell
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -11,6 +12,21 @@ import (
 
 // Accounting is the format of numbers that are negative in brackets or with a minus behind, and zero as a lone dash.
 const Accounting = "accounting"
+
+// Only these words are taken for units, since the A of A12, the k of 5k and the DR of 5 DR are none.
+var (
+	currencies = strings.Fields("AUD BRL CAD CHF CNY CZK DKK EUR GBP HKD INR JPY KRW MXN NOK NZD PLN RMB SEK SGD USD ZAR kr kr. Kč zł Rs Rs. Fr. 元 円")
+	measures   = strings.Fields("% ‰ kg g mg lb lbs t km m cm mm mi ft l ml h min s ms kWh KB MB GB TB °C °F 秒 分钟")
+)
+
+// IsMeasure reports whether a word is a common unit other than a currency.
+func IsMeasure(unit string) bool { return slices.Contains(measures, unit) }
+
+// IsCurrency reports whether a word or a sign is a common currency.
+func IsCurrency(unit string) bool {
+	sign := strings.TrimLeft(unit, "ACHKNRSUZ") // as in US$
+	return slices.Contains(currencies, unit) || len([]rune(sign)) == 1 && unicode.Is(unicode.Sc, []rune(sign)[0])
+}
 
 // Dress is what people write around the numbers of a column.
 type Dress struct {

@@ -43,6 +43,7 @@ func TestArchives(t *testing.T) {
 	runCases(t, []readCase{
 		{"piped into zip", plain, files{"x.zip": one, "y.zip": piped}, lines("a", "2: 1", "2: 2")},
 		{"a name from Windows", declare(plain, "a int"), files{"x.zip": zipped("gr\x94\xe1e.csv", "a\nx\n")}, lines("a", "error: x.zip/größe.csv:2…")},
+		{"what desktops add", plain, files{"x.zip": zipped(`d\Thumbs.db`, "\x00", `d\desktop.ini`, "[a]", "d/Icon\r", "", `d\T.CSV`, "a\r\n1\r\n")}, lines("a", "2: 1")},
 		{"a flipped bit", plain, files{"x.zip": strings.Replace(zipped("e.csv", "", "t.csv", "a\n1234\n"), "1234", "1235", 1)}, lines("a", "2: 1235", "error: x.zip/t.csv…checksum")},
 		{"cut off", plain, files{"x.zip": one[:len(one)-30]}, lines("error: x.zip…cut off")},
 		{"in another", plain, files{"x.zip": zipped("y.zip", one)}, lines(`error: x.zip…another archive, "y.zip"`)},

@@ -101,3 +101,13 @@ func TestBinaryFilesAreNeverText(t *testing.T) {
 	}
 	runCases(t, []readCase{{"a header like a signature", plan.Input{}, csvFile("ORCID,n\n1,2\n"), lines("ORCID|n", "2: 1|2")}})
 }
+
+func TestAdviceKeepsTheAnswer(t *testing.T) {
+	runCases(t, []readCase{
+		{"a debit", declare(plain, "a float"), csvFile("a\n25.50 DR\n"), lines("a", `error: t.csv:2…if "DR" changes neither`)},
+		{"a currency", declare(plain, "a float"), csvFile("a\n25.50 EUR\n"), lines("a", `error: t.csv:2…; give the field unit: "EUR"`)},
+		{"a dump's null", declare(plain, "a int"), csvFile("a\n\\N\n"), lines("a", "error: t.csv:2…set escape")},
+		{"MySQL's zero date", declare(plain, "a date"), csvFile("a\n0000-00-00\n"), lines("a", "error: t.csv:2…under nulls")},
+		{"a note", plain, csvFile("a,b\n1,2\n(1 row)\n"), lines("a|b", "2: 1|2", "error: t.csv:3…skip: {bottom: 1}")},
+	})
+}

@@ -33,6 +33,8 @@ func TestWebPagesAsWorkbooks(t *testing.T) {
 		{"a stated encoding", plan.Input{Encoding: "gbk"}, gbk("<table>" + head + "<tr><td>主叫<td>1</table>"), lines("a|b", "2: 主叫|1")},
 		{"no encoding", plain, gbk("<table>" + head + "<tr><td>主叫<td>1</table>"), lines("error: …encoding")},
 		{"a login page", plain, xlsFile("<html><body>Sign in</body></html>"), lines("error: …without a table")},
+		{"an encoding in a comment", plain, xlsFile(`<!-- <meta charset="gbk"> --><table>` + head + "<tr><td>Café<td>1</table>"), lines("a|b", "2: Café|1")},
+		{"other XML", plain, xlsFile("<DataSet><Table><a>1</a></Table></DataSet>"), lines("error: …format: xml")},
 		{"cut off", plain, xlsFile("<table>" + head + "<tr><td>1<td>2"), lines("error: …ends inside a table")},
 		{"a table beside a cell", plain, xlsFile("<table><tr><td>x<td><table>" + head + "</table></table>"), lines("error: …not clear")},
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 
+	"mrspec/internal/io/format/sheet"
 	"mrspec/internal/io/formats"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/textfile"
@@ -20,12 +21,7 @@ func SniffParts(ctx context.Context, in *plan.Input, files *storage.Listing) {
 		if file := files.Brief(i); path.Ext(file.Name) != "" || file.Stream || file.Size == 0 || FormatName(in, file) == "" {
 			continue
 		}
-		head := make([]byte, 8)
-		content, err := unpack.Open(&source.File{Ctx: ctx, Input: in, Info: files.At(i)})
-		if err == nil {
-			_, _ = textfile.ReadFull(content, head)
-			_ = content.Close()
-		}
+		head := headOf(ctx, in, files.At(i), 8)
 		for _, f := range formats.Readable {
 			if f.InHadoop && bytes.HasPrefix(head, []byte(f.Signature.Magic)) {
 				files.Imply(f.Extensions[0])
@@ -33,4 +29,21 @@ func SniffParts(ctx context.Context, in *plan.Input, files *storage.Listing) {
 		}
 		return
 	}
+}
+
+// IsMarkupWorkbook reports whether a file starts as a web page or Excel 2003's XML does.
+func IsMarkupWorkbook(ctx context.Context, in *plan.Input, file storage.File) bool {
+	return sheet.IsMarkup(headOf(ctx, in, file, textfile.HeadSize))
+}
+
+// headOf returns as much of a file's start as can be read.
+func headOf(ctx context.Context, in *plan.Input, file storage.File, size int) []byte {
+	content, err := unpack.Open(&source.File{Ctx: ctx, Input: in, Info: file, Peek: true})
+	if err != nil {
+		return nil
+	}
+	defer content.Close()
+	head := make([]byte, size)
+	n, _ := textfile.ReadFull(content, head)
+	return head[:n]
 }

@@ -130,3 +130,13 @@ func TestLongXMLInSplitsAndPieces(t *testing.T) {
 		t.Errorf("got %d rows, which end in %q", len(got), got[len(got)-1:])
 	}
 }
+
+func TestXMLCharacters(t *testing.T) {
+	in := declare(plan.Input{At: "r"}, "a")
+	row := func(text string) files { return files{"t.xml": "<r><a>" + text + "</a></r>"} }
+	runCases(t, []readCase{
+		{"halves of an emoji", in, row("&#55357;&#56832;&#xD83D;&#xDE00;!"), lines("a", "1: 😀😀!")},
+		{"a lone half", in, row("&#55357;&amp;"), lines("a", `error: t.xml:1…"&#55357;" is only half`)},
+		{"a page's encoding in a text", in, row(`<![CDATA[<meta charset="latin1">ä]]>`), lines("a", `1: <meta charset="latin1">ä`)},
+	})
+}

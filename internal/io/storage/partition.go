@@ -40,7 +40,11 @@ func ParsePartition(folder string) (Partition, bool) {
 
 // Hidden reports whether a folder input leaves out the file or subfolder of this name.
 // Excel keeps a lock file that starts with ~$ beside each open workbook, and Hadoop an empty name_$folder$ beside each folder on S3.
+// Windows and macOS keep how a folder looks in files that they do not show.
 func Hidden(name string) bool {
+	if strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini") || name == "Icon\r" {
+		return true
+	}
 	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || strings.HasSuffix(name, folderMarker)
 }
 

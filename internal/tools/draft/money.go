@@ -2,24 +2,11 @@ package draft
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"mrspec/internal/expr/cell"
 )
-
-// Only these words are taken for units, since the A of A12 and the th of 5th are none.
-var (
-	currencies = strings.Fields("AUD BRL CAD CHF CNY CZK DKK EUR GBP HKD INR JPY KRW MXN NOK NZD PLN RMB SEK SGD USD ZAR kr kr. Kč zł Rs Rs. Fr. 元 円")
-	measures   = strings.Fields("% ‰ kg g mg lb lbs t km m cm mm mi ft l ml h min s ms kWh KB MB GB TB °C °F 秒 分钟")
-)
-
-func isCurrency(unit string) bool {
-	sign := strings.TrimLeft(unit, "ACHKNRSUZ") // as in US$
-	return slices.Contains(currencies, unit) || len([]rune(sign)) == 1 && unicode.Is(unicode.Sc, []rune(sign)[0])
-}
 
 // undressed returns the numbers in cells such as $1.50 and (7.25), and what stands around them; or nil if they are not all such.
 func undressed(values []string) (bare []string, common cell.Dress) {
@@ -42,7 +29,7 @@ func undressed(values []string) (bare []string, common cell.Dress) {
 	}
 	common.Accounting = signed > 0
 	// Beside 50%, 0.5 may mean the same; and (1) may be a footnote, and 2020- a span of years.
-	isKnown := common.Unit == "" || isCurrency(common.Unit) || slices.Contains(measures, common.Unit) && withoutUnit == 0
+	isKnown := common.Unit == "" || cell.IsCurrency(common.Unit) || cell.IsMeasure(common.Unit) && withoutUnit == 0
 	if common == (cell.Dress{}) || !isKnown || common.Accounting && !isAmount {
 		return nil, common
 	}

@@ -89,7 +89,7 @@ func (s *sample) declareNumbers(fields []*field) {
 
 // mayGroup reports whether a point may group thousands, as it does in €1.500 beside €950.
 func (f *field) mayGroup() bool {
-	return f.dress.Unit != "" && isCurrency(f.dress.Unit) && slices.ContainsFunc(f.numbers, func(text string) bool { return !strings.ContainsAny(text, ".,") })
+	return f.dress.Unit != "" && cell.IsCurrency(f.dress.Unit) && slices.ContainsFunc(f.numbers, func(text string) bool { return !strings.ContainsAny(text, ".,") })
 }
 
 // markOf returns the decimal mark that the values show, or "" if they do not.

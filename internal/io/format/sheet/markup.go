@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"sync"
 
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/textfile"
@@ -46,6 +48,14 @@ type markupBook struct {
 	of     int // the sheet of ahead
 }
 
+var markupRoot = sync.OnceValue(func() *regexp.Regexp {
+	const prolog, root = `^[^<\w]*(<\?[^>]*>\s*|<!--.*?-->\s*)*`, `<(!doctype html|html|table[\s>]|(\w+:)?workbook\s[^>]*office:spreadsheet)`
+	return regexp.MustCompile(`(?is)` + prolog + root)
+})
+
+// IsMarkup reports whether a document's first element is that of a web page or of Excel 2003's XML.
+func IsMarkup(head []byte) bool { return markupRoot().Match(bytes.ReplaceAll(head, []byte{0}, nil)) }
+
 // openMarkup returns nil if the file is of neither kind.
 func openMarkup(src *source.File, file io.ReaderAt, size int64) (Book, error) {
 	head := make([]byte, min(size, 64<<10)) // styles may come first
@@ -54,19 +64,19 @@ func openMarkup(src *source.File, file io.ReaderAt, size int64) (Book, error) {
 	}
 	head = bytes.TrimLeft(bytes.ToLower(bytes.ReplaceAll(head, []byte{0}, nil)), "\ufeff\xff\xfe \t\r\n") // enough to see markup in UTF-16 too
 	has := func(word string) bool { return bytes.Contains(head, []byte(word)) }
-	newReader := newPageReader
+	newReader, declared := newPageReader, textfile.PageEncoding
 	switch {
 	case !bytes.HasPrefix(head, []byte("<")):
 		return nil, nil
 	case has("urn:schemas-microsoft-com:office:spreadsheet") && has("workbook") && !has("<html") && !has("<body"):
-		newReader = newXML2003Reader
+		newReader, declared = newXML2003Reader, textfile.XMLEncoding
 	case !has("<html") && !has("<table") && !has("<!doctype html") && !has("<meta") && !has("<style"):
 		return nil, nil
 	}
 	b := &markupBook{start: func(notes *[]*sheetNotes) (markupReader, error) {
 		plain := *src
 		plain.Info.Path = "its text" // whoever opens a book names the file
-		text, err := textfile.OpenMarkup(&plain, &unpack.Content{Reader: io.NewSectionReader(file, 0, size), Close: func() error { return nil }})
+		text, err := textfile.OpenMarkup(&plain, &unpack.Content{Reader: io.NewSectionReader(file, 0, size), Close: func() error { return nil }}, declared)
 		if err != nil {
 			return nil, err
 		}

@@ -24,7 +24,7 @@ type pageReader struct {
 	notes  *sheetNotes
 
 	tables    []pageTable // that are open
-	hasTable  bool
+	hasCell   bool
 	row, done markupRow
 	isDone    bool
 	inRow     bool
@@ -79,8 +79,9 @@ func (p *pageReader) end(err error) error {
 		return fmt.Errorf("the web page has a tag or a text of more than the limit of %d MiB", maxMarkupToken>>20)
 	case !errors.Is(err, io.EOF):
 		return err
-	case !p.hasTable:
-		return errors.New("the file is a web page without a table, as a login page or the frame of a workbook is; download it again, or save it as xlsx")
+	case !p.hasCell:
+		return errors.New("the file is a web page without a table of cells, as a login page or the frame of a workbook is; " +
+			"download it again, or save it as xlsx; if it is other XML, set format: xml")
 	case len(p.tables) > 0:
 		return Damaged("it is a web page that ends inside a table")
 	default:
@@ -213,7 +214,7 @@ func (p *pageReader) startTable() error {
 	if inCell {
 		p.tables[len(p.tables)-1].holdsTable = true
 	}
-	p.tables, p.hasTable, p.covered = append(p.tables, pageTable{}), true, p.covered[:0]
+	p.tables, p.covered = append(p.tables, pageTable{}), p.covered[:0]
 	return err
 }
 
@@ -230,7 +231,7 @@ func (p *pageReader) startCell() error {
 		p.startRow()
 	}
 	across, down := 1, 1
-	p.stored = ""
+	p.stored, p.hasCell = "", true
 	for more := true; more; {
 		var key, value []byte
 		key, value, more = p.tokens.TagAttr()

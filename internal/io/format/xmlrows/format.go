@@ -68,7 +68,7 @@ func newCutter(src *source.File) (*cutter, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := textfile.OpenMarkup(src, content)
+	t, err := textfile.OpenMarkup(src, content, textfile.XMLEncoding)
 	if err != nil {
 		return nil, err
 	}

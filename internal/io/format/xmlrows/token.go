@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"mrspec/internal/base/diag"
@@ -168,17 +169,37 @@ func appendUnescaped(dst, raw []byte, inAttribute bool) ([]byte, error) {
 		if !found {
 			return dst, nil
 		}
-		end := nameEnd(rest[:min(len(rest), 64)], 0)
-		name, _, closed := bytes.Cut(rest[:end], []byte{';'})
-		if !closed {
-			return dst, errAmpersand
-		}
-		r, err := referenced(name)
+		r, after, err := cutCharacter(rest)
 		if err != nil {
 			return dst, err
 		}
-		dst, raw = utf8.AppendRune(dst, r), rest[len(name)+1:]
+		dst, raw = utf8.AppendRune(dst, r), after
 	}
+}
+
+// cutCharacter reads what follows an &. Java and Android write an emoji as two references, one for each half of its UTF-16.
+func cutCharacter(raw []byte) (rune, []byte, error) {
+	first, rest, err := cutReference(raw)
+	if err != nil || !utf16.IsSurrogate(first) {
+		return first, rest, err
+	}
+	if next, found := bytes.CutPrefix(rest, []byte{'&'}); found {
+		second, after, _ := cutReference(next) // which gives no half if it fails
+		if r := utf16.DecodeRune(first, second); r != utf8.RuneError {
+			return r, after, nil
+		}
+	}
+	return 0, nil, fmt.Errorf("%s is only half of a character", diag.Quote("&"+string(raw[:len(raw)-len(rest)])))
+}
+
+func cutReference(raw []byte) (rune, []byte, error) {
+	end := nameEnd(raw[:min(len(raw), 64)], 0)
+	name, _, closed := bytes.Cut(raw[:end], []byte{';'})
+	if !closed {
+		return 0, nil, errAmpersand
+	}
+	r, err := referenced(name)
+	return r, raw[len(name)+1:], err
 }
 
 func referenced(name []byte) (rune, error) {
@@ -194,7 +215,7 @@ func referenced(name []byte) (rune, error) {
 		digits, base = hex, 16
 	}
 	code, err := strconv.ParseUint(string(digits), base, 31)
-	if err != nil || !utf8.ValidRune(rune(code)) {
+	if err != nil || code > utf8.MaxRune {
 		return 0, fmt.Errorf("%s is no character", diag.Quote("&"+string(name)+";"))
 	}
 	return rune(code), nil

@@ -29,6 +29,10 @@ func cellAdvice(f plan.Field, text []byte, err error) string {
 		return "; to round it, give the field round: true"
 	case t.Kind == column.String || t.Kind == column.List:
 		return ""
+	case string(text) == `\N`:
+		return `; if MySQL or PostgreSQL wrote the file, set escape: \, or else list it under nulls`
+	case bytes.HasPrefix(text, []byte("0000-00-00")): // MySQL's
+		return "; list it under nulls if it means no value"
 	case !bytes.ContainsFunc(text, unicode.IsDigit) || text[0] == '#': // as in #DIV/0!
 		if _, isZero := cell.DressOf(text); isZero && t.IsNumber() {
 			return "; list it under nulls if it means no value, or give the field format: accounting if it means zero"
@@ -58,5 +62,9 @@ func numberAdvice(f plan.Field, text []byte) string {
 	if keys == nil {
 		return ""
 	}
-	return "; give the field " + strings.Join(keys, " and ")
+	advice := "give the field " + strings.Join(keys, " and ")
+	if dress.Unit == f.Unit || dress.Unit == "" || cell.IsCurrency(dress.Unit) || cell.IsMeasure(dress.Unit) {
+		return "; " + advice
+	}
+	return "; declare a string and convert it in a step, or if " + diag.Quote(dress.Unit) + " changes neither the number's sign nor its size, " + advice
 }

@@ -106,14 +106,29 @@ func hasManyInvalid(decoded []byte) bool {
 	return bytes.Count(decoded, []byte("\uFFFD")) > 4+utf8.RuneCount(decoded)/100
 }
 
-var declaration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^\s*<\?xml[^>]*\sencoding|<meta[^>]*charset)\s*=\s*["']?([\w.:-]+)`)
-})
+const assignedName = `\s*=\s*["']?([\w.:-]+)`
 
-// declaredEncoding returns the encoding that XML or a web page names. What can be read this way is not UTF-16, whatever it says.
-func declaredEncoding(head []byte) string {
-	if found := declaration().FindSubmatch(head); found != nil && !isUTF16(string(found[1])) {
-		return string(found[1])
+var (
+	xmlDeclaration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*<\?xml[^>]*\sencoding` + assignedName) })
+	commentOrMeta  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?is)<!--.*?(?:-->|$)|<meta[^>]*charset` + assignedName)
+	})
+)
+
+// XMLEncoding returns the encoding that a document declares, or "".
+func XMLEncoding(head []byte) string { return firstDeclared(xmlDeclaration(), head) }
+
+// PageEncoding returns the encoding that a web page declares, or "".
+func PageEncoding(head []byte) string {
+	return cmp.Or(XMLEncoding(head), firstDeclared(commentOrMeta(), head))
+}
+
+// firstDeclared passes over UTF-16, which text that can be read this way is not, whatever it says.
+func firstDeclared(declaration *regexp.Regexp, head []byte) string {
+	for _, found := range declaration.FindAllSubmatch(head, -1) {
+		if name := string(found[1]); name != "" && !isUTF16(name) {
+			return name
+		}
 	}
 	return ""
 }

@@ -49,19 +49,15 @@ func Open(src *source.File) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := from(src, c, func([]byte) string { return "" })
+	t, err := OpenMarkup(src, c, func([]byte) string { return "" })
 	if err == nil && t.endsLinesInCR() {
 		t.pipe(&returnsToFeeds{})
 	}
 	return t, err
 }
 
-// OpenMarkup reads content as XML or a web page, which may declare its own encoding. It closes content if it fails.
-func OpenMarkup(src *source.File, content *unpack.Content) (*Text, error) {
-	return from(src, content, declaredEncoding)
-}
-
-func from(src *source.File, c *unpack.Content, declared func(head []byte) string) (*Text, error) {
+// OpenMarkup reads text that may declare its own encoding, as XML and web pages do. It closes c if it fails.
+func OpenMarkup(src *source.File, c *unpack.Content, declared func(head []byte) string) (*Text, error) {
 	t := &Text{Content: c, Src: src, Limit: recordLimit(src.Ctx), Line: 1}
 	if err := t.start(declared); err != nil {
 		_ = c.Close()

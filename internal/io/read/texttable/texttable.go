@@ -186,7 +186,9 @@ func WrongWidth(row, found, expected int, more bool, advice string) decode.Fault
 	if more {
 		atLeast = "at least "
 	}
-	if found < expected {
+	if found == 1 && expected > 1 {
+		advice = " (if it is a note under the table, drop it with skip: {bottom: 1}; if the file leaves out empty cells at the end of a row, set pad: true)"
+	} else if found < expected {
 		advice = " (if the file leaves out empty cells at the end of a row, set pad: true)"
 	}
 	return decode.Fault{Row: row, Mendable: found < expected, Reason: fmt.Sprintf("expected %s%s, found %d%s", atLeast, english.Plural(expected, "cell", ""), found, advice)}
