@@ -75,7 +75,13 @@ func samplePath(ctx context.Context, path string, in plan.Input, budget int) ([]
 		return nil, diag.Errorf(diag.Pos{}, "init reads its files more than once, and %s is a stream; save its first lines in a file, and name that", diag.Quote(path))
 	}
 	input.SniffParts(ctx, &in, listing)
-	samples, err := sampler{ctx: ctx, budget: budget}.tables(in, slices.Collect(listing.All()))
+	r, files := sampler{ctx: ctx, budget: budget}, slices.Collect(listing.All())
+	samples, err := r.tables(in, files)
+	if err != nil || samples[0].format == "lines" && in.Format == "" {
+		if members := r.eachMember(in, files); members != nil {
+			return members, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,11 @@
 package draft
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -115,6 +118,23 @@ func TestJobReadsItsFile(t *testing.T) {
 		{"mysql.csv", "1,\"say \\\"hi\\\"\",\\N\n2,\"b\",3\n", "header: false", "column1,column2,column3\n1,\"say \"\"hi\"\"\",\n2,b,3\n"},
 		{"mysql null.csv", "id,s\n1,\\N\n2,\"a\\\\b\"\n", "escape:", "id,s\n1,\n2,a\\b\n"},
 		{"quotes.tsv", "1\t\"a\" b\t\\N\n2\t\"c\"\t5\n", "header: false", "column1,column2,column3\n1,\"\"\"a\"\" b\",\n2,\"\"\"c\"\"\",5\n"},
+		{"all quoted.csv", "\"1\",\"a \\\"b\\\"\"\n\"2\",\"c\\\nd\"\n", "header: false", "column1,column2\n1,\"a \"\"b\"\"\"\n2,\"c\nd\"\n"},
+		{"inches.csv", "id,s\n1,\"5\\\"\"\n2,b\n", "escape:", "id,s\n1,\"5\"\"\"\n2,b\n"},
+		{"commas.csv", "1,a\\,b,5\n2,c,6\n3,d,7\n", `quote: ""`, "column1,column2,column3\n1,\"a,b\",5\n2,c,6\n3,d,7\n"},
+		{"outfile.txt", "1\ta\t2024-03-01\n2\tb\\\nc\t\\N\n3\td\\\te\t0000-00-00\n", "column3: date", "column1,column2,column3\n1,a,2024-03-01\n2,\"b\nc\",\n3,d\te,\n"},
+		{"bucket-00000", "1\x01\"a\"\n2\x01\\N\n", "format: text", "column1,column2\n1,\"\"\"a\"\"\"\n2,\n"},
+		{"french.csv", "item;amount\na;234,50 €\nb;7,25 €\n", `unit: "€"`, "item,amount\na,234.50\nb,7.25\n"},
+		{"headless money.csv", "Ann,$1.50\nBob,$2.00\n", "header: false", "column1,column2\nAnn,1.50\nBob,2.00\n"},
+		{"headless debt.csv", "Ann,(1.50)\nBob,2.00\n", "header: false", "column1,column2\nAnn,-1.50\nBob,2.00\n"},
+		{"headless bools.csv", "Ann,t\nBob,f\nCy,t\n", "header: false", "column1,column2\nAnn,true\nBob,false\nCy,true\n"},
+		{"quartiles.csv", "of,25%,t\na,1.5,true\n", "t: bool", "of,25%,t\na,1.5,true\n"},
+		{"rule.csv", "id,name\n--,----\n1,Ann\n", "under_header: 1", "id,name\n1,Ann\n"},
+		{"units.csv", "name,w,h\n,kg,(m)\nAnn,50,2\n", "under_header: 1", "name,w,h\nAnn,50,2\n"},
+		{"no units.csv", "name,w\nAnn,m\nBob,2\n", "w: string", "name,w\nAnn,m\nBob,2\n"},
+		{"counts.csv", "state,2022\nAlder,1175\nBirch,338\n", `"2022": int`, "state,2022\nAlder,1175\nBirch,338\n"},
+		{"bill.html", "<!DOCTYPE html><table><tr><th>n</th></tr><tr><td>1</td></tr></table>", "format: xls", "n\n1\n"},
+		{"book.xml", `<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">` + sheetOf("S", "a", "1") + `</Workbook>`, "format: xls", "a\n1\n"},
+		{"table.xml", `<table><row a="1"/><row a="2"/></table>`, "at: row", "a\n1\n2\n"},
 		{"thousands.csv", "n,price\na,€1.500\nb,€950\n", "two readings", "n,price\na,€1.500\nb,€950\n"},
 		{"fuel.csv", "a,b\n$1.509,$1.50\n$1.499,$2\n", "decimal(3)", "a,b\n1.509,1.50\n1.499,2.00\n"},
 		{"days.xml", "<l><r><d>2024-03-05+01:00</d></r><r><d>2024-03-06Z</d></r></l>", "d: date", "d\n2024-03-05\n2024-03-06\n"},
@@ -170,6 +190,23 @@ func TestFilesThatLookAlikeAreOneInput(t *testing.T) {
 	text, result := draftAndRun(t, "other.csv", "a.csv", "b.csv")
 	if want := "id,n\n1,2\n007,2.5\n"; result != want || !strings.Contains(text, "x: int") {
 		t.Errorf("expected %q, got %q from\n%s", want, result, text)
+	}
+}
+
+func TestTablesOfAnArchiveAreInputs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	members := fstest.MapFS{"orders.csv": {Data: []byte("a\n1\n")}, "people.csv": {Data: []byte("x,y\n2,3\n")}}
+	for _, wanted := range []string{"path: t.zip/orders.csv", "Left out: t.zip/README.txt"} {
+		var content strings.Builder
+		w := zip.NewWriter(&content)
+		if err := errors.Join(w.AddFS(members), w.Close()); err != nil {
+			t.Fatal(err)
+		}
+		write(t, "t.zip", content.String())
+		if text, result := draftAndRun(t, "t.zip"); result != "x,y\n2,3\n" || !strings.Contains(text, wanted) {
+			t.Errorf("got %q from\n%s", result, text)
+		}
+		members["README.txt"] = &fstest.MapFile{Data: []byte("Two tables\n")}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/cell"
@@ -114,6 +116,8 @@ func (s *sample) headerIsData() bool {
 	hasWords := slices.ContainsFunc(header, func(name string) bool { return name != "" && !isValue(name) })
 	for i, name := range header {
 		switch {
+		case s.fields[i].isDressedLike(name):
+			values = append(values, name)
 		case hasWords && s.rows > 0 && !holdsValues(s.fields[i].cells): // a number can name a column of text
 		case isValue(name):
 			values = append(values, name)
@@ -124,13 +128,34 @@ func (s *sample) headerIsData() bool {
 	return len(values) > 0 && !arePeriods(values) && (!hasWords || !s.hasLoneYear(values))
 }
 
+// isDressedLike reports whether text and the cells are all bools, or all amounts such as $1.50 and (7.25).
+func (f *field) isDressedLike(text string) bool {
+	below := f.values()
+	if len(below) == 0 || isValue(text) {
+		return false
+	}
+	all := append([]string{text}, below[:min(len(below), titleRows)]...)
+	if amounts, _ := undressed(all); amounts != nil {
+		return strings.ContainsAny(text, "0123456789")
+	}
+	// A column may be named t or no, so its cells must be spelt the same way.
+	isBool := !slices.ContainsFunc(all, isValue) && reads(column.BoolType, cell.Options{}, all)
+	return isBool && slices.Contains(below, text)
+}
+
 var nearYear = lazyPattern(`^-?\d{3,5}$`)
 
-// hasLoneYear reports whether the header's one number is a year that is unlike the cells under it, as in state,2022.
+// hasLoneYear reports whether the header's one number is a year, and the header is unlike the cells under it, as state,2022 is.
 func (s *sample) hasLoneYear(values []string) bool {
 	f := s.fieldsByName()[values[0]]
-	return len(values) == 1 && len(values[0]) == len("2024") && period().MatchString(values[0]) &&
-		f != nil && len(f.cells) > 0 && !slices.ContainsFunc(f.cells, nearYear().MatchString)
+	return len(values) == 1 && len(values[0]) == len("2024") && period().MatchString(values[0]) && f != nil && len(f.cells) > 0 &&
+		(!slices.ContainsFunc(f.cells, nearYear().MatchString) || slices.ContainsFunc(s.fields, (*field).isNamedInOtherCase))
+}
+
+// isNamedInOtherCase reports whether a name in lower case stands above capitalized words.
+func (f *field) isNamedInOtherCase() bool {
+	initial := func(text string) rune { r, _ := utf8.DecodeRuneInString(text); return r }
+	return unicode.IsLower(initial(f.Column.Name)) && !slices.ContainsFunc(f.cells, func(text string) bool { return !unicode.IsUpper(initial(text)) })
 }
 
 var period = lazyPattern(`^(19|20)\d\d(-\d\d-\d\d)?$`)

@@ -3,7 +3,9 @@ package draft
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"mrspec/internal/io/read/textfile"
 	"mrspec/internal/plan"
 )
 
@@ -12,10 +14,12 @@ const (
 	titleRows  = 30       // how far down a header is looked for, if the title above it has several cells
 )
 
+const hiveDelimiter = "\x01"
+
 // The input finds the first of these delimiters by itself, if there is a header.
 var (
 	usualDelimiters = []string{",", ";", "\t", "|"}
-	rareDelimiters  = []string{"\x01", "^", "~", ":"}
+	rareDelimiters  = []string{hiveDelimiter, "^", "~", ":"}
 )
 
 func (s *sample) hasHeader() bool {
@@ -64,7 +68,14 @@ func (r sampler) delimited(in plan.Input, format string) (*sample, error) {
 			in.Delimiter = s.in.Delimiter
 		}
 	}
-	return r.table(in)
+	s, err := r.table(in)
+	if err != nil && in.Escape == "" && strings.Contains(err.Error(), textfile.QuoteAdvice) {
+		in.Escape, in.Quote = `\`, new(`"`)
+		if escaped, failure := r.delimited(in, format); failure == nil && escaped.bad == 0 {
+			return escaped, nil
+		}
+	}
+	return s, err
 }
 
 // bestDelimiter returns the sample with the most cells in good rows, or nil if no delimiter cuts the file.
@@ -90,7 +101,7 @@ func (r sampler) bestDelimiter(in plan.Input, format string) (best *sample) {
 	return best
 }
 
-// beats prefers fewer bad rows, then a header, since decimal commas cut only the rows under it, and then more columns.
+// beats prefers fewer bad rows; then a header, and a higher one, since decimal commas cut only the rows under it; and then more columns.
 func (s *sample) beats(other *sample) bool {
 	good := func(s *sample) int { return 10 * (s.rows + 1) / (s.rows + s.bad + 1) }
 	rank := func(s *sample) int {
@@ -101,7 +112,11 @@ func (s *sample) beats(other *sample) bool {
 		}
 		return 0
 	}
-	return cmp.Or(good(s)-good(other), rank(s)-rank(other), len(s.fields)-len(other.fields)) > 0
+	higher := 0
+	if s.rows > 0 && other.rows > 0 && s.bad+other.bad == 0 {
+		higher = cmp.Compare(other.lines[0], s.lines[0])
+	}
+	return cmp.Or(good(s)-good(other), rank(s)-rank(other), higher, len(s.fields)-len(other.fields)) > 0
 }
 
 // unknownText samples a file whose name does not tell its format. What is no table is read as lines.
@@ -125,10 +140,18 @@ func (r sampler) unknownText(in plan.Input) (*sample, error) {
 	in.Format = "csv"
 	if s := r.probe().bestDelimiter(in, "tsv"); s != nil && s.rows > 0 && s.isTable(tolerance) {
 		in.Delimiter = s.in.Delimiter
-		if in.Delimiter == "\t" {
+		switch {
+		case in.Delimiter == "\t":
 			return as("tsv")
+		case in.Delimiter == hiveDelimiter && !s.hasHeader():
+			return as("text") // in which a quote is text
+		default:
+			return as("csv")
 		}
-		return as("csv")
+	}
+	in.Format = "text" // MySQL's, where escaped tabs and line ends have kept it from passing for a table
+	if s, err := r.probe().files(in, nil); err == nil && s.in.Escape != "" && len(s.fields) > 1 {
+		return as("text")
 	}
 	in.Format = "whitespace"
 	if s, err := r.probe().table(in); err == nil && (s.bad == 0 && s.hasTypes() || s.rows > 2 && s.isTable(tolerance)) {

@@ -3,16 +3,24 @@ package draft
 import (
 	"slices"
 	"strings"
+
+	"mrspec/internal/expr/cell"
 )
 
-// mended returns the sample under the options that its rows call for: trim, escape and pad.
+// mended returns the sample under the options that its rows call for: trim, escape, pad and skip.
 func (r sampler) mended(s *sample) *sample {
 	yes, none, quote := true, "", `"`
 	hasTabs := s.in.Delimiter == "\t" || s.in.Delimiter == "" && s.format != "csv"
 	try := func(change func(*sample), isBetter func(tried *sample) bool) {
 		changed := *s
 		change(&changed)
-		if tried, err := r.read(changed.in); err == nil && len(tried.fields) == len(s.fields) && isBetter(tried) {
+		tried, err := r.read(changed.in)
+		if err != nil {
+			return
+		}
+		// The first row sets the width, which an escaped delimiter in it makes too great for all others.
+		keepsWidth := len(tried.fields) == len(s.fields) || tried.in.Escape != s.in.Escape && s.bad >= s.rows && s.bad > 0 && len(tried.fields) > 1
+		if keepsWidth && isBetter(tried) {
 			tried.format, s = s.format, tried
 		}
 	}
@@ -22,7 +30,7 @@ func (r sampler) mended(s *sample) *sample {
 			return tried.bad < s.bad || tried.bad == s.bad && tried.paddedColumns() < s.paddedColumns()
 		})
 	}
-	if s.format != "text" && (s.hasBadRowWith(`\"`) || !hasTabs && s.isDump()) {
+	if s.format != "text" && (s.hasBadRowWith(`\"`) || s.headerHas(`\"`) || !hasTabs && s.isDump()) {
 		try(func(s *sample) {
 			s.in.Escape = `\`
 			if hasTabs {
@@ -30,7 +38,7 @@ func (r sampler) mended(s *sample) *sample {
 			}
 		}, mendsAll)
 	}
-	if s.in.Escape == "" && (s.hasBadRowWith(`\`) || hasTabs && s.isDump()) {
+	if s.in.Escape == "" && (s.hasBadRowWith(`\`) || s.headerHas(`\`) && s.headerIsData() || s.bad > 0 && s.hasCellEndingIn(`\`) || hasTabs && s.isDump()) {
 		try(func(s *sample) {
 			s.in.Escape = `\`
 			if s.format != "text" {
@@ -46,7 +54,34 @@ func (r sampler) mended(s *sample) *sample {
 	if s.bad > 0 && s.omitsEmptyEnds() {
 		try(func(s *sample) { s.in.Pad = true }, func(tried *sample) bool { return tried.bad == 0 && tried.keepsTypesOf(s) })
 	}
+	if s.hasHeader() && s.in.Skip.UnderHeader == 0 && s.startsWithRuleOrUnits() {
+		try(func(s *sample) { s.in.Skip.UnderHeader = 1 }, func(tried *sample) bool { return tried.bad == s.bad })
+	}
 	return s
+}
+
+// startsWithRuleOrUnits reports whether the first row is a part of the header: dashes, or the units of the numbers under it.
+func (s *sample) startsWithRuleOrUnits() bool {
+	isRule, hasUnits, hasData := true, false, false
+	for _, f := range s.fields {
+		if len(f.cells) < 2 {
+			return false
+		}
+		first := f.cells[0]
+		isRule = isRule && len(first) > 1 && strings.Trim(first, "-") == ""
+		if unit := strings.Trim(first, "()[]"); (cell.IsCurrency(unit) || cell.IsMeasure(unit)) && holdsValues(f.cells[1:]) {
+			hasUnits = true
+		} else {
+			hasData = hasData || first != ""
+		}
+	}
+	return isRule && len(s.fields) > 0 || hasUnits && !hasData
+}
+
+func (s *sample) hasCellEndingIn(end string) bool {
+	return slices.ContainsFunc(s.fields, func(f *field) bool {
+		return slices.ContainsFunc(f.cells, func(text string) bool { return strings.HasSuffix(text, end) })
+	})
 }
 
 // paddedColumns counts the columns of text in which most cells have spaces around them, which are then layout.
@@ -59,13 +94,16 @@ func (s *sample) paddedColumns() (count int) {
 	return count
 }
 
-// hasBadRowWith also looks at a header that is like a row, since a header is never bad.
-func (s *sample) hasBadRowWith(text string) bool {
-	hasText := func(row string) bool { return strings.Contains(row, text) }
-	return slices.ContainsFunc(s.badTexts, hasText) || s.in.Header == nil && s.hasHeader() && slices.ContainsFunc(s.header(), hasText) && s.headerIsData()
+// headerHas is for what a bad row would show, since a header is never bad but may be a row.
+func (s *sample) headerHas(text string) bool {
+	return s.in.Header == nil && s.hasHeader() && slices.ContainsFunc(s.header(), func(name string) bool { return strings.Contains(name, text) })
 }
 
-var dumpedCell = lazyPattern(`^([^\\]|\\[\\0bfnrtvZ])*$`)
+func (s *sample) hasBadRowWith(text string) bool {
+	return slices.ContainsFunc(s.badTexts, func(row string) bool { return strings.Contains(row, text) })
+}
+
+var dumpedCell = lazyPattern(`^([^\\]|\\[\\0bfnrtvZ\r\n])*$`)
 
 // isDump reports whether the cells are as MySQL and PostgreSQL write them: \N for null, and no other backslash without a meaning.
 func (s *sample) isDump() bool {

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"mrspec/internal/io/input"
@@ -14,6 +15,15 @@ const mostTables = 100
 
 // tables samples each table of some files: the sheets of a workbook, the arrays of JSON, or the elements that repeat in XML.
 func (r sampler) tables(in plan.Input, files []storage.File) ([]*sample, error) {
+	if len(files) > 0 && in.Format == "" && in.At == "" {
+		format, book := input.FormatName(&in, files[0]), in
+		book.Format = "xls"
+		if (format == "" || format == "xml") && input.IsMarkupWorkbook(r.ctx, &in, files[0]) {
+			if samples, err := r.tables(book, files); err == nil {
+				return samples, nil
+			}
+		}
+	}
 	choices := r.tableChoices(in, files)
 	if len(choices) > 1 {
 		each := r
@@ -75,6 +85,32 @@ func (r sampler) eachTable(choices []plan.Input, files []storage.File) (samples 
 	}
 	if len(samples) == 1 && notes == nil && samples[0].in.Sheet == choices[0].Sheet && samples[0].in.Sheet != "" {
 		return nil // the other sheets are empty, so it needs no name
+	}
+	if len(samples) > 0 {
+		samples[0].notes = append(samples[0].notes, notes...)
+	}
+	return samples
+}
+
+// eachMember samples the files of one archive apart, for when they are no one table. It returns nil if they are not several tables.
+func (r sampler) eachMember(in plan.Input, files []storage.File) (samples []*sample) {
+	isElsewhere := func(f storage.File) bool { return !f.IsMember() || f.Location != files[0].Location }
+	if len(files) < 2 || len(files) > mostTables || slices.ContainsFunc(files, isElsewhere) {
+		return nil
+	}
+	var notes []string
+	r.budget = max(r.budget/len(files), leastSampleBytes)
+	for _, file := range files {
+		in.Name, in.Paths = baseName(file.Path), []plan.Path{{Text: file.Path}}
+		tables, err := r.tables(in, []storage.File{file})
+		switch {
+		case err != nil && input.FormatName(&in, file) != "":
+			return nil // a table that cannot be read must not go missing
+		case err != nil || tables[0].format == "lines" || len(tables[0].fields) == 0:
+			notes = append(notes, "Left out: "+file.Path+", which is no table.")
+		default:
+			samples = append(samples, tables...)
+		}
 	}
 	if len(samples) > 0 {
 		samples[0].notes = append(samples[0].notes, notes...)

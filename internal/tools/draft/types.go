@@ -11,7 +11,7 @@ import (
 )
 
 // nullSpellings are what programs write for a missing value.
-var nullSpellings = []string{"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", `\N`, "-", "?"}
+var nullSpellings = []string{"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", `\N`, "-", "?", "0000-00-00", "0000-00-00 00:00:00"}
 
 // declare gives each field the type that reads all its cells without loss, and sets the options that this takes.
 func (s *sample) declare() {
