@@ -29,6 +29,7 @@ type chart struct {
 	room     int   // for further rows
 	points   []point
 	withoutX int64
+	repeatsX bool // on a line, which would go up and down there
 }
 
 // point is a row.
@@ -115,6 +116,7 @@ func (c *chart) draw(m *markup, rows int64) {
 	} else {
 		if !c.categorical() {
 			slices.SortStableFunc(c.points, func(a, b point) int { return cmp.Compare(a.x, b.x) })
+			c.repeatsX = c.Type == plan.LineChart && len(slices.Compact(c.xs())) < len(c.points)
 		}
 		m.add("<figure>\n")
 		if c.Title != "" {
@@ -129,6 +131,9 @@ func (c *chart) draw(m *markup, rows int64) {
 	}
 	if len(c.series) < len(c.Y) {
 		m.note("The chart is cut: it shows the first " + humanize.Comma(int64(len(c.series))) + " of " + humanize.Comma(int64(len(c.Y))) + " series.")
+	}
+	if c.repeatsX {
+		m.note("The points are not joined, since some rows have the same " + c.sheet.Names[c.X] + ".")
 	}
 	if c.withoutX > 0 {
 		m.note("The chart leaves out " + prose.Count(c.withoutX, "row") + " without " + c.sheet.Names[c.X] + ".")

@@ -116,6 +116,32 @@ func TestALargeSheetIsCutAndSaysSo(t *testing.T) {
 	}
 }
 
+func TestALineDoesNotJoinRowsOfOneX(t *testing.T) {
+	for last, joined := range map[int64]bool{1: false, 3: true} {
+		rows := column.NewBatch([]column.Type{column.IntType, column.IntType})
+		for _, x := range []int64{1, 2, last} {
+			rows.Columns[0].AppendInt(x)
+			rows.Columns[1].AppendInt(int64(rows.Len))
+			rows.Len++
+		}
+		page := pageOf(t, plan.LineChart, "n", rows)
+		if strings.Contains(page, `class="line"`) != joined || strings.Contains(page, "are not joined") == joined {
+			t.Errorf("with a last x of %d, got %s", last, page)
+		}
+	}
+}
+
+func TestTwoDatesUnderAnAxisDoNotOverlap(t *testing.T) {
+	rows := column.NewBatch([]column.Type{column.TimestampType, column.IntType})
+	for ; rows.Len < 30; rows.Len++ {
+		rows.Columns[0].AppendInt(time.Date(2024, 3, 30, 20+rows.Len, 0, 0, 0, time.UTC).UnixMicro())
+		rows.Columns[1].AppendInt(1)
+	}
+	if page := pageOf(t, plan.LineChart, "n", rows); strings.Contains(page, "30 Mar 2024") || !strings.Contains(page, "31 Mar 2024") {
+		t.Errorf("got %s", page)
+	}
+}
+
 func labels(a axis) string {
 	var texts []string
 	for _, t := range a.ticks {

@@ -39,9 +39,11 @@ func (p *picture) text(x, y float64, anchor, text string) {
 	}
 }
 
-// centered keeps a label within the picture.
-func (p *picture) centered(x, y float64, text string) {
-	p.text(min(max(x, pixels(text)/2), p.width-pixels(text)/2), y, "middle", text)
+func (p *picture) centered(x, y float64, text string) { p.text(p.middle(x, text), y, "middle", text) }
+
+// middle keeps a label within the picture.
+func (p *picture) middle(x float64, text string) float64 {
+	return min(max(x, pixels(text)/2), p.width-pixels(text)/2)
 }
 
 func (p *picture) rule(class string, x1, y1, x2, y2 float64) {
@@ -77,10 +79,10 @@ func (p *picture) plot() float64 {
 	}
 	p.rule("axis", p.left, p.bottom, p.right, p.bottom)
 	labelsEnd := p.bottom + lineHeight + 2
-	for _, t := range p.rows.ticks {
+	for i, t := range p.rows.ticks {
 		p.rule("axis", p.x(t.at), p.bottom, p.x(t.at), p.bottom+4)
 		p.centered(p.x(t.at), p.bottom+lineHeight+2, t.label)
-		if t.under != "" {
+		if t.under != "" && !p.crowds(i) {
 			labelsEnd = p.bottom + 2*lineHeight
 			p.centered(p.x(t.at), labelsEnd, t.under)
 		}
@@ -94,6 +96,17 @@ func (p *picture) plot() float64 {
 	}
 	p.centered((p.left+p.right)/2, labelsEnd+lineHeight+2, fitted(p.sheet.Names[p.X], p.width))
 	return labelsEnd + lineHeight + 8
+}
+
+// crowds reports whether the second line of a tick would run into the next such line, which starts a day or a year.
+func (p *picture) crowds(i int) bool {
+	t := p.rows.ticks[i]
+	for _, next := range p.rows.ticks[i+1:] {
+		if next.under != "" {
+			return i == 0 && p.middle(p.x(next.at), next.under)-p.middle(p.x(t.at), t.under) < (pixels(t.under)+pixels(next.under))/2
+		}
+	}
+	return false
 }
 
 func ruleClass(t tick) string {
@@ -168,6 +181,7 @@ func (p *picture) bars(series int, start, end float64, corners func(from, to, va
 func (p *picture) marks(series int) {
 	has := func(i int) bool { return i >= 0 && i < len(p.points) && !math.IsNaN(p.points[i].ys[series]) }
 	roomy := float64(len(p.points)*12) <= p.right-p.left
+	apart := p.Type == plan.ScatterChart || p.repeatsX
 	var line, dots []byte
 	for i, point := range p.points {
 		if !has(i) {
@@ -182,12 +196,12 @@ func (p *picture) marks(series int) {
 		}
 		place := fmt.Sprintf("%.1f %.1f", p.x(at), p.y(point.ys[series]))
 		line = append(line, move+place...)
-		if p.Type == plan.ScatterChart || roomy || !has(i-1) && !has(i+1) {
+		if apart || roomy || !has(i-1) && !has(i+1) {
 			dots = append(dots, "M"+place+"h0"...)
 		}
 	}
 	color := format.SeriesColors[series]
-	if p.Type == plan.ScatterChart {
+	if apart {
 		p.markup.add(`<path class="dots cloud" stroke="#%s" d="%s"/>`+"\n", color, safe(dots))
 		return
 	}

@@ -15,10 +15,14 @@ import (
 type drawnColumn struct {
 	needsNumbers bool // Excel would draw text as 0, or as its row's number
 
-	cached          []cachedCell
-	low, high, last float64 // of its numbers
-	rises, falls    bool
-	hasText         bool
+	cached              []cachedCell
+	low, high, last     float64 // of its numbers
+	rises, falls        bool
+	hasText             bool
+	cells, end          int              // how many are not empty, and the rows up to the last of those
+	hasLone, lastIsLone bool             // a cell between two empty ones: before the last, or perhaps the last itself
+	seen                map[float64]bool // the numbers of a line's x
+	repeats             bool
 }
 
 // cachedCell is a copy of a cell, for the viewers that do not look at the sheet.
@@ -42,6 +46,9 @@ func drawnColumns(s *format.Sheet) []*drawnColumn {
 	for _, place := range s.Chart.Y[:min(len(s.Chart.Y), mostSeries)] {
 		draw(place, true)
 	}
+	if s.Chart.Type == plan.LineChart {
+		drawn[s.Chart.X].seen = map[float64]bool{}
+	}
 	return drawn
 }
 
@@ -51,11 +58,16 @@ func (w *Writer) noteDrawn(place int, isNumber bool) error {
 	if d == nil || index < 0 || index >= mostPoints {
 		return nil
 	}
-	text := string(w.text)
+	text, followsGap := string(w.text), d.cells == 0 || d.end < index
+	d.hasLone, d.lastIsLone = d.hasLone || d.lastIsLone && followsGap, followsGap
+	d.cells, d.end = d.cells+1, index+1
 	switch {
 	case isNumber:
 		x, _ := strconv.ParseFloat(text, 64) // asNumber has spelled it
 		d.low, d.high, d.rises, d.falls, d.last = min(d.low, x), max(d.high, x), d.rises || x > d.last, d.falls || x < d.last, x
+		if d.seen != nil {
+			d.repeats, d.seen[x] = d.repeats || d.seen[x], true
+		}
 	case !d.needsNumbers:
 		d.hasText, text = true, diag.Shorten(text)
 	case w.look.Types[place].IsNumber():

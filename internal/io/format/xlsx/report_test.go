@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -85,8 +86,29 @@ func chartOf(kind plan.ChartType, rows *column.Batch) (string, error) {
 	return string(chart), err
 }
 
+func TestBarsLeaveRoomForTheirNames(t *testing.T) {
+	for want, names := range map[string][]string{
+		`barDir val="col"`: {"tea", "mug"}, `barDir val="bar"`: slices.Repeat([]string{"tea"}, 70), "<c:manualLayout>": {strings.Repeat("茶", 40)},
+	} {
+		rows := column.NewBatch([]column.Type{column.StringType, column.IntType})
+		for _, name := range names {
+			rows.Columns[0].AppendString(name)
+			rows.Columns[1].AppendInt(1)
+			rows.Len++
+		}
+		if got, err := chartOf(plan.BarChart, rows); err != nil || !strings.Contains(got, want) {
+			t.Errorf("want %s in %s: %v", want, got, err)
+		}
+	}
+}
+
 func TestAChartDoesNotMislead(t *testing.T) {
 	const in1850, apart = -43829, `<a:ln w="19050"><a:noFill/>`
+	const null = math.MinInt64
+	var many []int64
+	for i := range int64(70) {
+		many = append(many, i)
+	}
 	whole, fine := column.IntType, column.DecimalOf(12)
 	for name, k := range map[string]struct {
 		kind       plan.ChartType
@@ -94,15 +116,20 @@ func TestAChartDoesNotMislead(t *testing.T) {
 		xs, ys     []int64
 		has, lacks string
 	}{
-		"close bars":          {plan.BarChart, whole, whole, []int64{1, 2}, []int64{100, 101}, `<c:min val="0"/>`, "<c:max"},
-		"close negative bars": {plan.BarChart, whole, whole, []int64{1, 2}, []int64{-100, -101}, `<c:max val="0"/>`, "<c:min "},
-		"bars of both signs":  {plan.BarChart, whole, whole, []int64{1, 2}, []int64{-100, 101}, "<c:barChart>", "<c:min "},
-		"a falling x":         {plan.LineChart, whole, whole, []int64{3, 2, 1}, []int64{1, 2, 3}, "<c:scatterChart>", apart},
-		"an unsorted x":       {plan.LineChart, whole, whole, []int64{3, 1, 2}, []int64{1, 2, 3}, apart, "<c:lineChart>"},
-		"days before Excel's": {plan.LineChart, column.DateType, whole, []int64{in1850, 0}, []int64{1, 2}, "<c:catAx>", "<c:dateAx>"},
-		"a scatter of those":  {plan.ScatterChart, column.DateType, whole, []int64{in1850}, []int64{1}, `cannot draw 1850-01-01 of column "x"`, "<c:"},
-		"many zeros":          {plan.BarChart, whole, fine, []int64{1}, []int64{12345_500000000000}, "<c:v>12345.500000000000</c:v>", "cannot"},
-		"many digits":         {plan.BarChart, whole, fine, []int64{1}, []int64{12345_500000000001}, "at most 15 digits", "<c:"},
+		"close bars":             {plan.BarChart, whole, whole, []int64{1, 2}, []int64{100, 101}, `<c:min val="0"/>`, "<c:max"},
+		"close negative bars":    {plan.BarChart, whole, whole, []int64{1, 2}, []int64{-100, -101}, `<c:max val="0"/>`, "<c:min "},
+		"bars of both signs":     {plan.BarChart, whole, whole, []int64{1, 2}, []int64{-100, 101}, "<c:barChart>", "<c:min "},
+		"a falling x":            {plan.LineChart, whole, whole, []int64{3, 2, 1}, []int64{1, 2, 3}, "<c:scatterChart>", apart},
+		"an unsorted x":          {plan.LineChart, whole, whole, []int64{3, 1, 2}, []int64{1, 2, 3}, apart, "<c:lineChart>"},
+		"a repeated day":         {plan.LineChart, column.DateType, whole, []int64{1, 2, 1}, []int64{1, 2, 3}, apart, "<c:catAx>"},
+		"a last row without x":   {plan.LineChart, column.DateType, whole, []int64{1, 2, null}, []int64{1, 2, 3}, "leaves out 1 row without x", "$4"},
+		"a value between gaps":   {plan.LineChart, whole, whole, many, slices.Concat(many[:60], []int64{null, 1, null}, many[63:]), `"circle"`, `symbol val="none"`},
+		"a long line with a gap": {plan.LineChart, whole, whole, many, slices.Concat(many[:60], []int64{null}, many[61:]), `symbol val="none"`, `"circle"`},
+		"a few years":            {plan.LineChart, whole, whole, []int64{2020, 2022}, []int64{1, 200}, `<c:majorUnit val="1"/></c:valAx><c:valAx>`, `<c:majorUnit val="1"/></c:valAx></c:plotArea>`},
+		"days before Excel's":    {plan.LineChart, column.DateType, whole, []int64{in1850, 0}, []int64{1, 2}, "<c:catAx>", "<c:dateAx>"},
+		"a scatter of those":     {plan.ScatterChart, column.DateType, whole, []int64{in1850}, []int64{1}, `cannot draw 1850-01-01 of column "x"`, "<c:"},
+		"many zeros":             {plan.BarChart, whole, fine, []int64{1}, []int64{12345_500000000000}, "<c:v>12345.500000000000</c:v>", "cannot"},
+		"many digits":            {plan.BarChart, whole, fine, []int64{1}, []int64{12345_500000000001}, "at most 15 digits", "<c:"},
 	} {
 		rows := column.NewBatch([]column.Type{k.x, k.y})
 		for ; rows.Len < len(k.xs); rows.Len++ {
@@ -111,6 +138,11 @@ func TestAChartDoesNotMislead(t *testing.T) {
 				rows.Columns[1].AppendDecimal(column.Int128Of(k.ys[rows.Len]))
 			} else {
 				rows.Columns[1].AppendInt(k.ys[rows.Len])
+			}
+			for i, values := range [][]int64{k.xs, k.ys} {
+				if values[rows.Len] == null {
+					rows.Columns[i].SetNull(rows.Len)
+				}
 			}
 		}
 		got, err := chartOf(k.kind, rows)
