@@ -72,21 +72,15 @@ func (f *queryFlags) run(ctx context.Context, files *adhoc.Files) error {
 	if f.output != "" {
 		options.Outputs = map[string]string{"": f.output}
 	}
-	program, err := runner.Await(ctx, func() (*runner.Program, error) {
-		j, err := files.Query(ctx, f.query)
-		if err != nil {
-			return nil, err
-		}
-		program, err := j.Compile(ctx, options)
-		if err == nil && f.printJob {
-			_, err = fmt.Print(j.Text())
-		}
-		return program, err
-	})
-	if err != nil || f.printJob {
+	j, err := runner.Await(ctx, func() (*adhoc.Job, error) { return files.Query(ctx, f.query, options) })
+	if err != nil {
+		return err
+	}
+	if f.printJob {
+		_, err = fmt.Print(j.Text())
 		return err
 	}
 	host := runner.Host{Terminal: isTerminal(os.Stdout), Color: hasColor(os.Stdout), Exits: true}
-	_, err = program.Run(runner.WithHost(ctx, host), runner.Options{Resources: files.Resources, Notify: notify})
+	_, err = j.Program.Run(runner.WithHost(ctx, host), runner.Options{Resources: files.Resources, Notify: notify})
 	return err
 }

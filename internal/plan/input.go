@@ -28,6 +28,8 @@ type Input struct {
 	CarriedWhole bool
 	// GuessesHeader takes the likeliest row for the header where that is in doubt. It is for init, which writes its guess out.
 	GuessesHeader bool
+	// SurveysWhole has a format of trees look for values in all rows of a file, not just the first.
+	SurveysWhole bool
 
 	Header      *bool
 	Skip        Skip
@@ -82,6 +84,7 @@ type Field struct {
 	Greedy       bool
 	Optional     bool // null in the files that lack the column
 
+	Guessed       bool   // its type comes from a sample, so a later cell that a number would lose a part of, such as 007, is bad
 	PointMayGroup bool   // the field has cells such as 12,5, so 1.234 has two readings
 	Watch         *Watch // nil unless the job takes an undeclared column for text, and its first cells left that open
 }

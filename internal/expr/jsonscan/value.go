@@ -3,6 +3,7 @@ package jsonscan
 import (
 	"bytes"
 	"errors"
+	"iter"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -68,6 +69,23 @@ func (v Value) AppendElements(dst []Value, data []byte) []Value {
 		dst, i = append(dst, s.found(data, i, end)), end
 	}
 	return dst
+}
+
+// Members yields the keys and the values of an object.
+func (v Value) Members(data []byte) iter.Seq2[Value, Value] {
+	return func(yield func(key, value Value) bool) {
+		var s syntax
+		for i := skipSpace(data, v.Start+1); i < v.End-1; i = skipSpace(data, skipSpace(data, i)+1) {
+			s.escaped = false
+			start, quote := s.key(data, i)
+			key := s.found(data, i, quote+1)
+			s.escaped = false
+			i = s.value(data, start, 0)
+			if !yield(key, s.found(data, start, i)) {
+				return
+			}
+		}
+	}
 }
 
 // unescape takes the inside of a string whose escapes are well formed.

@@ -21,7 +21,13 @@ func (f *Files) Compare(ctx context.Context, options diff.Options) (comparisons 
 		if err != nil {
 			return err
 		}
-		if common := commonNumbers(columnsOf(versions[0]), columnsOf(versions[1])); len(common) > 0 {
+		common := commonNumbers(columnsOf(versions[0]), columnsOf(versions[1]))
+		for name, unit := range inputs[0].Units {
+			if other := inputs[len(inputs)-1].Units[name]; other != "" && other != unit { // $5 is not €5
+				common[name] = draft.Type{Type: column.StringType}
+			}
+		}
+		if len(common) > 0 {
 			alike := *f
 			maps.Copy(common, f.Known.Types)
 			alike.Known.Types = common

@@ -53,6 +53,7 @@ func namesOf(inputs []draft.Input) []string {
 
 // widening gives work the inputs, and again with a wider type whenever it meets a cell that the sample did not foresee.
 func (f *Files) widening(ctx context.Context, work func([]draft.Input) error) error {
+	f.Known.Thorough = true
 	var tried []draft.Input
 	var failure error
 	for {
@@ -119,8 +120,19 @@ func (f *Files) copying(ctx context.Context, in draft.Input, output string, path
 	if err != nil {
 		return nil, placed(err, nil)
 	}
-	program, err := runner.Compile(ctx, j, options)
+	program, err := f.compile(ctx, j, options)
 	return program, placed(err, nil)
+}
+
+// compile has the reader watch the types that the user has not stated.
+func (f *Files) compile(ctx context.Context, j *spec.Job, options runner.CompileOptions) (*runner.Program, error) {
+	for _, in := range runner.Unseal(j).Inputs {
+		for i, field := range in.Fields {
+			_, isStated := f.Known.Types[field.Column.Name]
+			in.Fields[i].Guessed = !isStated
+		}
+	}
+	return runner.Compile(ctx, j, options)
 }
 
 // jobName stands for a job that no file holds. Its paths are relative to the working directory.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,12 +24,36 @@ type Query struct {
 
 // Job is the job that answers a query.
 type Job struct {
+	Program *runner.Program
+
+	input draft.Input
 	text  strings.Builder
 	lines map[int]flagLine // by number
 }
 
-// Query writes the job for a query.
-func (f *Files) Query(ctx context.Context, q Query) (*Job, error) {
+// Query writes the job for a query, and compiles it. Its mistakes have their places in the flags.
+// Only a query that could miss a column of later rows waits for a search through all of them.
+func (f *Files) Query(ctx context.Context, q Query, options runner.CompileOptions) (*Job, error) {
+	f.Known.Thorough = q.showsAll() || len(f.Known.Types) > 0
+	j, err := f.query(ctx, q, options)
+	if err != nil && !f.Known.Thorough && strings.Contains(err.Error(), "unknown column") {
+		f.Known.Thorough = true
+		j, err = f.query(ctx, q, options)
+	}
+	if j != nil {
+		f.tellGuesses([]draft.Input{j.input})
+	}
+	return j, err
+}
+
+// showsAll reports whether the result has every column, and is more than a glance at the first rows.
+func (q Query) showsAll() bool {
+	isGlance := q.Limit != nil && len(q.Where)+len(q.Key)+len(q.Sort) == 0
+	return !isGlance && len(q.Aggregate) == 0 && (len(q.Select) == 0 || slices.Contains(split(q.Select, nil), "*"))
+}
+
+// query also returns a job that does not compile.
+func (f *Files) query(ctx context.Context, q Query, options runner.CompileOptions) (*Job, error) {
 	inputs, err := f.draft(ctx)
 	if err != nil {
 		return nil, err
@@ -40,11 +65,14 @@ func (f *Files) Query(ctx context.Context, q Query) (*Job, error) {
 	if err := q.check(inputs[0].Columns); err != nil {
 		return nil, err
 	}
-	f.tellGuesses(inputs)
-	j := &Job{lines: map[int]flagLine{}}
+	j := &Job{input: inputs[0], lines: map[int]flagLine{}}
 	j.text.WriteString(jobStart(inputs[0]))
 	j.step(inputs[0], q)
-	return j, nil
+	parsed, err := spec.Parse(jobName, []byte(j.Text()))
+	if parsed != nil {
+		j.Program, err = f.compile(ctx, parsed, options)
+	}
+	return j, placed(err, j.lines)
 }
 
 // check finds the mistakes that the job would explain in terms of its YAML.
@@ -75,25 +103,17 @@ func isNumber(text string) bool {
 // Text returns the job as a file would hold it.
 func (j *Job) Text() string { return j.text.String() }
 
-// Compile checks the job. Its mistakes have their places in the flags.
-func (j *Job) Compile(ctx context.Context, options runner.CompileOptions) (*runner.Program, error) {
-	parsed, err := spec.Parse(jobName, []byte(j.Text()))
-	if parsed == nil {
-		return nil, placed(err, j.lines)
-	}
-	program, err := runner.Compile(ctx, parsed, options)
-	return program, placed(err, j.lines)
-}
-
 func (j *Job) line(depth int, text string) {
 	j.text.WriteString(strings.Repeat("  ", depth) + text + "\n")
 }
 
 // flagLine ends a line with an expression, which YAML must leave as it is.
 func (j *Job) flagLine(depth int, start, flag, value string) {
-	value = strings.NewReplacer("\n", " ", "\r", " ").Replace(value)
 	spelled, before := value, 2*depth+utf8.RuneCountInString(start)
-	if !isPlain(value) && (!isNumber(value) || start == "- ") { // in a list, digits are a column's name
+	switch {
+	case strings.ContainsFunc(value, func(c rune) bool { return !strconv.IsGraphic(c) }): // YAML's escapes include Go's
+		spelled, before = strconv.QuoteToGraphic(value), before+1
+	case !isPlain(value) && (!isNumber(value) || start == "- "): // in a list, digits are a column's name
 		spelled, before = "'"+strings.ReplaceAll(value, "'", "''")+"'", before+1
 	}
 	j.lines[strings.Count(j.Text(), "\n")+1] = flagLine{flag, value, before}
@@ -193,16 +213,16 @@ func entries(flags, columns []string) []entry {
 		case named != nil:
 			all = append(all, entry{named[1], named[2]})
 		default:
-			all = append(all, entry{freeName(strings.Join(words(strings.ReplaceAll(text, "$env", "")), "_"), all), text})
+			all = append(all, entry{freeName(strings.Join(words(strings.ReplaceAll(text, "$env", "")), "_"), all, columns), text})
 		}
 	}
 	return all
 }
 
-// freeName numbers a name that an earlier entry has, as a*b and a/b have the same words.
-func freeName(name string, earlier []entry) string {
+// freeName numbers a name that an earlier entry has, as a*b and a/b have the same words, or that would hide a column, as -a would.
+func freeName(name string, earlier []entry, columns []string) string {
 	free := name
-	for n := 2; slices.ContainsFunc(earlier, func(e entry) bool { return e.name == free }); n++ {
+	for n := 2; slices.Contains(columns, free) || slices.ContainsFunc(earlier, func(e entry) bool { return e.name == free }); n++ {
 		free = fmt.Sprintf("%s_%d", name, n)
 	}
 	return free

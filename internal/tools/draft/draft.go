@@ -30,7 +30,7 @@ const (
 // Job returns the text of a job that reads the paths: files, folders or globs, relative to the working directory.
 // Paths whose rows look alike become one input. The options that known has are taken as they are.
 func Job(ctx context.Context, paths []string, known plan.Input) (string, error) {
-	samples, err := samplePaths(ctx, paths, known)
+	samples, err := sampler{ctx: ctx}.paths(paths, known)
 	if err != nil {
 		return "", withFlagHint(err)
 	}
@@ -40,11 +40,12 @@ func Job(ctx context.Context, paths []string, known plan.Input) (string, error) 
 	return jobText(samples), nil
 }
 
-// samplePaths returns a sample for each input.
-func samplePaths(ctx context.Context, paths []string, known plan.Input) ([]*sample, error) {
+// paths returns a sample for each input.
+func (r sampler) paths(paths []string, known plan.Input) ([]*sample, error) {
+	r.budget = max(sampleBytes/len(paths), leastSampleBytes)
 	var samples []*sample
 	for _, path := range paths {
-		tables, err := samplePath(ctx, path, known, max(sampleBytes/len(paths), leastSampleBytes))
+		tables, err := r.path(path, known)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +60,8 @@ func samplePaths(ctx context.Context, paths []string, known plan.Input) ([]*samp
 	return samples, nil
 }
 
-func samplePath(ctx context.Context, path string, in plan.Input, budget int) ([]*sample, error) {
+func (r sampler) path(path string, in plan.Input) ([]*sample, error) {
+	ctx := r.ctx
 	if isDatabase(path) {
 		return sampleDatabase(ctx, path, in)
 	}
@@ -75,7 +77,7 @@ func samplePath(ctx context.Context, path string, in plan.Input, budget int) ([]
 		return nil, diag.Errorf(diag.Pos{}, "init reads its files more than once, and %s is a stream; save its first lines in a file, and name that", diag.Quote(path))
 	}
 	input.SniffParts(ctx, &in, listing)
-	r, files := sampler{ctx: ctx, budget: budget}, slices.Collect(listing.All())
+	files := slices.Collect(listing.All())
 	samples, err := r.tables(in, files)
 	if err != nil || samples[0].format == "lines" && in.Format == "" {
 		if members := r.eachMember(in, files); members != nil {

@@ -254,7 +254,7 @@ func TestStoredValuesThatNoTypeHolds(t *testing.T) {
 func TestSampleOfALongFileClaimsNoScale(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "long.csv", "x\n"+strings.Repeat("1.5\n1.25\n", 20_000)+"1.125\n")
-	samples, err := samplePath(t.Context(), "long.csv", plan.Input{}, leastSampleBytes)
+	samples, err := sampler{ctx: t.Context(), budget: leastSampleBytes}.path("long.csv", plan.Input{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,8 @@ type Input struct {
 	Paths   []string
 	Text    string // its entry under a job's inputs
 	Columns []string
-	Guesses []string // those that change a result, for a user who will not see Text
+	Units   map[string]string // of the columns that have one
+	Guesses []string          // those that change a result, for a user who will not see Text
 }
 
 // Known is what is not to be guessed.
@@ -27,6 +28,8 @@ type Known struct {
 	plan.Input
 	Types   map[string]Type // by column
 	Misfits []input.BadRow  // rows beyond the sample, whose cells the types must hold too
+	// Thorough looks for columns in every file, and in every row of JSON and XML, not just in the sample.
+	Thorough bool
 }
 
 // Type is a column's type, and for a date or a timestamp perhaps its format.
@@ -37,7 +40,7 @@ type Type struct {
 
 // Inputs returns the inputs of the job that Job writes. Its errors hold no advice on init's flags.
 func Inputs(ctx context.Context, paths []string, known Known) ([]Input, error) {
-	samples, err := samplePaths(ctx, paths, known.Input)
+	samples, err := sampler{ctx: ctx, thorough: known.Thorough}.paths(paths, known.Input)
 	if err != nil {
 		return nil, err
 	}
@@ -52,12 +55,15 @@ func Inputs(ctx context.Context, paths []string, known Known) ([]Input, error) {
 		if known.SkipBadRows {
 			w.line(2, "on_error: skip")
 		}
-		in := Input{Name: s.in.Name, Text: w.String(), Guesses: s.guesses()}
+		in := Input{Name: s.in.Name, Text: w.String(), Guesses: s.guesses(), Units: map[string]string{}}
 		for _, path := range s.in.Paths {
 			in.Paths = append(in.Paths, path.Text)
 		}
 		for _, f := range s.fields {
 			in.Columns = append(in.Columns, f.Column.Name)
+			if f.Unit != "" {
+				in.Units[f.Column.Name] = f.Unit
+			}
 		}
 		inputs, columns = append(inputs, in), append(columns, in.Columns...)
 	}

@@ -17,7 +17,11 @@ func (s *sample) hasPaths() bool { return s.isJSON() || s.format == "xml" }
 
 // records samples the records as JSON text.
 func (r sampler) records(in plan.Input) (*sample, error) {
-	return r.readFields(in, []plan.Field{{Column: plan.Column{Name: "record", Type: column.StringType}, At: "$"}})
+	return r.readFields(in, wholeRecord())
+}
+
+func wholeRecord() []plan.Field {
+	return []plan.Field{{Column: plan.Column{Name: "record", Type: column.StringType}, At: "$"}}
 }
 
 func (r sampler) holdsJSON(in plan.Input) bool {
@@ -36,6 +40,9 @@ func (r sampler) json(in plan.Input, isDocument bool) (*sample, error) {
 				s, root = inner, innerRoot
 			}
 		}
+	}
+	if err == nil && r.thorough && !s.whole {
+		err = r.addLaterKeys(s.in, root)
 	}
 	if err != nil {
 		return nil, err
@@ -78,15 +85,19 @@ func (r sampler) shapes(in plan.Input) (*sample, *shape, error) {
 	}
 	root := &shape{}
 	for _, record := range s.fields[0].cells {
-		if !strings.HasPrefix(record, "{") && !strings.HasPrefix(record, "[") {
-			root.addText(record) // a string has lost its quotes
-			continue
-		}
-		decoder := json.NewDecoder(strings.NewReader(record))
-		decoder.UseNumber()
-		if root.add(decoder, record[0] == '[') != nil {
-			root.addText(record)
-		}
+		root.addRecord(record)
 	}
 	return s, root, nil
+}
+
+func (s *shape) addRecord(record string) {
+	if !strings.HasPrefix(record, "{") && !strings.HasPrefix(record, "[") {
+		s.addText(record) // a string has lost its quotes
+		return
+	}
+	decoder := json.NewDecoder(strings.NewReader(record))
+	decoder.UseNumber()
+	if s.add(decoder, record[0] == '[') != nil {
+		s.addText(record)
+	}
 }

@@ -9,12 +9,24 @@ import (
 	"mrspec/internal/plan"
 )
 
-// laterFiles describes a few of the files after the first, spread evenly up to the last. It leaves their failures to the run.
-func (r sampler) laterFiles(in plan.Input, files []storage.File) (found []*input.Description) {
+// laterFiles describes the files after the first: all if it is thorough, or else a few, spread evenly up to the last.
+func (r sampler) laterFiles(in plan.Input, files []storage.File) []*input.Description {
 	const mostFiles = 8
 	count := min(len(files)-1, mostFiles)
+	if r.thorough {
+		count = len(files) - 1
+	}
+	var chosen []storage.File
 	for i := range count {
-		in.Paths = []plan.Path{{Text: files[(i+1)*(len(files)-1)/count].Path}}
+		chosen = append(chosen, files[(i+1)*(len(files)-1)/count])
+	}
+	return r.describeEach(in, chosen)
+}
+
+// describeEach leaves the files' failures to the run.
+func (r sampler) describeEach(in plan.Input, files []storage.File) (found []*input.Description) {
+	for _, file := range files {
+		in.Paths = []plan.Path{{Text: file.Path}}
 		if description, err := input.Describe(r.ctx, &in); err == nil {
 			found = append(found, description)
 		}

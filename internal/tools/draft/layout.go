@@ -133,7 +133,7 @@ func (r sampler) unknownText(in plan.Input) (*sample, error) {
 		return as("jsonl")
 	}
 	in.Format = "xml"
-	if s, err := r.probe().xml(in); err == nil && s.rows > 0 {
+	if s, err := r.probe().xml(in, nil); err == nil && s.rows > 0 {
 		return as("xml")
 	}
 	const tolerance = 20

@@ -52,6 +52,7 @@ type sampler struct {
 	budget int
 	// undeclared reads columns as a job without fields does, which shows a workbook's errors.
 	undeclared bool
+	thorough   bool // see Known
 }
 
 func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
@@ -76,7 +77,7 @@ func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
 	case "parquet", "avro", "sequencefile":
 		s, err = r.typed(in, files)
 	case "xml":
-		s, err = r.xml(in)
+		s, err = r.xml(in, files)
 	default:
 		s, err = r.read(in)
 	}
@@ -110,20 +111,13 @@ var errEnough = errors.New("the sample is complete")
 // readFields reads as a job does that declares these fields.
 func (r sampler) readFields(in plan.Input, fields []plan.Field) (*sample, error) {
 	s := &sample{in: in}
-	in.Fields, in.Declared, in.SkipBadRows = nil, true, true
-	var layout plan.Columns
-	for i, f := range fields {
-		f.Column.ID, f.Declared = plan.ColumnID(i+1), !r.undeclared
-		in.Fields, layout, s.fields = append(in.Fields, f), append(layout, f.Column), append(s.fields, &field{Field: f})
+	in = r.declaring(in, fields)
+	for _, f := range in.Fields {
+		s.fields = append(s.fields, &field{Field: f})
 	}
 	if len(fields) == 0 {
 		return s, nil
 	}
-	reader, err := input.Open(r.ctx, &in, layout, input.Options{SplitSize: int64(min(r.budget, 1<<20))})
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
 	size := 0
 	spend := func(bytes int) error {
 		size += bytes
@@ -143,18 +137,44 @@ func (r sampler) readFields(in plan.Input, fields []plan.Field) (*sample, error)
 		}
 		return spend(len(row.Text) + cellCost)
 	}
-	for decoder := reader.NewDecoder(); err == nil && !s.whole; {
-		var split *input.Split
-		split, err = reader.Next()
-		if split != nil {
-			err = decoder.Read(split, emit, reject)
-		}
-		s.whole = split == nil
-	}
+	err := r.scan(in, emit, reject)
+	s.whole = err == nil
 	if errors.Is(err, errEnough) {
 		err = nil
 	}
 	return s, err
+}
+
+// declaring returns an input that has these fields, and gets past bad rows.
+func (r sampler) declaring(in plan.Input, fields []plan.Field) plan.Input {
+	in.Fields, in.Declared, in.SkipBadRows = nil, true, true
+	for i, f := range fields {
+		f.Column.ID, f.Declared = plan.ColumnID(i+1), !r.undeclared
+		in.Fields = append(in.Fields, f)
+	}
+	return in
+}
+
+// scan reads all fields of an input, in order, to its end or to the first error.
+func (r sampler) scan(in plan.Input, emit column.Emit, reject func(input.BadRow) error) error {
+	var layout plan.Columns
+	for _, f := range in.Fields {
+		layout = append(layout, f.Column)
+	}
+	reader, err := input.Open(r.ctx, &in, layout, input.Options{SplitSize: int64(min(r.budget, 1<<20))})
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	for decoder := reader.NewDecoder(); ; {
+		split, err := reader.Next()
+		if split == nil {
+			return err
+		}
+		if err := decoder.Read(split, emit, reject); err != nil {
+			return err
+		}
+	}
 }
 
 // cellCost is what a cell counts for in a budget, besides its text.

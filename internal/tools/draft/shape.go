@@ -134,10 +134,15 @@ func (s *shape) valueType(depth int) column.Type {
 
 var longInteger = lazyPattern(`^-?\d{16,}$`)
 
+// isTakenApart reports whether each member of s, at this depth, has fields of its own.
+func (s *shape) isTakenApart(depth int) bool {
+	onlyObjects := s.scalars == column.NullType && s.element == nil
+	return onlyObjects && len(s.steps) > 0 && (depth == 0 || len(s.steps) <= mostMembers && depth < deepest)
+}
+
 // fields returns a field for each value in the objects of s, or else one for s itself.
 func (s *shape) fields(path jsonscan.Path) (fields []*field) {
-	onlyObjects := s.scalars == column.NullType && s.element == nil
-	if onlyObjects && len(s.steps) > 0 && (len(path) == 0 || len(s.steps) <= mostMembers && len(path) < deepest) {
+	if s.isTakenApart(len(path)) {
 		for _, step := range s.steps {
 			fields = append(fields, s.members[step].fields(append(slices.Clip(path), step))...)
 		}

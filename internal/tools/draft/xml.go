@@ -7,11 +7,12 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/jsonscan"
 	"mrspec/internal/io/input"
+	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
 
 // xml makes a field of each attribute and each text that the rows have.
-func (r sampler) xml(in plan.Input) (*sample, error) {
+func (r sampler) xml(in plan.Input, files []storage.File) (*sample, error) {
 	description, err := input.Describe(r.ctx, &in)
 	if err != nil {
 		return nil, err
@@ -20,6 +21,9 @@ func (r sampler) xml(in plan.Input) (*sample, error) {
 		in.At = description.Tables[0]
 	}
 	fields := slices.Clone(description.Leaves)
+	if r.thorough {
+		fields = r.withLaterLeaves(fields, in, files)
+	}
 	alike := map[string]int{}
 	for i, f := range fields {
 		path, _ := jsonscan.ParsePath(f.At)
@@ -45,6 +49,20 @@ func (r sampler) xml(in plan.Input) (*sample, error) {
 		f.settled = f.Column.Type.Kind == column.List
 	}
 	return s, nil
+}
+
+// withLaterLeaves adds the values that only rows after the sample have, and makes lists of those that repeat there.
+func (r sampler) withLaterLeaves(fields []plan.Field, in plan.Input, files []storage.File) []plan.Field {
+	in.SurveysWhole = true
+	for _, later := range r.describeEach(in, files) {
+		fields = appendNew(fields, later.Leaves)
+		for _, leaf := range later.Leaves {
+			if i := slices.IndexFunc(fields, func(f plan.Field) bool { return f.At == leaf.At }); i >= 0 && leaf.Column.Type.Kind == column.List {
+				fields[i].Column.Type = leaf.Column.Type
+			}
+		}
+	}
+	return fields
 }
 
 // elements returns the paths of the elements that may be a document's rows.

@@ -26,7 +26,8 @@ func sample(src source.File, look func(*tree)) (*cutter, error) {
 	}
 	var s stretch
 	var row tree
-	for i := 0; i < sampleSplits && err == nil; i++ {
+	whole := src.Input.SurveysWhole && look != nil
+	for i := 0; (whole || i < sampleSplits) && err == nil && src.Ctx.Err() == nil; i++ {
 		err = c.cut(&s)
 		for _, r := range s.rows {
 			if row.parse(s.data[r.start:r.end]) == nil {

@@ -67,6 +67,9 @@ func (c *Converter) convert(cells *column.Vector, r *Rows, keepEmpty bool) (*col
 	for _, failure := range parser.Column(c.values, cells) {
 		r.Faults = append(r.Faults, CellFault(failure.Row, c.field, cells.Bytes(failure.Row), failure.Err))
 	}
+	if c.field.Guessed && c.field.Column.Type.IsNumber() {
+		c.refuseCodes(cells, r)
+	}
 	return c.values, nil
 }
 
