@@ -140,3 +140,9 @@ func TestXMLCharacters(t *testing.T) {
 		{"a page's encoding in a text", in, row(`<![CDATA[<meta charset="latin1">ä]]>`), lines("a", `1: <meta charset="latin1">ä`)},
 	})
 }
+
+func TestARowOfXMLHasALimitOfParts(t *testing.T) {
+	declared := declare(plan.Input{At: "r", SkipBadRows: true}, "a")
+	in, columns := mustComplete(t, inputOver(t, declared, files{"t.xml": "<r a='1'/>\n<r>" + strings.Repeat("<b/>", 1<<20) + "</r>"}))
+	compare(t, transcript(t, in, columns, input.Options{}), lines("1: 1", "error: t.xml:2…limit of 1048576 elements"))
+}

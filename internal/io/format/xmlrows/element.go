@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrspec/internal/expr/jsonscan"
+	"mrspec/internal/io/read/textfile"
 )
 
 // part is an element of a row, or an attribute. Those of an element follow it, attributes first.
@@ -17,6 +18,7 @@ type part struct {
 
 // tree is one row. Its first part is the row's own element.
 type tree struct {
+	mostParts    int
 	parts        []part
 	open         []openPart
 	found, spare []int
@@ -27,6 +29,14 @@ type openPart struct{ place, contentStart int }
 
 var errAttribute = errors.New(`this is not XML: an attribute is written name="value", with &lt; for a <`)
 
+var errManyParts = errors.New("the row has too many parts")
+
+// newTree returns a tree whose parts take no more memory than the text of a row may.
+func newTree(t *textfile.Text) tree {
+	const partSize = 64
+	return tree{mostParts: t.Limit / partSize}
+}
+
 // parse takes a row whose tags have been matched.
 func (t *tree) parse(row []byte) error {
 	t.parts, t.open = t.parts[:0], t.open[:0]
@@ -36,6 +46,9 @@ func (t *tree) parse(row []byte) error {
 			t.open, t.parts = append(t.open, openPart{len(t.parts), token.end}), append(t.parts, part{name: token.name})
 			if !t.addAttributes(row[at+1+len(token.name) : token.end-1]) {
 				return errAttribute
+			}
+			if len(t.parts) > t.mostParts {
+				return errManyParts
 			}
 		}
 		if token.kind == endTag || token.kind == emptyTag {
@@ -56,7 +69,7 @@ func (t *tree) addAttributes(rest []byte) bool {
 		}
 		return at
 	}
-	for at := skipSpace(0); at < len(rest) && string(rest[at:]) != "/"; {
+	for at := skipSpace(0); at < len(rest) && string(rest[at:]) != "/" && len(t.parts) <= t.mostParts; {
 		end := nameEnd(rest, at)
 		equals := skipSpace(end)
 		quote := skipSpace(equals + 1)

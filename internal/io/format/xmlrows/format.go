@@ -2,6 +2,7 @@
 package xmlrows
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -83,7 +84,7 @@ func open(src *source.File) (decode.Splitter, error) {
 	}
 	return turns.New(src, c.text.Content, c.cut, func(d *decode.Decoder, s *stretch) error {
 		if s.reader == nil {
-			s.reader = newRowReader(src)
+			s.reader = newRowReader(c.text)
 		}
 		return s.reader.read(d, c.text, s)
 	}), nil
@@ -107,8 +108,9 @@ type field struct {
 	parser *cell.Parser // of an element
 }
 
-func newRowReader(src *source.File) *rowReader {
-	r := &rowReader{trims: src.Input.Trim == nil || *src.Input.Trim, nulls: src.Input.Nulls}
+func newRowReader(text *textfile.Text) *rowReader {
+	src := text.Src
+	r := &rowReader{tree: newTree(text), trims: src.Input.Trim == nil || *src.Input.Trim, nulls: src.Input.Nulls}
 	for _, declared := range src.Fields {
 		f := field{Field: declared}
 		f.path, _ = fieldPath(declared) // the options have been checked
@@ -133,21 +135,29 @@ func (r *rowReader) read(d *decode.Decoder, t *textfile.Text, s *stretch) error 
 				out.Cells[i] = f.lists
 			}
 		}
-		end := 0
+		var failure error
+		end := batch[0].start
 		for size, most := 0, min(column.BatchRows, chunks.BatchLimit(t.Src)); len(rows) > 0 && len(out.Lines) < most && size < mostText; rows = rows[1:] {
-			r.appendRow(out, s.data[rows[0].start:rows[0].end])
+			malformed := r.parse(s.data[rows[0].start:rows[0].end])
+			if errors.Is(malformed, errManyParts) {
+				failure = t.Src.ErrorAt(rows[0].line, "this row has more than the limit of %d elements and attributes, which is lower under a small --memory; "+
+					"check that at names a row, and not the element around the rows", r.mostParts)
+				break
+			}
+			r.appendRow(out, malformed)
 			out.Lines, size, end = append(out.Lines, rows[0].line), size+rows[0].end-rows[0].start, max(end, rows[0].end)
 		}
 		t.CheckEncoding(s.data[batch[0].start:end], out)
-		if err := d.Deliver(t.Src, out); err != nil {
-			return err
+		if err := d.Deliver(t.Src, out); err != nil || failure != nil {
+			return cmp.Or(err, failure)
 		}
 	}
 	return nil
 }
 
-func (r *rowReader) appendRow(out *decode.Rows, text []byte) {
-	row, malformed := len(out.Lines), r.parse(text)
+// appendRow appends the row that has just been parsed.
+func (r *rowReader) appendRow(out *decode.Rows, malformed error) {
+	row := len(out.Lines)
 	if malformed != nil {
 		out.Faults = append(out.Faults, decode.Fault{Row: row, Reason: malformed.Error()})
 	}

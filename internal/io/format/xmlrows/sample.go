@@ -25,7 +25,7 @@ func sample(src source.File, look func(*tree)) (*cutter, error) {
 		return nil, err
 	}
 	var s stretch
-	var row tree
+	row := newTree(c.text)
 	whole := src.Input.SurveysWhole && look != nil
 	for i := 0; (whole || i < sampleSplits) && err == nil && src.Ctx.Err() == nil; i++ {
 		err = c.cut(&s)
