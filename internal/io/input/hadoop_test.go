@@ -98,6 +98,16 @@ func TestAvro(t *testing.T) {
 	})
 }
 
+func TestHiveText(t *testing.T) {
+	runCases(t, []readCase{
+		{"one column", plain, files{"000000_0": "a\n\\N\n"}, lines("column1", "1: a", "2: ∅")},
+		{"commas", plan.Input{Delimiter: ","}, files{"000000_0": "a,\\N\n"}, lines("column1|column2", "1: a|∅")},
+		{"a tab in a cell", plain, files{"000000_0": "a\tb\x01c\n"}, lines("column1|column2", "1: a\tb|c")},
+		{"written by Spark", plain, files{"part-00000-ab-c000": "a\x01b\tc\x01\\N\n"}, lines("column1|column2|column3", "1: a|b\tc|∅")},
+		{"Hadoop's key and value", plain, files{"part-r-00000": "k\ta\x01b\nl\t\\N\n"}, lines("column1|column2", "1: k|a\x01b", `2: l|\N`)},
+	})
+}
+
 // sequenceFileOf writes records of Text and IntWritable, with a marker before every tenth. Spark's own files are read in its tests.
 func sequenceFileOf(valueClass string, count int) string {
 	const marker = "0123456789abcdef"

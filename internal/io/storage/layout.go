@@ -30,6 +30,11 @@ var partName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(part-([mr]-)?\d{5,}([.-]|$)|00\d{4}_\d+(_copy_\d+)?(\.(gz|deflate|snappy|lz4|bz2|zst))?$)`)
 })
 
+// IsHivePart reports whether a file is named as only Hive names its output.
+func IsHivePart(name string) bool {
+	return strings.HasPrefix(name, "00") && partName().MatchString(name)
+}
+
 // IsMarker reports whether a file in an output folder holds no rows, but tells of the folder's state or is a checksum of Hadoop's.
 func IsMarker(name string) bool {
 	base := path.Base(name)

@@ -19,6 +19,7 @@ import (
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/textfile"
 	"mrspec/internal/io/read/texttable"
+	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
 
@@ -67,6 +68,12 @@ func (f *file) escapeOf(in *plan.Input) byte {
 // hiveDelimiter stands between the cells of Hive's text, in which \N is null.
 const hiveDelimiter = "\x01"
 
+// isHiveLine tells Hive's cells from Hadoop's key and tab, whose value may hold anything.
+func isHiveLine(line []byte, fileName string) bool {
+	first, _, found := bytes.Cut(line, []byte(hiveDelimiter))
+	return found && (storage.IsHivePart(fileName) || bytes.IndexByte(first, '\t') < 0)
+}
+
 // file is a csv or tsv file.
 type file struct {
 	usual      string   // the format's own delimiter
@@ -75,9 +82,10 @@ type file struct {
 	text       *textfile.Text
 	top        delimited.Cutter
 
-	dialect delimited.Dialect
-	width   delimited.Width
-	advice  string // for a row of another width
+	dialect   delimited.Dialect
+	width     delimited.Width
+	advice    string // for a row of another width
+	hiveNulls bool
 }
 
 func (f *file) newTop(t *textfile.Text) (*texttable.Top, error) {
@@ -85,7 +93,7 @@ func (f *file) newTop(t *textfile.Text) (*texttable.Top, error) {
 	f.text, f.top.Quote, f.top.Escape = t, f.quoteOf(in), f.escapeOf(in)
 	if f.unquoted {
 		f.delimiters = []string{cmp.Or(in.Delimiter, f.usual)}
-		if end, _ := t.LineEnd(0); in.Delimiter == "" && bytes.Contains(t.Head[:end], []byte(hiveDelimiter)) {
+		if end, _ := t.LineEnd(0); in.Delimiter == "" && isHiveLine(t.Head[:end], t.Src.Info.Name) {
 			f.delimiters[0] = hiveDelimiter
 		}
 		return &texttable.Top{Text: t, Cut: f.cutTop}, nil
@@ -194,6 +202,7 @@ func (f *file) open(src *source.File) (decode.Splitter, error) {
 		f.cutAs(record, f.dialect.Delimiter)
 		f.dialect.Trim = f.top.Trim
 	}
+	f.hiveNulls = f.unquoted && f.dialect.Escape == 0 && (f.dialect.Delimiter == hiveDelimiter || storage.IsHivePart(src.Info.Name))
 	t.ConsumeHeader(t.Found)
 	f.dialect.Header = t.Text.Header
 	return chunks.Table{
@@ -249,7 +258,7 @@ func (f *file) decode(d *decode.Decoder, src *source.File, cells []int, records 
 			} else {
 				cutter.Column(r.Cells[i], cell)
 			}
-			if f.unquoted && f.dialect.Delimiter == hiveDelimiter && f.dialect.Escape == 0 {
+			if f.hiveNulls {
 				delimited.MarkHiveNulls(r.Cells[i])
 			}
 		}

@@ -29,8 +29,8 @@ type fetcher struct {
 
 	mutex   sync.Mutex
 	groups  map[int][]span // that are being read, or fetched for later
-	waiting map[int]int64     // the bytes of each that is for later
-	next    int               // the first group that looking ahead has not come to
+	waiting map[int]int64  // the bytes of each that is for later
+	next    int            // the first group that looking ahead has not come to
 }
 
 // A span is one range with some short columns of a row group, or the ranges of one long column.
