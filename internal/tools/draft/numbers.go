@@ -12,6 +12,7 @@ import (
 
 const (
 	floatDigits = 17 // no float prints with more
+	sureDigits  = 15 // any number of so many survives as a float
 	mostPlaces  = 6  // a longer fraction is a measurement, not an amount
 )
 

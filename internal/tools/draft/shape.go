@@ -156,6 +156,8 @@ func (s *shape) fields(path jsonscan.Path) (fields []*field) {
 	}
 	if f.Column.Type == column.FloatType && slices.ContainsFunc(s.texts, longInteger().MatchString) {
 		f.Column.Type, f.note = column.StringType, "a float would lose digits, so it stays text"
+	} else if f.Column.Type == column.FloatType && slices.ContainsFunc(s.texts, func(text string) bool { return significantDigits(text) > sureDigits }) {
+		f.Column.Type, _ = numberType(s.texts, ".", false)
 	}
 	if s.objects > 0 {
 		f.note = "JSON text, which jsonAt reads"
