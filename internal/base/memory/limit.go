@@ -14,7 +14,9 @@ import (
 )
 
 // Default returns half of what the machine, or the process's cgroup, allows.
-func Default() int64 {
+func Default() int64 { return halfOfAllowed() }
+
+var halfOfAllowed = sync.OnceValue(func() int64 {
 	const unknown = 4 << 30
 	allowed, err := memlimit.FromSystem()
 	if err != nil {
@@ -24,15 +26,20 @@ func Default() int64 {
 		allowed = min(allowed, limit)
 	}
 	return int64(allowed / 2)
-}
+})
 
 // programText is the part of a process that the garbage collector does not count.
 const programText = 20 << 20
+
+const roomy = 1 << 30
 
 // HoldProcess holds the whole process to a limit.
 func HoldProcess(limit int64) {
 	debug.SetMemoryLimit(limit - programText)
 	held.Store(true)
+	if limit >= roomy { // the heap may grow further between collections, and a tiny job needs none
+		debug.SetGCPercent(400)
+	}
 }
 
 var held atomic.Bool
@@ -65,16 +72,14 @@ func ExpectInput(bytes int64) {
 }
 
 // prepareHeap maps a stretch of the heap for huge pages and frees it again, which spares most page faults.
-// It also lets the heap grow further between collections. Both need a limit that leaves room.
 var prepareHeap = sync.OnceFunc(func() {
 	const stretch = 256 << 20
-	if Process() < 4*stretch {
+	if Process() < roomy {
 		return
 	}
 	var untouched strings.Builder // make might clear the memory, and so use it all
 	untouched.Grow(stretch)
 	untouched.WriteByte(0)
 	adviseHugePages(unsafe.Slice(unsafe.StringData(untouched.String()), stretch))
-	debug.SetGCPercent(400)
 	runtime.GC()
 })
