@@ -7,13 +7,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/database"
 	"mrspec/internal/io/database/pgtest"
+	"mrspec/internal/plan"
 	"mrspec/interpreter"
 	"mrspec/spec"
 )
@@ -291,4 +295,37 @@ func TestSQLiteKeepsTextThatLooksLikeANumber(t *testing.T) {
 	}
 	s.gives(t, writing("[{code: '7'}, {code: '2.5'}, {code: '1-2'}, {code: e}, {code: '0x10'}]", "table: t"), "")
 	s.holds(t, "select code from t order by rowid", "7\n2.5\n1-2\ne\n0x10\n")
+}
+
+func TestSQLiteListsNoTablesOfAnIndex(t *testing.T) {
+	s := newSQLite(t)
+	s.run(`create table notes_data (block); create table notes_of_mine (text); pragma writable_schema = on;
+		insert into sqlite_schema values ('table', 'notes', 'notes', 0, 'CREATE VIRTUAL TABLE notes USING fts5(text)')`)
+	if got, err := database.Tables(t.Context(), plan.Path{Text: s.address}); err != nil || !slices.Equal(got, []string{"notes_of_mine"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+// The files are copied when the new rows are on the disk and not committed, which is how a kill would leave them.
+func TestSQLiteKeepsTheOldRowsAfterAKill(t *testing.T) {
+	s, left := newSQLite(t), t.TempDir()
+	s.run("create table t (i integer); insert into t values (1)")
+	rows := column.NewBatch([]column.Type{column.IntType})
+	rows.Columns[0].AppendInt(2)
+	rows.Len = 1
+	loads, err := database.NewLoads(t.Context(), []database.Target{{
+		Output: &plan.Output{
+			Database: &plan.Database{Address: plan.Path{Text: s.address}, Table: "t"},
+			Table:    &plan.Table{Columns: plan.Columns{{Name: "i", Type: column.IntType}}}, Replace: plan.Replace{Mode: plan.ReplaceAll},
+		},
+		Rows: func(emit column.Emit) error { return emit(rows) },
+	}})
+	must(t, err)
+	defer loads[0].Close()
+	must(t, loads[0].Prepare())
+	must(t, os.CopyFS(left, os.DirFS(filepath.Dir(s.address))))
+	if _, err := os.Stat(filepath.Join(left, "test.db-journal")); err != nil {
+		t.Fatal("the write had not begun")
+	}
+	store{address: filepath.Join(left, "test.db")}.gives(t, reading("table: t"), "i\n1\n")
 }

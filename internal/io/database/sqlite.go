@@ -221,9 +221,13 @@ func (c *sqlite) survey(r *relation, columns []stored) ([]column.Type, error) {
 	return types, nil
 }
 
-// tableNames leaves out SQLite's own tables, and those behind a virtual one.
+// tableNames leaves out SQLite's own tables, and those behind a full-text or spatial index.
 func (c *sqlite) tableNames() ([]string, error) {
-	return firstColumn(c, `select name from pragma_table_list where schema = 'main' and type in ('table', 'view') and name not like 'sqlite\_%' escape '\' order by name`)
+	return firstColumn(c, `select name from pragma_table_list where schema = 'main' and type in ('table', 'view') and name not like 'sqlite\_%' escape '\'
+		and name not in (select name || '_' || value from sqlite_schema,
+			json_each('["config", "content", "data", "docsize", "idx", "node", "parent", "rowid", "segdir", "segments", "stat"]')
+			where sql like 'create virtual table%')
+		order by name`)
 }
 
 func (c *sqlite) table(name string) (*table, error) {
