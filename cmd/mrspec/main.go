@@ -75,9 +75,9 @@ func printFailure(err error) int {
 	return exitFailed
 }
 
-// printable escapes what a library or the system may have put into a message, and keeps its lines and indents.
+// printable hides the passwords and escapes the controls that a library or the system may have put into a message, and keeps its lines and indents.
 func printable(message string) string {
-	lines := strings.Split(strings.ReplaceAll(message, "\t", "    "), "\n")
+	lines := strings.Split(strings.ReplaceAll(diag.HidePasswords(message), "\t", "    "), "\n")
 	for i, line := range lines {
 		lines[i] = diag.Escape(line)
 	}

@@ -2,35 +2,41 @@ package diag
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 )
 
 var passwords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:postgres(?:ql)?://[^\s:/]*:([^"]*)@|://[^\s:/]*:(\S*)@|(?:[?& "']|^)(?:ssl)?password=('[^']*'|[^\s&"]+))`)
+	return regexp.MustCompile(`(?i)(?:postgres(?:ql)?://[^\s:/]*:([^"\n]*)@|://[^\s:/]*:(\S*)@|(?:(?:[ "']|^)(?:ssl)?password=|[?&] *(?:ssl)?password *= *)('[^']*'|[^\s&"]+)|` +
+		`postgres(?:ql)?://\S*[?&]\w*%[\w%]*=([^\s&"]+))`) // an escaped name may spell password
+})
+
+// portAndMore matches what lies between a colon and a later @ that ends no login,
+// as in postgres://host:5432/shop?user=me@work, or in a message that goes on after such an address.
+var portAndMore = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\d+|[\da-fA-F:]*\](?::\d+)?)(?:,[^\s/]*)?/\S*(?:\s|[?&]\w+=)`)
 })
 
 // HidePasswords puts a star for each character of the passwords in addresses such as postgres://me:secret@host.
 func HidePasswords(text string) string {
-	if !strings.Contains(text, "://") && !strings.Contains(text, "password=") {
+	if !strings.Contains(text, "://") && !strings.Contains(text, "password") {
 		return text
 	}
 	var hidden strings.Builder
-	done := 0
-	for _, found := range passwords().FindAllStringSubmatchIndex(text, -1) {
-		for group := 2; group < len(found); group += 2 {
-			if start, end := found[group], found[group+1]; start >= 0 && !isPort(text[start:end]) {
-				hidden.WriteString(text[done:start] + strings.Repeat("*", utf8.RuneCountInString(text[start:end])))
-				done = end
-			}
+	for {
+		found := passwords().FindStringSubmatchIndex(text)
+		if found == nil {
+			return hidden.String() + text
 		}
+		group := 2 + slices.IndexFunc(found[2:], func(place int) bool { return place >= 0 })
+		start, end := found[group], found[group+1]
+		hidden.WriteString(text[:start])
+		if text[start-1] == ':' && portAndMore().MatchString(text[start:end]) {
+			end = start
+		}
+		hidden.WriteString(strings.Repeat("*", utf8.RuneCountInString(text[start:end])))
+		text = text[end:]
 	}
-	return hidden.String() + text[done:]
-}
-
-// isPort reports whether what lies between a colon and an @ is the middle of postgres://host:5432/shop?user=me@work.
-func isPort(text string) bool {
-	rest := strings.TrimLeft(text, "0123456789")
-	return rest != text && strings.HasPrefix(rest, "/") && strings.Contains(rest, "?") && !strings.Contains(strings.ToLower(rest), "password=")
 }

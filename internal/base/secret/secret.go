@@ -38,5 +38,7 @@ func Hide(params map[string]string) func(text string) string {
 func namesSecret(param string) bool {
 	letters := strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(param))
 	words := []string{"password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "salt"}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(letters, word) })
+	parts := strings.FieldsFunc(strings.ToLower(param), func(r rune) bool { return r == '_' || r == '-' })
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(letters, word) }) ||
+		slices.ContainsFunc(parts, func(part string) bool { return part == "pw" || part == "pwd" || part == "pass" })
 }
