@@ -34,11 +34,11 @@ type conn interface {
 
 	tableNames() ([]string, error)
 	table(name string) (*table, error)
-	// cascade returns a table whose rows would change if rows of t were deleted, or "".
-	cascade(t *table) (string, error)
+	// cascades returns the quoted names of the tables whose rows would change if rows of t were deleted.
+	cascades(t *table) ([]string, error)
 	declaration(t column.Type, needsText func() (bool, error)) (string, error)
-	// equals is the condition that a column has the value of a placeholder.
-	equals(c stored, placeholder string) string
+	// isOneOf returns the condition that a column would be read as one of some values, which it binds in s.
+	isOneOf(t *table, c stored, values *column.Vector, s *statement) (string, error)
 	// insert adds rows whose values have the columns' own types, or go to them as text.
 	insert(t *table, columns []stored, rows func(column.Emit) error) error
 }
@@ -53,8 +53,9 @@ func connect(ctx context.Context, address plan.Path, create bool) (conn, error) 
 
 // table is a table or a view, or a name that is free for one.
 type table struct {
-	quoted       string // as SQL names it
+	name, quoted string // as the job names it, and as SQL does
 	exists, view bool
+	strict       bool     // in SQLite's sense
 	key          []string // the columns of its primary key
 }
 
@@ -65,8 +66,10 @@ type stored struct {
 	declared string      // its type in SQLite
 	oid      uint32      // its type in PostgreSQL
 	typ      column.Type // of kind Null if only its values can tell
-	digits   int         // that a timestamp keeps of a second, if it is coarse
+	digits   int         // that a time keeps of a second, if it is coarse
 	coarse   bool
+	longest  int  // text, in characters, or in bytes for PostgreSQL's name and "char"; 0 for any
+	zeros    int  // in which every number ends, as in numeric(5, -2)
 	inUTC    bool // its timestamps without an offset are in UTC, whatever the job's zone
 
 	asText  string // follows its name, to order it by the bytes of its text

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"time"
+	"unicode/utf8"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -62,18 +64,22 @@ type converter struct {
 	parser        *cell.Parser // nil if the values go as they are
 	texts, values *column.Vector
 	text          []byte
+	wall          *time.Location // in which the column keeps times without their offsets, unless that is UTC
 }
 
 func newConverter(from column.Type, to stored, zone string) (*converter, error) {
 	c, t := &converter{to: to}, to.typ
+	location, err := cell.Zone(zone)
+	if err != nil {
+		return nil, err
+	}
+	if zone != "" && (to.oid == oidTimestamp || elementOf(to.oid) == oidTimestamp) {
+		c.wall = location
+	}
 	switch {
 	case t.Kind == column.Null || t.Kind == column.String || from.Kind == column.Null || from.String() == t.String():
 	case t.Kind == column.Decimal && (from.Kind == column.Int || from.Kind == column.Decimal && from.Scale <= t.Scale):
 	default:
-		location, err := cell.Zone(zone)
-		if err != nil {
-			return nil, err
-		}
 		options := cell.Options{}
 		if from.IsNumber() {
 			options.DecimalMark = "."
@@ -102,15 +108,65 @@ func (c *converter) convert(v *column.Vector) (*column.Vector, *column.RowError)
 		}
 		v = c.values
 	}
-	if c.to.coarse && v.Type.Kind == column.Timestamp {
-		unit := column.BigPow10(6 - c.to.digits).Int64()
-		for row, micros := range v.Ints {
-			if micros%unit != 0 && !v.IsNull(row) {
-				return nil, c.refuse(v, row, fmt.Sprintf("keeps %d digits of a second", c.to.digits))
+	if c.to.coarse || c.to.longest > 0 || c.to.zeros > 0 || c.wall != nil {
+		for row := range v.Len() {
+			if why := c.loss(v, row); why != "" {
+				return nil, c.refuse(v, row, why)
 			}
 		}
 	}
 	return v, nil
+}
+
+// loss says why the column would not keep a value that has its type, or is "".
+func (c *converter) loss(v *column.Vector, row int) string {
+	if v.IsNull(row) {
+		return ""
+	}
+	if v.Type.Kind == column.List && c.to.typ.Kind == column.List {
+		for i := v.Spans[row].Start; i < v.Spans[row].End; i++ {
+			if why := c.loss(v.Elems, int(i)); why != "" {
+				return why
+			}
+		}
+		return ""
+	}
+	if c.wall != nil && isSecondPass(time.UnixMicro(v.Ints[row]).In(c.wall)) {
+		return "has no offset for the hour that clocks show twice"
+	}
+	if !c.to.coarse && c.to.longest == 0 && c.to.zeros == 0 {
+		return ""
+	}
+	c.text = column.AppendText(c.text[:0], v, row)
+	switch {
+	case c.to.coarse && fractionDigits(c.text) > c.to.digits:
+		return fmt.Sprintf("keeps %d digits of a second", c.to.digits)
+	case (c.to.oid == oidName || c.to.oid == oidByte) && len(c.text) > c.to.longest:
+		return fmt.Sprintf("keeps %d bytes", c.to.longest)
+	case c.to.longest > 0 && utf8.RuneCount(c.text) > c.to.longest:
+		return fmt.Sprintf("keeps %d characters", c.to.longest)
+	case c.to.zeros > 0 && string(c.text) != "0" && !bytes.HasSuffix(c.text, bytes.Repeat([]byte("0"), c.to.zeros)):
+		return fmt.Sprintf("rounds off the last %d digits", c.to.zeros)
+	}
+	return ""
+}
+
+// fractionDigits counts those after the last point of a text, without final zeros.
+func fractionDigits(text []byte) int {
+	point := bytes.LastIndexByte(text, '.')
+	if point < 0 {
+		return 0
+	}
+	rest := text[point+1:]
+	return len(bytes.TrimRight(rest[:len(rest)-len(bytes.TrimLeft(rest, "0123456789"))], "0"))
+}
+
+// isSecondPass reports whether clocks have shown this time before, and been put back.
+func isSecondPass(t time.Time) bool {
+	change, _ := t.ZoneBounds()
+	_, before := change.Add(-time.Second).Zone()
+	_, after := t.Zone()
+	return !change.IsZero() && t.Sub(change) < time.Duration(before-after)*time.Second
 }
 
 func (c *converter) refuse(v *column.Vector, row int, why string) *column.RowError {

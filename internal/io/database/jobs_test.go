@@ -124,6 +124,7 @@ func TestBoth(t *testing.T) {
 	checks := map[string]func(*testing.T, store){
 		"round trip": checkRoundTrip, "order": checkOrder, "params": checkParams, "fields": checkFields,
 		"replace": checkReplace, "failures": checkFailures, "conversions": checkConversions, "names": checkNames, "times": checkTimes,
+		"foreign keys": checkForeignKeys,
 	}
 	t.Run("SQLite", func(t *testing.T) {
 		for name, check := range checks {
@@ -241,6 +242,33 @@ func checkReplace(t *testing.T, s store) {
 	s.holds(t, "select n from v", "8\n")
 }
 
+func checkForeignKeys(t *testing.T, s store) {
+	s.run(`create table towns (id integer primary key); create table shops (town integer references towns on delete cascade);
+		insert into towns values (1), (2); insert into shops values (2)`)
+	s.fails(t, writing("[{id: 1}]", "table: towns, replace: all"), `table "shops"`)
+	s.fails(t, writing("[{town: 3}]", "table: shops, replace: all"), "foreign key")
+	s.holds(t, "select count(*) from towns, shops where town = id", "1\n")
+	s.gives(t, "inputs: {a: {rows: [{id: 3}]}}\nsteps: {towns: {}, shops: {map: {value: {town: id}}}}\n"+
+		"outputs: {towns: {DB, table: towns, replace: all}, shops: {DB, table: shops, replace: all}}", "")
+	s.holds(t, "select id, town from towns, shops", "3|3\n")
+
+	s.run("create table tree (id integer primary key, above integer references tree on delete cascade); insert into tree values (1, null), (2, 1)")
+	if _, err := s.job(t, writing("[{id: 1}]", "table: tree, replace: {id: 1}")); err != nil && !strings.Contains(err.Error(), "foreign key") {
+		t.Error(err)
+	}
+	s.holds(t, "select id from tree order by id", "1\n2\n")
+	s.gives(t, writing("[{id: 1}]", "table: tree, replace: all"), "")
+}
+
+// checkTriggers takes a table picky whose triggers keep the row 9, and drop the row 2.
+func checkTriggers(t *testing.T, s store) {
+	s.fails(t, writing("[{i: 1}, {i: 2}]", "table: picky"), "would hold 1 rows for the 2 written")
+	s.gives(t, writing("[{i: 8}, {i: 9}]", "table: picky"), "")
+	s.fails(t, writing("[{i: 1}, {i: 2}]", "table: picky, replace: all"), "keeps 1 of the old rows")
+	s.gives(t, writing("[{i: 8}, {i: 8}]", "table: picky, replace: {i: 8}"), "")
+	s.holds(t, "select i from picky order by i", "8\n8\n9\n")
+}
+
 func checkFailures(t *testing.T, s store) {
 	s.run("create table old (i integer); insert into old values (0); create table picky (i integer check (i < 19000)); " + numbers)
 	file := filepath.Join(t.TempDir(), "out.csv")
@@ -295,6 +323,58 @@ func TestSQLiteKeepsTextThatLooksLikeANumber(t *testing.T) {
 	}
 	s.gives(t, writing("[{code: '7'}, {code: '2.5'}, {code: '1-2'}, {code: e}, {code: '0x10'}]", "table: t"), "")
 	s.holds(t, "select code from t order by rowid", "7\n2.5\n1-2\ne\n0x10\n")
+}
+
+func TestSQLiteKeepsLongNumbers(t *testing.T) {
+	s := newSQLite(t)
+	s.run("create table t (x numeric, y any); create table exact (y any) strict; insert into t values (9007199254740993, null), (1.5, null)")
+	s.gives(t, reading("table: t"), "x,y\n1.5,\n9007199254740993,\n")
+	s.fails(t, writing("[{x: '12345678901234567.89'}]", "table: t, replace: all"), "keeps 15 digits")
+	s.fails(t, writing("[{y: '007'}]", "table: t, replace: all"), "declare that as TEXT")
+	s.gives(t, writing("[{x: '0001.50000000000000000'}, {x: '9223372036854775807'}, {x: none}]", "table: t, replace: all"), "")
+	s.gives(t, writing("[{y: '007'}]", "table: exact"), "")
+	s.holds(t, "select y from exact", "007\n")
+}
+
+func TestSQLiteTriggers(t *testing.T) {
+	s := newSQLite(t)
+	s.run(`create table picky (i integer);
+		create trigger drops before insert on picky when new.i = 2 begin select raise(ignore); end;
+		create trigger keeps before delete on picky when old.i = 9 begin select raise(ignore); end`)
+	checkTriggers(t, s)
+}
+
+func TestSQLitePutsUpWithForeignKeysThatWereBroken(t *testing.T) {
+	s := newSQLite(t)
+	s.run(`pragma foreign_keys = off; create table towns (id integer primary key, name text); insert into towns values (1, 'Oslo');
+		create table shops (town references Towns); insert into shops values (7);
+		create table by_name (town references towns (name)); create table loose (id references gone)`)
+	s.gives(t, writing("[{id: 2}]", "table: towns, replace: all"), "")
+	s.gives(t, writing("[{id: 2}]", "table: loose"), "")
+}
+
+func TestSQLiteReplacesTheRowsThatAnInputWouldRead(t *testing.T) {
+	for _, c := range []struct{ declared, named, others, value string }{
+		{"datetime", "('2024-03-01 08:00:00'), ('2024-02-29T23:00:00Z')", "('2024-02-29 23:00:00'), ('2024-03-01 08:00:00.0001')", "'2024-03-01 08:00'"},
+		{"timestamptz", "('2024-02-29 23:00:00')", "('2024-03-01 08:00:00')", "'2024-03-01 08:00'"},
+		{"date", "('2024-03-01'), ('1 Mar 2024'), (20240301)", "('2024-03-02'), (null)", "'2024-03-01'"},
+		{"date", "(null), ('')", "('2024-03-02')", "null"},
+		{"boolean", "(1), ('true')", "(0), ('false')", "true"},
+		{"decimal(10, 2)", "(0.3), (0.1 + 0.2)", "(0.31)", "0.3"},
+		{"", "(7), ('7')", "('007'), ('x'), (7.5)", "7"},
+		{"text collate nocase", "('a')", "('A')", "'a'"},
+		{"blob", "(x'61')", "('a')", `'\x61'`},
+	} {
+		s := newSQLite(t)
+		s.run(fmt.Sprintf("create table t (k %s, was text default 'new'); insert into t select *, 'named' from (values %s); insert into t select *, 'other' from (values %s)",
+			c.declared, c.named, c.others))
+		expression := strings.NewReplacer("null", "nil", `\`, `\\`, "'", "''").Replace(c.value)
+		s.gives(t, "zone: Asia/Tokyo\n"+writing("[{k: "+c.value+"}]", "table: t, replace: {k: '["+expression+"]'}"), "")
+		s.holds(t, "select was, count(*) from t group by was", fmt.Sprintf("new|1\nother|%d\n", strings.Count(c.others, "(")))
+	}
+	s := newSQLite(t)
+	s.run("create table t (day date); insert into t values ('03/01/2024')")
+	s.fails(t, writing("[{day: '2024-03-01'}]", `table: t, replace: {day: "'2024-03-01'"}`), "cannot tell")
 }
 
 func TestSQLiteListsNoTablesOfAnIndex(t *testing.T) {

@@ -79,10 +79,14 @@ func (l *Load) check(mistakes *diag.List) error {
 		return l.targets[0].failure(err)
 	}
 	defer c.close()
-	for _, t := range l.targets {
-		found, err := c.table(t.Database.Table)
-		if err == nil && found.exists {
-			_, err = t.inspect(c, found)
+	writes, emptied, err := l.findTables(c)
+	if err != nil {
+		return err
+	}
+	for _, t := range writes {
+		var err error
+		if t.table.exists {
+			_, err = t.inspect(c, emptied)
 		}
 		var refused diag.List
 		if errors.As(t.failure(err), &refused) {
@@ -94,8 +98,24 @@ func (l *Load) check(mistakes *diag.List) error {
 	return nil
 }
 
+// findTables also returns the quoted names of the tables that lose all their rows.
+func (l *Load) findTables(c conn) (writes []*write, emptied []string, err error) {
+	for _, t := range l.targets {
+		found, err := c.table(t.Database.Table)
+		if err != nil {
+			return nil, nil, t.failure(err)
+		}
+		writes = append(writes, &write{Target: t, table: found})
+		if t.Replace.Mode == plan.ReplaceAll {
+			emptied = append(emptied, found.quoted)
+		}
+	}
+	return writes, emptied, nil
+}
+
 // inspect makes the refusals for a table that exists, and returns its column for each of the output's.
-func (t Target) inspect(c conn, found *table) ([]stored, error) {
+func (t *write) inspect(c conn, emptied []string) ([]stored, error) {
+	found := t.table
 	if found.view {
 		return nil, refuse("it is a view; name a table")
 	}
@@ -124,9 +144,12 @@ func (t Target) inspect(c conn, found *table) ([]stored, error) {
 	case t.Replace.Mode == plan.ReplaceUnstated:
 		return nil, refuse("it has rows; say which to replace, with replace: all or as in replace: {day: params.day}")
 	}
-	other, err := c.cascade(found)
-	if other != "" {
-		return nil, refuse("deleting its rows would change those of table %s, whose foreign key says so; write another table, and merge that in", diag.Quote(other))
+	others, err := c.cascades(found)
+	for _, other := range others {
+		if !slices.Contains(emptied, other) {
+			return nil, refuse("deleting its rows would change others in table %s, whose foreign key says so; replace all of that too, or write another table and merge it in",
+				diag.Quote(other))
+		}
 	}
 	return columns, err
 }
@@ -140,20 +163,38 @@ func (l *Load) Prepare() (err error) {
 	if err := l.conn.beginWriting(l.targets[0].Database.Zone); err != nil {
 		return l.targets[0].failure(err)
 	}
-	var written []string
-	for _, t := range l.targets {
-		found, err := l.conn.table(t.Database.Table)
-		if err == nil && slices.Contains(written, found.quoted) {
-			err = refuse("another output goes there too; give each a table of its own")
+	writes, emptied, err := l.findTables(l.conn)
+	if err != nil {
+		return err
+	}
+	for i, w := range writes {
+		if slices.ContainsFunc(writes[:i], func(other *write) bool { return other.table.quoted == w.table.quoted }) {
+			return w.failure(refuse("another output goes there too; give each a table of its own"))
 		}
-		if err == nil {
-			written, err = append(written, found.quoted), t.write(l.conn, found)
-		}
-		if err != nil {
-			return t.failure(err)
+		if err := w.open(l.conn, emptied); err != nil {
+			return w.failure(err)
 		}
 	}
-	return l.failure(l.conn.settle())
+	// A table is emptied after those that refer to it, and filled before them, if the job lists it first.
+	for _, w := range slices.Backward(writes) {
+		if err := w.deleteOld(l.conn); err != nil {
+			return w.failure(err)
+		}
+	}
+	for _, w := range writes {
+		if err := l.conn.insert(w.table, w.columns, w.convertRows); err != nil {
+			return w.failure(err)
+		}
+	}
+	if err := l.conn.settle(); err != nil {
+		return l.failure(err)
+	}
+	for _, w := range writes {
+		if err := w.verify(l.conn); err != nil {
+			return w.failure(err)
+		}
+	}
+	return nil
 }
 
 // Publish commits.
@@ -173,128 +214,8 @@ func (l *Load) Close() {
 	}
 }
 
-func (t Target) write(c conn, found *table) error {
-	var err error
-	if !found.exists {
-		err = t.create(c, found)
-	} else if !found.view {
-		err = c.lock(found)
-	}
-	if err != nil {
-		return err
-	}
-	columns, err := t.inspect(c, found)
-	if err != nil {
-		return err
-	}
-	converters := make([]*converter, len(columns))
-	for i, col := range columns {
-		converters[i], err = newConverter(t.Table.Columns[i].Type, col, t.Database.Zone)
-		if err != nil {
-			return err
-		}
-	}
-	if found.exists && t.Replace.Mode != plan.ReplaceUnstated {
-		if err := t.deleteOld(c, found, converters); err != nil {
-			return err
-		}
-	}
-	return c.insert(found, columns, func(emit column.Emit) error { return t.convertRows(converters, emit) })
-}
-
-func (t Target) create(c conn, free *table) error {
-	var definitions []string
-	for i, col := range t.Table.Columns {
-		declaration, err := c.declaration(col.Type, func() (bool, error) { return t.outgrowsFloat(i) })
-		if err != nil {
-			return err
-		}
-		definitions = append(definitions, quote(col.Name)+" "+declaration)
-	}
-	return execute(c, statement{sql: "create table " + free.quoted + " (" + strings.Join(definitions, ", ") + ")"})
-}
-
-// outgrowsFloat reports whether a column of decimals has one that a float cannot keep.
-func (t Target) outgrowsFloat(place int) (found bool, err error) {
-	err = t.Rows(func(b *column.Batch) error {
-		for row := 0; row < b.Len && !found; row++ {
-			found = !b.Columns[place].IsNull(row) && !fitsFloat(b.Columns[place].Decimals[row])
-		}
-		return nil
-	})
-	return found, err
-}
-
-// deleteOld deletes, and never truncates or drops: readers go on seeing the old rows, and all that depends on the table stays.
-func (t Target) deleteOld(c conn, found *table, converters []*converter) error {
-	s := statement{sql: "delete from " + found.quoted + " where 1 = 1"}
-	for _, fixed := range t.Replace.Fixed {
-		to := converters[slices.Index(t.Table.Columns.Names(), fixed.Column)]
-		values, failure := to.convert(fixed.Values)
-		if failure != nil {
-			return failure.Err
-		}
-		choices := []string{"1 = 0"}
-		for row := range values.Len() {
-			if values.IsNull(row) {
-				choices = append(choices, to.to.sql+" is null")
-			} else {
-				choices = append(choices, c.equals(to.to, s.bind(asStored(values, to.to), row)))
-			}
-		}
-		s.sql += " and (" + strings.Join(choices, " or ") + ")"
-	}
-	return execute(c, s)
-}
-
-// asStored returns values as text if that is what their column gets.
-func asStored(values *column.Vector, to stored) *column.Vector {
-	if to.typ.Kind != column.String {
-		return values
-	}
-	texts := column.NewVector(column.StringType)
-	for row := range values.Len() {
-		texts.AppendString(column.Text(values, row))
-	}
-	return texts
-}
-
-func (t Target) convertRows(converters []*converter, emit column.Emit) error {
-	named := make([]map[string]bool, len(t.Replace.Fixed))
-	for i, fixed := range t.Replace.Fixed {
-		named[i] = map[string]bool{}
-		for row := range fixed.Values.Len() {
-			named[i][string(column.AppendJSON(nil, fixed.Values, row))] = true
-		}
-	}
-	converted, done := &column.Batch{Columns: make([]*column.Vector, len(converters))}, 0
-	var text []byte
-	return t.Rows(func(b *column.Batch) error {
-		for i, fixed := range t.Replace.Fixed {
-			values := b.Columns[slices.Index(t.Table.Columns.Names(), fixed.Column)]
-			for row := range b.Len {
-				text = column.AppendJSON(text[:0], values, row)
-				if !named[i][string(text)] {
-					return fmt.Errorf("row %d has %s %s, which replace does not name; leave such rows out with a where, or name that value too",
-						done+row+1, diag.Escape(fixed.Column), diag.Escape(diag.Shorten(string(text))))
-				}
-			}
-		}
-		for i, c := range converters {
-			var failure *column.RowError
-			converted.Columns[i], failure = c.convert(b.Columns[i])
-			if failure != nil {
-				return fmt.Errorf("row %d: %w", done+failure.Row+1, failure.Err)
-			}
-		}
-		converted.Len, done = b.Len, done+b.Len
-		return emit(converted)
-	})
-}
-
 // CheckOutput says what a table cannot take, as a diag.List. It makes no connection.
 func CheckOutput(o *plan.Output) error {
-	const longestName = 63 // bytes; PostgreSQL cuts longer ones
 	var mistakes diag.List
 	columns := o.Table.Columns.Names()
 	if o.Replace.Mode == plan.ReplacePartitions || o.Replace.Mode == plan.ReplaceWritten {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -220,10 +221,7 @@ func (c *postgres) survey(r *relation, columns []stored) ([]column.Type, error) 
 	types := make([]column.Type, len(columns))
 	for i, text := range found[0] {
 		scale, _ := strconv.Atoi(text) // 0 without values
-		types[i] = column.DecimalOf(scale)
-		if scale > column.ReadDigits {
-			types[i] = column.FloatType
-		}
+		types[i] = column.DecimalOf(min(scale, column.ComputedDigits))
 	}
 	return types, nil
 }
@@ -250,7 +248,7 @@ func splitName(name string) []string {
 
 func (c *postgres) table(name string) (*table, error) {
 	parts := splitName(name)
-	t := &table{quoted: quote(parts[0])}
+	t := &table{name: name, quoted: quote(parts[0])}
 	if len(parts) > 1 {
 		t.quoted += "." + quote(parts[1])
 	}
@@ -265,22 +263,54 @@ func (c *postgres) table(name string) (*table, error) {
 	return t, err
 }
 
-func (c *postgres) cascade(t *table) (string, error) {
-	others, err := firstColumn(c, `select conrelid::regclass::text from pg_constraint
-		where contype = 'f' and confdeltype in ('c', 'n', 'd') and conrelid <> confrelid
-		and (confrelid = to_regclass($1) or confrelid in (select relid from pg_partition_tree(to_regclass($1)))) order by 1`, t.quoted)
-	if len(others) == 0 {
-		return "", err
-	}
-	return others[0], nil
+// cascades leaves out the copies of a foreign key that partitions have.
+func (c *postgres) cascades(t *table) ([]string, error) {
+	return firstColumn(c, `select distinct coalesce(pg_partition_root(conrelid), conrelid)::regclass::text from pg_constraint
+		where contype = 'f' and confdeltype in ('c', 'n', 'd') and confrelid in (
+			with recursive below (id) as (select to_regclass($1)::oid union select inhrelid from pg_inherits, below where inhparent = id) table below
+		) order by 1`, t.quoted)
 }
 
-func (c *postgres) equals(col stored, placeholder string) string {
-	return col.sql + " = " + placeholder
+func (c *postgres) isOneOf(_ *table, col stored, values *column.Vector, s *statement) (string, error) {
+	choices := []string{"false"}
+	for row := range values.Len() {
+		if values.IsNull(row) {
+			choices = append(choices, col.sql+" is null")
+			continue
+		}
+		value := s.bind(values, row)
+		switch {
+		case col.typ.Kind == column.String: // the first test can use an index, but may ignore letter case
+			choices = append(choices, fmt.Sprintf(`%[1]s = %[2]s and %[1]s::text collate "C" = %[2]s::text`, col.sql, value))
+		case col.oid == oidFloat4:
+			choices = append(choices, col.sql+" = "+value+"::real")
+		case col.oid == oidMoney:
+			choices = append(choices, col.sql+" = "+value+"::money")
+		default:
+			choices = append(choices, col.sql+" = "+value)
+		}
+	}
+	return strings.Join(choices, " or "), nil
+}
+
+// checkMoney makes sure that the server reads a point as the decimal mark, and keeps cents.
+func (c *postgres) checkMoney(columns []stored) error {
+	i := slices.IndexFunc(columns, func(c stored) bool { return c.oid == oidMoney })
+	if i < 0 {
+		return nil
+	}
+	kept, err := firstColumn(c, "select '1.25'::money::numeric = 1.25")
+	if err == nil && kept[0] != "t" {
+		return fmt.Errorf("column %s is of type money, and under the server's lc_monetary 1.25 would become another amount; change it to numeric", diag.Quote(columns[i].name))
+	}
+	return err
 }
 
 // insert spells rows while the server takes in those before them.
 func (c *postgres) insert(t *table, columns []stored, rows func(column.Emit) error) error {
+	if err := c.checkMoney(columns); err != nil {
+		return err
+	}
 	reader, writer := io.Pipe()
 	spelled := make(chan error, 1)
 	go func() {

@@ -34,6 +34,48 @@ func TestPostgreSQL(t *testing.T) {
 		}
 	})
 
+	t.Run("no value is cut or rounded", func(t *testing.T) {
+		s.run(`create table narrow (v varchar(3), vs varchar(3)[], name name, byte "char", hundreds numeric(5, -2), price money,
+			clock time(1), gap interval(0), walls timestamp(0)[], wall timestamp, raw bytea)`)
+		const zone, output = "zone: Europe/Oslo\n", "table: narrow, replace: all"
+		for _, row := range []string{
+			"v: 'ab  '", "vs: ['ab  ']", "name: " + strings.Repeat("é", 32), "byte: ab", "hundreds: 1250", "price: 1.234", "clock: '10:00:00.25'",
+			"gap: 1.5 seconds", "walls: ['2024-03-01 10:00:00.7']", "wall: '2024-10-27T01:30:00Z'", "walls: ['2024-10-27T01:00:00Z']",
+		} {
+			s.fails(t, zone+writing("[{"+row+"}]", output), "cannot hold")
+		}
+		s.gives(t, zone+writing(`[{v: ééé, hundreds: -1200, price: 1234.5, clock: '10:00:00.50', wall: '2024-10-27T00:59:59Z', raw: 'a\\'},
+    {hundreds: 0, wall: '2024-10-27T02:00:00Z'}]`, output), "")
+		s.gives(t, zone+reading("query: 'select v, hundreds, price, clock, wall, raw from narrow'"), "v,hundreds,price,clock,wall,raw\n"+
+			"ééé,-1200,1234.50,10:00:00.5,2024-10-27T02:59:59+02:00,\\x615c5c\n,0,,,2024-10-27T03:00:00+01:00,\n")
+		s.gives(t, reading("query: 'select 123456789012345678.12345678901234567891 as x'"), "x\n123456789012345678.12345678901234567891\n")
+	})
+
+	t.Run("replace takes the named rows and no others", func(t *testing.T) {
+		s.run(`create collation anycase (provider = icu, locale = 'und-u-ks-level2', deterministic = false); create type size as enum ('s', 'l');
+			create table named (k text collate anycase, c char(3), e size, r real, m money, n int);
+			insert into named values ('a', 'x', 's', 0.1, 2.5, 1), ('A', 'x', 's', 0.1, 2.5, 2)`)
+		s.gives(t, writing("[{k: a, c: x, e: s, r: 0.1, m: 2.5, n: 3}]", `table: named, replace: {k: "['a', 'b']", c: "'x'", e: "'s'", r: 0.1, m: 2.5}`), "")
+		s.holds(t, "select n from named order by n", "2\n3\n")
+	})
+
+	t.Run("triggers", func(t *testing.T) {
+		s.run(`create table picky (i int); create function skip() returns trigger language plpgsql as 'begin return null; end';
+			create trigger drops before insert on picky for each row when (new.i = 2) execute function skip();
+			create trigger keeps before delete on picky for each row when (old.i = 9) execute function skip()`)
+		checkTriggers(t, s)
+	})
+
+	t.Run("partitions", func(t *testing.T) {
+		s.run(`create table days (day int primary key) partition by list (day); create table day1 partition of days for values in (1);
+			create table rest partition of days default; insert into days values (1), (2)`)
+		s.gives(t, writing("[{day: 1}]", "table: days, replace: {day: 1}"), "")
+		s.holds(t, "select count(*) from days", "2\n")
+		s.run("create table notes (day int references days on delete set null)")
+		s.fails(t, writing("[{day: 1}]", "table: days, replace: all"), `table "notes"`)
+		s.fails(t, writing("[{day: 1}]", "table: day1, replace: all"), `table "notes"`)
+	})
+
 	t.Run("grants stay, and other tables' rows", func(t *testing.T) {
 		s.run(`create table towns (id int primary key); insert into towns values (1); create role guest; grant select on towns to guest`)
 		s.gives(t, writing("[{id: 2}]", "table: towns, replace: all"), "")

@@ -1,7 +1,10 @@
 package database
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"math"
 
@@ -14,6 +17,7 @@ import (
 const (
 	oidBool        = 16
 	oidBytea       = 17
+	oidByte        = 18
 	oidName        = 19
 	oidInt8        = 20
 	oidInt2        = 21
@@ -22,6 +26,7 @@ const (
 	oidOID         = 26
 	oidFloat4      = 700
 	oidFloat8      = 701
+	oidMoney       = 790
 	oidChar        = 1042
 	oidVarchar     = 1043
 	oidDate        = 1082
@@ -29,9 +34,13 @@ const (
 	oidTimestamp   = 1114
 	oidTimestamptz = 1184
 	oidInterval    = 1186
+	oidTimetz      = 1266
 	oidNumeric     = 1700
 	oidUUID        = 2950
 )
+
+// longestName is in bytes. PostgreSQL cuts longer ones.
+const longestName = 63
 
 // elementOf returns the type of an array's elements, or 0 for any type that is not read as a list.
 func elementOf(oid uint32) uint32 {
@@ -46,16 +55,36 @@ func postgresColumn(f pgconn.FieldDescription) stored {
 	switch c.oid {
 	case oidText, oidVarchar, oidChar, oidName:
 		c.asText = ` collate "C"`
-	case oidTimestamp, oidTimestamptz:
-		c.digits, c.coarse = int(f.TypeModifier), f.TypeModifier >= 0
 	case oidBytea, oidTime, oidInterval, oidUUID:
 	default:
 		if c.typ.Kind == column.String || c.typ.Kind == column.List {
 			c.asText, c.unequal = `::text collate "C"`, c.typ.Kind == column.String
 		}
 	}
+	c.noteLimits(int(f.TypeModifier))
 	return c
 }
+
+// noteLimits records where the server would cut or round a value, or an array's element, without an error.
+func (c *stored) noteLimits(modifier int) {
+	switch cmp.Or(elementOf(c.oid), c.oid) {
+	case oidTimestamp, oidTimestamptz, oidTime, oidTimetz:
+		c.digits, c.coarse = modifier, modifier >= 0
+	case oidInterval:
+		c.digits, c.coarse = modifier&0xffff, modifier&0xffff != 0xffff
+	case oidVarchar:
+		c.longest = max(modifier-4, 0)
+	case oidName:
+		c.longest = longestName
+	case oidByte:
+		c.longest = 1
+	case oidNumeric:
+		c.zeros = max(-numericScale(modifier), 0)
+	}
+}
+
+// numericScale unpacks 4 + (precision << 16 | scale), in which the scale has 11 bits and may be negative. It is 0 for a bare numeric's -1.
+func numericScale(modifier int) int { return (max(modifier-4, 0)&0x7ff ^ 0x400) - 0x400 }
 
 func postgresType(oid uint32, modifier int32) column.Type {
 	switch oid {
@@ -69,10 +98,11 @@ func postgresType(oid uint32, modifier int32) column.Type {
 		return column.DateType
 	case oidTimestamp, oidTimestamptz:
 		return column.TimestampType
+	case oidMoney:
+		return column.DecimalOf(2)
 	case oidNumeric:
-		// The modifier is 4 + (precision << 16 | scale), with a scale of 11 bits that may be negative; or -1.
-		if scale := int(modifier-4) & 0x7ff; modifier >= 4 && scale <= column.ComputedDigits {
-			return column.DecimalOf(scale)
+		if scale := numericScale(int(modifier)); modifier >= 4 && scale <= column.ComputedDigits {
+			return column.DecimalOf(max(scale, 0))
 		}
 		return column.NullType
 	}
@@ -105,6 +135,9 @@ func (c *postgres) declaration(t column.Type, _ func() (bool, error)) (string, e
 func (c fetched) selected() string {
 	if elementOf(c.oid) != 0 {
 		return "to_json(" + c.sql + ")"
+	}
+	if c.oid == oidMoney { // whose own text follows the server's locale
+		return c.sql + "::numeric"
 	}
 	return c.sql
 }
@@ -195,6 +228,8 @@ func appendCopyRows(dst []byte, b *column.Batch, columns []stored) []byte {
 			switch {
 			case v.IsNull(row):
 				dst = append(dst, `\N`...)
+			case v.Type.Kind == column.String && columns[i].oid == oidBytea && !bytes.HasPrefix(v.Bytes(row), []byte(`\x`)):
+				dst = hex.AppendEncode(append(dst, `\\x`...), v.Bytes(row)) // or the server would take backslashes for escapes
 			case v.Type.Kind == column.String:
 				dst = appendEscaped(dst, v.Bytes(row))
 			case v.Type.Kind == column.List && columns[i].typ.Kind == column.List:

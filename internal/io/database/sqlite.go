@@ -28,6 +28,8 @@ type sqlite struct {
 	path    string
 	created bool   // the file, which is to go again if nothing is committed
 	zone    string // of the job that writes
+	// orphans counts, for each table that a write can affect, the rows that broke a foreign key before it.
+	orphans map[string]int
 
 	mutex sync.Mutex
 	db    *sqlite3.Conn
@@ -39,7 +41,7 @@ func openSQLite(ctx context.Context, address plan.Path, create bool) (conn, erro
 	if err != nil {
 		return nil, err
 	}
-	c := &sqlite{ctx: ctx, path: location, users: 1}
+	c := &sqlite{ctx: ctx, path: location, users: 1, orphans: map[string]int{}}
 	info, err := os.Stat(location)
 	switch {
 	case errors.Is(err, os.ErrNotExist) && create:
@@ -107,16 +109,24 @@ func (c *sqlite) fork() (conn, error) {
 	return c, nil
 }
 
-// beginWriting waits for readers now, and not at the commit. Foreign keys are off, as they are in SQLite by default,
-// so that no deletion spreads to another table.
+// beginWriting waits for readers now, and not at the commit. Foreign keys are off, so that no deletion spreads
+// to another table, and settle checks them.
 func (c *sqlite) beginWriting(zone string) error {
 	c.zone = zone
 	return c.script("pragma foreign_keys = off; begin exclusive")
 }
 
-func (c *sqlite) lock(*table) error              { return nil }
-func (c *sqlite) settle() error                  { return c.guard(c.db.CacheFlush) }
-func (c *sqlite) cascade(*table) (string, error) { return "", nil }
+// lock has nothing left to lock, but comes before any change.
+func (c *sqlite) lock(t *table) error { return c.noteOrphans(t) }
+
+func (c *sqlite) settle() error {
+	if err := c.checkOrphans(); err != nil {
+		return err
+	}
+	return c.guard(c.db.CacheFlush)
+}
+
+func (c *sqlite) cascades(*table) ([]string, error) { return nil, nil }
 
 func (c *sqlite) commit() error {
 	c.db.SetInterrupt(context.WithoutCancel(c.ctx))
@@ -200,9 +210,11 @@ func (c *sqlite) estimateRows(_ statement, t *table) (int64, error) {
 }
 
 // survey relies on the names of the storage classes: a column's least and greatest tell its mix.
+// Floats beside a long integer, which no float equals, are read as text.
 func (c *sqlite) survey(r *relation, columns []stored) ([]column.Type, error) {
 	found, err := texts(c, len(columns), r.selecting(list(columns, func(c stored) string {
-		return "min(nullif(typeof(" + c.sql + "), 'null')) || ' ' || max(nullif(typeof(" + c.sql + "), 'null'))"
+		return fmt.Sprintf(`min(nullif(typeof(%[1]s), 'null')) || ' ' || max(nullif(typeof(%[1]s), 'null')) ||
+			iif(max(typeof(%[1]s) = 'integer' and %[1]s <> %[1]s + 0.0), ' long', '')`, c.sql)
 	}), ""))
 	if err != nil {
 		return nil, err
@@ -210,7 +222,7 @@ func (c *sqlite) survey(r *relation, columns []stored) ([]column.Type, error) {
 	types := make([]column.Type, len(columns))
 	for i, classes := range found[0] {
 		switch classes {
-		case "integer integer":
+		case "integer integer", "integer integer long":
 			types[i] = column.IntType
 		case "integer real", "real real":
 			types[i] = column.FloatType
@@ -231,22 +243,14 @@ func (c *sqlite) tableNames() ([]string, error) {
 }
 
 func (c *sqlite) table(name string) (*table, error) {
-	t := &table{quoted: quote(name)}
-	kinds, err := firstColumn(c, "select type from pragma_table_list($1)", name)
+	t := &table{name: name, quoted: quote(name)}
+	kinds, err := firstColumn(c, "select iif(strict, 'strict', type) from pragma_table_list($1)", name)
 	if err != nil || len(kinds) == 0 {
 		return t, err
 	}
-	t.exists, t.view = true, kinds[0] == "view"
+	t.exists, t.view, t.strict = true, kinds[0] == "view", kinds[0] == "strict"
 	t.key, err = firstColumn(c, "select name from pragma_table_xinfo($1) where pk > 0 order by pk", name)
 	return t, err
-}
-
-// equals compares times by their instants, since each has several spellings.
-func (c *sqlite) equals(col stored, placeholder string) string {
-	if col.typ.Kind == column.Date || col.typ.Kind == column.Timestamp {
-		return "julianday(" + col.sql + ") = julianday(" + placeholder + ")"
-	}
-	return col.sql + " = " + placeholder + " collate binary"
 }
 
 // insert overrides a table's own "on conflict", which could drop rows in silence.
@@ -260,7 +264,7 @@ func (c *sqlite) insert(t *table, columns []stored, rows func(column.Emit) error
 		defer prepared.Close()
 		binders, done := make([]binder, len(columns)), 0
 		for i, col := range columns {
-			binders[i] = newBinder(prepared, i+1, col, c.zone)
+			binders[i] = newBinder(prepared, i+1, col, t.strict, c.zone)
 		}
 		return rows(func(b *column.Batch) error {
 			for row := range b.Len {

@@ -198,13 +198,17 @@ type binder struct {
 	name           string
 	asText, isBlob bool
 	guessesNumbers bool   // SQLite stores 007 as 7 there, though the declaration, such as STRING or JSON, names no number
+	takesNumbers   bool   // it does so because the declaration names one, without a scale
 	offset         string // follows a time in UTC, where it would otherwise be read in another zone
 	text           []byte
 }
 
-func newBinder(s *sqlite3.Stmt, place int, to stored, zone string) binder {
+func newBinder(s *sqlite3.Stmt, place int, to stored, strict bool, zone string) binder {
 	b := binder{statement: s, place: place, name: to.name, asText: keepsText(to.declared), isBlob: strings.EqualFold(to.declared, "blob")}
-	b.guessesNumbers = to.typ.Kind == column.Null && to.declared != "" && !containsAny(strings.ToLower(to.declared), "num", "dec", "money", "any")
+	if to.typ.Kind == column.Null && to.declared != "" && !strict {
+		b.takesNumbers = containsAny(strings.ToLower(to.declared), "num", "dec", "money")
+		b.guessesNumbers = !b.takesNumbers
+	}
 	if !to.inUTC && (to.typ.Kind != column.Timestamp || zone != "" && zone != "UTC") {
 		b.offset = "+00:00"
 	}
@@ -224,6 +228,23 @@ func changesAsNumber(text []byte) bool {
 	return !errors.Is(err, strconv.ErrSyntax) && (x == math.Trunc(x) || !bytes.Equal(appendReal(nil, x, column.StringType), text))
 }
 
+// losesDigits reports whether a text is a number that neither an integer nor a float of SQLite keeps.
+func losesDigits(text []byte) bool {
+	number := string(bytes.TrimSpace(text))
+	_, notInt := strconv.ParseInt(number, 10, 64)
+	_, notFloat := strconv.ParseFloat(number, 64)
+	if notInt == nil || errors.Is(notFloat, strconv.ErrSyntax) {
+		return false
+	}
+	digits, _, _ := strings.Cut(strings.ToLower(number), "e")
+	return notFloat != nil || len(strings.Trim(strings.Replace(digits, ".", "", 1), "+-0")) > floatDigits
+}
+
+func (b *binder) tooLong(v *column.Vector, row int) error {
+	return fmt.Errorf("column %s keeps %d digits of a number, too few for %s; drop the table to have it made anew, or write a float",
+		diag.Quote(b.name), floatDigits, diag.Shorten(column.Text(v, row)))
+}
+
 func (b *binder) bind(v *column.Vector, row int) error {
 	s := b.statement
 	switch kind := v.Type.Kind; {
@@ -235,6 +256,8 @@ func (b *binder) bind(v *column.Vector, row int) error {
 		}
 	case kind == column.String && b.guessesNumbers && changesAsNumber(v.Bytes(row)):
 		return fmt.Errorf("SQLite would change the text %s to a number in column %s; declare that as TEXT", diag.Quote(column.Text(v, row)), diag.Quote(b.name))
+	case kind == column.String && b.takesNumbers && losesDigits(v.Bytes(row)):
+		return b.tooLong(v, row)
 	case b.asText:
 	case kind == column.Int || kind == column.Bool:
 		return s.BindInt64(b.place, v.Ints[row])
@@ -243,8 +266,7 @@ func (b *binder) bind(v *column.Vector, row int) error {
 	case kind == column.Decimal && fitsFloat(v.Decimals[row]):
 		return s.BindFloat(b.place, v.Decimals[row].Float(int(v.Type.Scale)))
 	case kind == column.Decimal:
-		return fmt.Errorf("column %s keeps %d digits of a number, too few for %s; drop the table to have it made anew, or write a float",
-			diag.Quote(b.name), floatDigits, column.Text(v, row))
+		return b.tooLong(v, row)
 	case kind == column.Timestamp: // as a param is bound, so that the texts compare as the times do
 		b.text = append(time.UnixMicro(v.Ints[row]).UTC().AppendFormat(b.text[:0], sqliteTime), b.offset...)
 		return s.BindText(b.place, string(b.text))
