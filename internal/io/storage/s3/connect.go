@@ -3,6 +3,7 @@
 package s3
 
 import (
+	"crypto/x509"
 	"fmt"
 	"net/http"
 	"os"
@@ -68,7 +69,18 @@ func connect() (*service, error) {
 		return nil, err
 	}
 	transport, err := minio.DefaultTransport(settings.endpoint.Scheme == "https")
+	if err == nil && transport.TLSClientConfig != nil && settings.caBundle != "" {
+		transport.TLSClientConfig.RootCAs, err = readCertificates(settings.caBundle)
+	}
 	return &service{settings: settings, transport: transport, regions: map[string]string{}, clients: map[string]*minio.Core{}}, err
+}
+
+// readCertificates takes a file that Amazon's library has found to be valid.
+func readCertificates(path string) (*x509.CertPool, error) {
+	text, err := os.ReadFile(path)
+	pool := x509.NewCertPool()
+	pool.AppendCertsFromPEM(text)
+	return pool, err
 }
 
 // client returns the client for a bucket, and its region. Without a region, it asks the server for the bucket's.

@@ -1,9 +1,12 @@
 package s3
 
 import (
+	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,6 +70,22 @@ func TestSettings(t *testing.T) {
 		}
 		t.Setenv(instanceVariable, "true")
 		_, err := Stat(t.Context(), object)
+		disktest.Must(t, err)
+	})
+
+	t.Run("with a certificate of one's own", func(t *testing.T) {
+		target, err := url.Parse(server.URL)
+		disktest.Must(t, err)
+		secure := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(target))
+		defer secure.Close()
+		t.Setenv("AWS_ENDPOINT_URL", secure.URL)
+		if _, err := Stat(t.Context(), object); err == nil || !strings.Contains(err.Error(), "AWS_CA_BUNDLE") {
+			t.Errorf("got %v", err)
+		}
+		bundle := filepath.Join(t.TempDir(), "bundle.pem")
+		disktest.Must(t, os.WriteFile(bundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}), 0o600))
+		t.Setenv("AWS_CA_BUNDLE", bundle)
+		_, err = Stat(t.Context(), object)
 		disktest.Must(t, err)
 	})
 

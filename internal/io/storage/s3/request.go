@@ -132,7 +132,7 @@ func networkCause(err error) string {
 		return "unknown host"
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "its certificate is not trusted"
+		return "its certificate is not trusted, which AWS_CA_BUNDLE can change"
 	}
 	return "the connection failed"
 }

@@ -36,6 +36,7 @@ type settings struct {
 	endpoint *url.URL
 	region   string // where to look for a bucket first; may be empty
 	attempts int
+	caBundle string // a file of the certificates to trust, in place of the system's
 	login    *login
 }
 
@@ -53,6 +54,7 @@ func loadSettings() (*settings, error) {
 		return nil, err
 	}
 	s := &settings{region: cmp.Or(env.Region, profile.Region), attempts: cmp.Or(env.RetryMaxAttempts, profile.RetryMaxAttempts, defaultAttempts)}
+	s.caBundle = cmp.Or(env.CustomCABundle, profile.CustomCABundle)
 	s.endpoint, err = endpointOf(ctx, env, profile)
 	if err != nil {
 		return nil, err
