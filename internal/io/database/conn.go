@@ -55,6 +55,7 @@ func connect(ctx context.Context, address plan.Path, create bool) (conn, error) 
 type table struct {
 	name, quoted string // as the job names it, and as SQL does
 	exists, view bool
+	reacts       bool     // a trigger or a rule may
 	strict       bool     // in SQLite's sense
 	key          []string // the columns of its primary key
 }

@@ -306,6 +306,7 @@ func TestSQLiteValues(t *testing.T) {
 	s.run(`create table t (id integer primary key on conflict ignore, total decimal(10, 2), raw blob, n integer, s text);
 		insert into t values (1, 0.1 + 0.2, x'00ff', '', 'ok'), (2, 0.125, null, 'two', cast(x'ff' as text))`)
 	s.gives(t, reading("query: 'select * from t where id = 1'"), "id,total,raw,n,s\n1,0.30,\\x00ff,,ok\n")
+	s.gives(t, reading("query: 'select id as offset from t order by offset desc'"), "offset\n2\n1\n")
 	s.fails(t, reading("table: t, fields: {total: decimal(2)}"), `"0.125"`)
 	s.fails(t, reading("table: t, fields: {n: int}"), `"two"`)
 	s.fails(t, reading("table: t, fields: {s: string}"), "not UTF-8")

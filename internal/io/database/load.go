@@ -189,6 +189,9 @@ func (l *Load) Prepare() (err error) {
 	if err := l.conn.settle(); err != nil {
 		return l.failure(err)
 	}
+	if !slices.ContainsFunc(writes, func(w *write) bool { return w.table.reacts }) {
+		return nil
+	}
 	for _, w := range writes {
 		if err := w.verify(l.conn); err != nil {
 			return w.failure(err)

@@ -164,6 +164,11 @@ func (c *postgres) close() {
 		_ = c.server.CancelRequest(ctx)
 	}
 	_ = c.server.Close(ctx) // without a commit, the server rolls back whatever happens here
+	// After an interrupt, the driver cancels the statement by itself, which a process that ends now would cut short.
+	select {
+	case <-c.server.CleanupDone():
+	case <-ctx.Done():
+	}
 }
 
 func (c *postgres) columns(s statement) ([]stored, error) {
@@ -252,12 +257,12 @@ func (c *postgres) table(name string) (*table, error) {
 	if len(parts) > 1 {
 		t.quoted += "." + quote(parts[1])
 	}
-	found, err := firstColumn(c, "select relkind::text || oid::regclass::text from pg_class where oid = to_regclass($1)", t.quoted)
+	found, err := firstColumn(c, `select unnest(array[relkind::text, oid::regclass::text, (relhastriggers or relhasrules or relhassubclass)::text])
+		from pg_class where oid = to_regclass($1)`, t.quoted)
 	if err != nil || len(found) == 0 {
 		return t, err
 	}
-	kind, spelling := found[0][0], found[0][1:]
-	t.exists, t.view, t.quoted = true, kind == 'v' || kind == 'm', spelling
+	t.exists, t.view, t.quoted, t.reacts = true, found[0] == "v" || found[0] == "m", found[1], found[2] == "true"
 	t.key, err = firstColumn(c, `select attname from pg_constraint, unnest(conkey) with ordinality as k (number, place), pg_attribute
 		where conrelid = to_regclass($1) and contype = 'p' and attrelid = conrelid and attnum = number order by place`, t.quoted)
 	return t, err

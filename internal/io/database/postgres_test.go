@@ -126,6 +126,12 @@ func TestPostgreSQL(t *testing.T) {
 		}
 	})
 
+	t.Run("columns named as keywords", func(t *testing.T) {
+		const rows = `from (values (1, 2), (2, 1)) k (\"limit\", \"order\")`
+		s.gives(t, reading(`query: "select k.order `+rows+`"`), "order\n1\n2\n")
+		s.gives(t, reading(`query: "select k.limit `+rows+` order by k.limit desc offset 0"`), "limit\n2\n1\n")
+	})
+
 	t.Run("no connection is left", func(t *testing.T) {
 		const open = "select count(*) from pg_stat_activity where application_name = 'mrspec'"
 		for deadline := time.Now().Add(10 * time.Second); s.run(open) != "0\n" && time.Now().Before(deadline); {

@@ -248,7 +248,7 @@ func (c *sqlite) table(name string) (*table, error) {
 	if err != nil || len(kinds) == 0 {
 		return t, err
 	}
-	t.exists, t.view, t.strict = true, kinds[0] == "view", kinds[0] == "strict"
+	t.exists, t.view, t.strict, t.reacts = true, kinds[0] == "view", kinds[0] == "strict", true
 	t.key, err = firstColumn(c, "select name from pragma_table_xinfo($1) where pk > 0 order by pk", name)
 	return t, err
 }

@@ -197,7 +197,11 @@ type written struct {
 func bindQuery(db *plan.Database) (written, error) {
 	all, err := tokens(db)
 	var q written
-	placeholders, inOrder := map[string]string{}, false
+	placeholders, inOrder, previous := map[string]string{}, false, token{}
+	afterOrder := []string{"limit"}
+	if IsPostgres(db.Address.Text) { // in SQLite, a column may have these names
+		afterOrder = append(afterOrder, "offset", "fetch", "for")
+	}
 	for _, t := range all {
 		text := t.text
 		if name, isParam := t.param(); isParam {
@@ -208,8 +212,12 @@ func bindQuery(db *plan.Database) (written, error) {
 			text = placeholders[name]
 		}
 		q.sql += text
-		inOrder = t.isKeyword("order") || inOrder && !t.isKeyword("limit", "offset", "fetch", "for")
-		if inOrder && !t.isBlank() {
+		if t.isBlank() {
+			continue
+		}
+		endsOrder := t.isKeyword(afterOrder...) && previous.text != "."
+		inOrder, previous = previous.isKeyword("order") && t.isKeyword("by") || inOrder && !endsOrder, t
+		if inOrder {
 			q.orderEnd = len(q.sql)
 		}
 		q.withTies = q.withTies || q.orderEnd > 0 && !inOrder && t.isKeyword("ties")

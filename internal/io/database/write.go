@@ -94,7 +94,7 @@ func (w *write) deleteOld(c conn) error {
 	if err != nil {
 		return err
 	}
-	if err := execute(c, statement{"delete" + rows.sql, rows.args}); err != nil {
+	if err := execute(c, statement{"delete" + rows.sql, rows.args}); err != nil || !w.table.reacts {
 		return err
 	}
 	left, err := count(c, rows)

@@ -108,5 +108,5 @@ func spoolFailure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot set rows aside for their partitions or their pivot: %w; choose another place with --temp-dir", err)
+	return fmt.Errorf("cannot set rows aside for their partitions, pivot or table: %w; choose another place with --temp-dir", err)
 }
