@@ -173,6 +173,7 @@ type fileReader struct {
 	states operator.Resumer
 	folder *operator.Folder
 	folded *keptFile // whose rows the folder holds
+	lone   loneStates
 }
 
 func (k *keptFiles) newReader(w *worker, emit column.Emit) reader {
@@ -188,6 +189,7 @@ func (k *keptFiles) newReader(w *worker, emit column.Emit) reader {
 	if k.Folds {
 		r.states, end = w.sink.states, r.fold
 		r.batches, r.folder = append(r.batches, r.states.NewStates()...), r.states.NewFolder(r.takeFolded)
+		r.lone = make(loneStates, len(r.batches)-statesFrame)
 		finish := w.sink.finish
 		w.sink.finish = func() error {
 			if err := r.flushFolder(); err != nil {
@@ -341,11 +343,16 @@ func (r *fileReader) fold(b *column.Batch) error {
 	case r.folded == nil:
 		r.folded = f
 		f.pending.Add(1)
+		clear(r.lone)
 	}
-	return r.folder.Add(b)
+	r.lone.addRows(b.Len)
+	return r.handOn(func() error { return r.folder.Add(b) }) // folding earns nothing, since a rerun has to merge
 }
 
 func (r *fileReader) takeFolded(stream int, states *column.Batch) error {
+	if lone := r.lone.among(stream, states.Len); r.source.Input.Size > smallInput {
+		r.left.Add(-int64(lone) * loneStateBytes)
+	}
 	r.add(statesFrame+stream, states)
 	return r.handOn(func() error { return r.states.Merge(stream, states, r.folded.firstTask) })
 }

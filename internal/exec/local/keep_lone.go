@@ -1,0 +1,22 @@
+package local
+
+// Merging a state costs as much as folding a row, so states that hardly combine are no quicker to load than plain text
+// is to read. A lone one counts for so many more bytes, unless the input is too small for that to matter.
+const loneStateBytes, smallInput = 128, 32 << 20
+
+// loneStates tells which states of a file are lone: those past one for every two rows.
+// It holds, for each stream of an aggregate, the rows that no state stands for yet.
+type loneStates []int
+
+func (l loneStates) addRows(rows int) {
+	for stream := range l {
+		l[stream] += rows
+	}
+}
+
+// among returns how many of a stream's next states are lone.
+func (l loneStates) among(stream, states int) int {
+	combined := min(states, l[stream]/2)
+	l[stream] -= 2 * combined
+	return states - combined
+}
