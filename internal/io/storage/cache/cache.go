@@ -90,7 +90,7 @@ func Open(options Options) *Cache {
 }
 
 var (
-	errTooSmall = errors.New("one run's work is more than the cache's size; raise --cache-size")
+	errTooSmall = errors.New("one run's work would fill it; raise --cache-size")
 	errDiskFull = errors.New("its disk is nearly full")
 )
 
@@ -115,12 +115,15 @@ func (c *Cache) prepare() error {
 		return err
 	}
 	register(folder)
-	c.room = c.options.Size
+	c.room = c.mostOfOneRun()
 	if free, err := disk.Free(folder); err == nil {
 		c.room = min(c.room, free/2)
 	}
 	return nil
 }
+
+// mostOfOneRun leaves space for the indexes, which are written last. A pack past the cache's size would be deleted whole.
+func (c *Cache) mostOfOneRun() int64 { return c.options.Size - c.options.Size/8 }
 
 func (c *Cache) fail(err error) {
 	c.mu.Lock()
@@ -141,7 +144,7 @@ func (c *Cache) Save(ctx context.Context) error {
 	switch {
 	case c.problem != nil || c.room >= 0:
 		return c.problem
-	case c.writtenInAll() < c.options.Size:
+	case c.writtenInAll() < c.mostOfOneRun():
 		return errDiskFull
 	default:
 		return errTooSmall

@@ -168,6 +168,17 @@ func TestAFailureAtAnyOperationCostsOnlyTime(t *testing.T) {
 	}
 }
 
+func TestClearingACacheDuringARunIsNoProblem(t *testing.T) {
+	c := newCopies(t, nil)
+	cache := Open(c.options)
+	defer cache.Close()
+	shelf := cache.Shelf(c.work)
+	block, _ := shelf.Write([]byte("work"))
+	shelf.Add(Item{Sum("name"), Sum("version")}, nil, []Block{block})
+	_, _ = Clear(c.options.Folder) // Windows deletes no open file
+	must(t, cache.Save(t.Context()))
+}
+
 func TestAReadOnlyCacheStillServes(t *testing.T) {
 	c := newCopies(t, disktest.Tree{"a": "1"})
 	c.expect(FirstRun)
@@ -206,6 +217,23 @@ func TestACacheKeepsToItsSizeAndToItsOwnFiles(t *testing.T) {
 	_, err := Clear(c.options.Folder)
 	if err != nil || Size(c.options.Folder) > 0 || !disk.Exists(foreign[0]) || !disk.Exists(foreign[1]) {
 		t.Errorf("clearing gave %v, and left %v", err, workspace.Find(c.options.Folder, ""))
+	}
+}
+
+func TestACacheThatIsTooSmallKeepsSomeOfTheWork(t *testing.T) {
+	text, files := strings.Repeat("x", 1000), disktest.Tree{}
+	for i := range 40 {
+		files[fmt.Sprint(i)] = text
+	}
+	c := newCopies(t, files)
+	c.options.Size = 20_500
+	for range 2 {
+		if _, err := c.run(); !errors.Is(err, errTooSmall) {
+			t.Errorf("got %v", err)
+		}
+	}
+	if results, _ := c.run(); !slices.Contains(results, text) || Size(c.options.Folder) > c.options.Size {
+		t.Errorf("it holds %d bytes, and gave %.8q", Size(c.options.Folder), results)
 	}
 }
 

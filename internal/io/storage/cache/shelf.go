@@ -271,7 +271,7 @@ func (s *Shelf) publish() bool {
 		s.name.serial = newSerial()
 		err = disk.Rename(s.partial, s.name.in(s.cache.options.Folder))
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // another run may have tidied or cleared the folder
 		s.cache.fail(err)
 	}
 	return err == nil
