@@ -36,7 +36,7 @@ func withSpaceHeld(err error) error {
 		}
 		return fmt.Sprintf("%s (%q frees it)", humanize.IBytes(uint64(size)), command)
 	}
-	return fmt.Errorf("%w\nOn that disk, the trash holds %s, and the cache %s.", err, held(trashed, "mrspec trash empty"), held(cached, "mrspec cache clear")) //nolint:staticcheck // a sentence of its own
+	return fmt.Errorf("%w\nOn that disk, the trash holds %s, and the cache %s.", err, held(trashed, "mrspec trash empty"), held(cached, "mrspec cache clear")) //nolint:staticcheck,revive // a sentence of its own
 }
 
 func onOneDisk(a, b string) bool {
