@@ -47,7 +47,7 @@ func (in Input) reuse() string {
 	for _, reason := range reasons {
 		counts = append(counts, fmt.Sprintf("%d (%s)", in.ReadBecause[reason], reason))
 	}
-	text := fmt.Sprintf("reused %d of %s", in.ReusedFiles, prose.Count(int64(in.Files), "file"))
+	text := fmt.Sprintf("reused %d of %s", *cmp.Or(in.ReusedFiles, new(0)), prose.Count(int64(in.Files), "file"))
 	if len(counts) > 0 {
 		text += "; read " + strings.Join(counts, ", ")
 	}

@@ -62,7 +62,7 @@ type Input struct {
 
 	// With a cache: the files whose work came from it, how many of the others were read for each reason,
 	// and why the work on those was not kept.
-	ReusedFiles int            `json:"reused_files"`
+	ReusedFiles *int           `json:"reused_files,omitempty"` // nil in a record from before there were caches
 	ReusedBytes int64          `json:"reused_bytes,omitempty"`
 	ReadBecause map[string]int `json:"read_because,omitempty"`
 	NotKept     string         `json:"not_kept,omitempty"`

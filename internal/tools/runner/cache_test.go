@@ -19,7 +19,7 @@ func rerun(t *testing.T, dir string, options CompileOptions, want string, reused
 	var got strings.Builder
 	record, err := RunFile(t.Context(), filepath.Join(dir, "job.yaml"), options, Options{Stdout: &got, Cache: CacheOptions{Folder: dir}})
 	disktest.Must(t, err)
-	if got.String() != want || record.Inputs[0].ReusedFiles != reused {
+	if got.String() != want || *record.Inputs[0].ReusedFiles != reused {
 		t.Errorf("got %q after %v, want %q with %d files reused", got.String(), record.Reuses(), want, reused)
 	}
 }

@@ -58,7 +58,7 @@ func noteStats(record *history.Run, stats *flow.Stats) {
 		reuse := cmp.Or(in.Reuse, &flow.FileReuse{})
 		record.Inputs = append(record.Inputs, history.Input{
 			Name: in.Name, Paths: in.Paths, Files: in.Files, Bytes: in.Bytes, Rows: in.Rows, Skipped: in.Skipped,
-			ReusedFiles: reuse.Reused, ReusedBytes: reuse.Bytes, ReadBecause: reuse.Read, NotKept: reuse.Unkept,
+			ReusedFiles: &reuse.Reused, ReusedBytes: reuse.Bytes, ReadBecause: reuse.Read, NotKept: reuse.Unkept,
 		})
 	}
 	for _, step := range stats.Steps {
