@@ -93,7 +93,13 @@ func (s store) gives(t *testing.T, text, want string) {
 	}
 }
 
-func (s store) fails(t *testing.T, text, want string) error {
+func (s store) fails(t *testing.T, text, want string) {
+	t.Helper()
+	_ = s.failure(t, text, want)
+}
+
+// failure is fails for a test that looks further at the error.
+func (s store) failure(t *testing.T, text, want string) error {
 	t.Helper()
 	_, err := s.job(t, text)
 	if err == nil || !strings.Contains(err.Error(), want) {
@@ -224,7 +230,7 @@ func checkReplace(t *testing.T, s store) {
 	const rows = "select day, n, note from t order by n"
 	s.run("create table t (day date, n integer, note text default 'new'); create unique index by_n on t (n); create view v as select n from t")
 	s.gives(t, writing("[{N: 1, day: '2024-03-01'}, {N: 2, day: '2024-03-02'}, {N: 3}]", "table: t"), "")
-	if err := s.fails(t, writing("[{n: 4}]", "table: t"), "it has rows"); !errors.As(err, new(diag.List)) {
+	if err := s.failure(t, writing("[{n: 4}]", "table: t"), "it has rows"); !errors.As(err, new(diag.List)) {
 		t.Error("that is no refusal")
 	}
 	s.gives(t, writing("[{n: 5, day: '2024-03-02'}]", `table: t, replace: {day: "['2024-03-02', nil]"}`), "")

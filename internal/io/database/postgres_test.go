@@ -119,8 +119,8 @@ func TestPostgreSQL(t *testing.T) {
 
 	t.Run("passwords", func(t *testing.T) {
 		t.Setenv("PGPASSWORD", "wrong-word")
-		err := s.fails(t, reading("table: n"), "PGPASSWORD")
-		written := store{address: strings.Replace(server.URL, "@", ":wrong-word@", 1)}.fails(t, reading("table: n"), "must not hold a password")
+		err := s.failure(t, reading("table: n"), "PGPASSWORD")
+		written := store{address: strings.Replace(server.URL, "@", ":wrong-word@", 1)}.failure(t, reading("table: n"), "must not hold a password")
 		if strings.Contains(err.Error()+written.Error(), "wrong-word") {
 			t.Errorf("it shows in %v, or in %v", err, written)
 		}

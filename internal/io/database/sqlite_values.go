@@ -43,7 +43,7 @@ func sqliteType(declared string) column.Type {
 		return column.IntType
 	case keepsText(declared):
 		return column.StringType
-	case containsAny(declared, "real", "floa", "doub"):
+	case containsAny(declared, "real", "floa", "doub"): //nolint:misspell // SQLite looks for just these letters
 		return column.FloatType
 	}
 	return column.NullType

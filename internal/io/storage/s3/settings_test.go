@@ -32,8 +32,8 @@ func TestCredentialsThatFailAreNotLeftOut(t *testing.T) {
 	server := s3test.Start(t)
 	const sso = "sso_start_url = https://sso.invalid/start\nsso_region = eu-north-1\n"
 	for _, c := range []struct{ name, config, variable, value, want string }{
-		{"mistyped profile", "[profile work]\n", "AWS_PROFILE", "wrok", `no AWS profile "wrok"`},
-		{"mistyped default profile", "[profile work]\n", "AWS_DEFAULT_PROFILE", "wrok", `no AWS profile "wrok"`},
+		{"mistyped profile", "[profile work]\n", "AWS_PROFILE", "walk", `no AWS profile "walk"`},
+		{"mistyped default profile", "[profile work]\n", "AWS_DEFAULT_PROFILE", "walk", `no AWS profile "walk"`},
 		{"mistyped source", "[default]\nrole_arn = arn:aws:iam::1:role/r\nsource_profile = gone\n", "", "", `"gone"`},
 		{"half of the keys", "", "AWS_ACCESS_KEY_ID", "key", "only one of"},
 		{"process that fails", "[default]\ncredential_process = sh -c 'exit 3'\n", "", "", `credential_process of the AWS profile "default" failed (exit status 3)`},
