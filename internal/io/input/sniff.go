@@ -42,8 +42,8 @@ func headOf(ctx context.Context, in *plan.Input, file storage.File, size int) []
 	if err != nil {
 		return nil
 	}
-	defer content.Close()
 	head := make([]byte, size)
 	n, _ := textfile.ReadFull(content, head)
+	_ = content.Close()
 	return head[:n]
 }

@@ -161,8 +161,8 @@ func (p *pageReader) endTable() error {
 	err := p.endRow()
 	p.covered = p.covered[:0]
 	if n := len(p.tables); n > 0 && len(p.tables[n-1].foot) > 0 {
-		foot := append(p.tables[n-1].foot, "</table>"...)
-		p.page, p.tokens, p.tables[n-1].foot = p.tokens, html.NewTokenizer(bytes.NewReader(foot)), nil
+		foot := string(p.tables[n-1].foot) + "</table>"
+		p.page, p.tokens, p.tables[n-1].foot = p.tokens, html.NewTokenizer(strings.NewReader(foot)), nil
 	} else if n > 0 {
 		p.tables = p.tables[:n-1]
 	}

@@ -13,6 +13,8 @@ import (
 // maxDepth is how deeply elements may nest, and maxName how long their names may be.
 const maxDepth, maxName = 1000, 1000
 
+const byteOrderMark = "\uFEFF"
+
 // span is where a row is in a stretch.
 type span struct {
 	start, end int
@@ -146,7 +148,7 @@ func (c *cutter) scan(s *stretch) (at int, err error) {
 				break
 			}
 			if stray := bytes.TrimLeft(s.data[at:t.end], " \t\r\n\uFEFF"); len(stray) > 0 {
-				if len(stray) < len("\uFEFF") && t.end == len(s.data) && bytes.HasPrefix([]byte("\uFEFF"), stray) {
+				if t.end == len(s.data) && len(stray) < len(byteOrderMark) && string(stray) == byteOrderMark[:len(stray)] {
 					return at, nil // files that were joined have their marks between them
 				}
 				at = t.end - len(stray)
