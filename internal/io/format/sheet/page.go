@@ -79,11 +79,11 @@ func (p *pageReader) end(err error) error {
 		return fmt.Errorf("the web page has a tag or a text of more than the limit of %d MiB", maxMarkupToken>>20)
 	case !errors.Is(err, io.EOF):
 		return err
+	case len(p.tables) > 0:
+		return Damaged("it is a web page that ends inside a table")
 	case !p.hasCell:
 		return errors.New("the file is a web page without a table of cells, as a login page or the frame of a workbook is; " +
 			"download it again, or save it as xlsx; if it is other XML, set format: xml")
-	case len(p.tables) > 0:
-		return Damaged("it is a web page that ends inside a table")
 	default:
 		return io.EOF
 	}
