@@ -8,10 +8,10 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the tables in docs/functions.md")
+var update = flag.Bool("update", false, "rewrite the tables in docs/reference/functions.md")
 
 const (
-	page   = "../docs/functions.md"
+	page   = "../docs/reference/functions.md"
 	marker = "<!-- The rest is generated: go test ./builtins -update -->\n"
 )
 

@@ -21,7 +21,7 @@ func TestFewStages(t *testing.T) {
 	}
 }
 
-// TestImportsFollowTheManual holds the code to the table of packages in docs/architecture.md.
+// TestImportsFollowTheManual holds the code to the table of packages in docs/contributing/architecture.md.
 func TestImportsFollowTheManual(t *testing.T) {
 	layers := readLayers(t)
 	for importer, imports := range productImports(t) {
@@ -62,7 +62,7 @@ func TestTheCommandGoesThroughInterpreter(t *testing.T) {
 type layers map[string]int
 
 func readLayers(t *testing.T) layers {
-	page, err := os.ReadFile("../docs/architecture.md")
+	page, err := os.ReadFile("../docs/contributing/architecture.md")
 	if err != nil {
 		t.Fatal(err)
 	}

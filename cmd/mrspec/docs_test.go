@@ -141,9 +141,9 @@ func anchors(page string) []string {
 	return names
 }
 
-// eachPage runs a subtest for the README, the pages beside it and those in docs/.
+// eachPage runs a subtest for the README, the pages beside it and those under docs/.
 func eachPage(t *testing.T, test func(t *testing.T, path, page string)) {
-	for _, folder := range []string{".", "docs"} {
+	for _, folder := range []string{".", "docs", "docs/*"} {
 		paths, err := filepath.Glob(filepath.Join(repoRoot, folder, "*.md"))
 		if err != nil {
 			t.Fatal(err)

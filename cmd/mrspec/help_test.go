@@ -29,11 +29,11 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 }
 
 func TestManualHasEveryFlag(t *testing.T) {
-	page, flags := readPage(t, filepath.Join(repoRoot, "docs", "commands.md")), regexp.MustCompile(`--[a-z-]+`)
+	page, flags := readPage(t, filepath.Join(repoRoot, "docs", "reference", "commands.md")), regexp.MustCompile(`--[a-z-]+`)
 	for _, command := range visibleCommands(newRoot()) {
 		for _, flag := range flags.FindAllString(command.LocalFlags().FlagUsages(), -1) {
 			if !strings.Contains(page, flag) {
-				t.Errorf("docs/commands.md lacks %s of %s", flag, command.CommandPath())
+				t.Errorf("docs/reference/commands.md lacks %s of %s", flag, command.CommandPath())
 			}
 		}
 	}
