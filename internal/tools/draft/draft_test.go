@@ -128,6 +128,7 @@ func TestJobReadsItsFile(t *testing.T) {
 		{"headless money.csv", "Ann,$1.50\nBob,$2.00\n", "header: false", "column1,column2\nAnn,1.50\nBob,2.00\n"},
 		{"headless debt.csv", "Ann,(1.50)\nBob,2.00\n", "header: false", "column1,column2\nAnn,-1.50\nBob,2.00\n"},
 		{"headless bools.csv", "Ann,t\nBob,f\nCy,t\n", "header: false", "column1,column2\nAnn,true\nBob,false\nCy,true\n"},
+		{"prices.csv", "item,$10,$20\na,1,2\n", `"$10": int`, "item,$10,$20\na,1,2\n"},
 		{"quartiles.csv", "of,25%,t\na,1.5,true\n", "t: bool", "of,25%,t\na,1.5,true\n"},
 		{"rule.csv", "id,name\n--,----\n1,Ann\n", "under_header: 1", "id,name\n1,Ann\n"},
 		{"units.csv", "name,w,h\n,kg,(m)\nAnn,50,2\n", "under_header: 1", "name,w,h\nAnn,50,2\n"},

@@ -135,8 +135,9 @@ func (f *field) isDressedLike(text string) bool {
 		return false
 	}
 	all := append([]string{text}, below[:min(len(below), titleRows)]...)
-	if amounts, _ := undressed(all); amounts != nil {
-		return strings.ContainsAny(text, "0123456789")
+	if amounts, dress := undressed(all); amounts != nil {
+		_, dressBelow := undressed(all[1:]) // $10 names a column of plain numbers
+		return dress.Unit == dressBelow.Unit && strings.ContainsAny(text, "0123456789")
 	}
 	// A column may be named t or no, so its cells must be spelt the same way.
 	isBool := !slices.ContainsFunc(all, isValue) && reads(column.BoolType, cell.Options{}, all)
