@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,14 +32,15 @@ var halfOfAllowed = sync.OnceValue(func() int64 {
 // programText is the part of a process that the garbage collector does not count.
 const programText = 20 << 20
 
-const roomy = 1 << 30
+// Under a roomy limit, a small heap may grow by so many percent between collections, and a tiny job needs none.
+const roomy, roomyPercent = 1 << 30, 400
 
 // HoldProcess holds the whole process to a limit.
 func HoldProcess(limit int64) {
 	debug.SetMemoryLimit(limit - programText)
 	held.Store(true)
-	if limit >= roomy { // the heap may grow further between collections, and a tiny job needs none
-		debug.SetGCPercent(400)
+	if limit >= roomy {
+		debug.SetGCPercent(roomyPercent)
 	}
 }
 
@@ -82,4 +84,15 @@ var prepareHeap = sync.OnceFunc(func() {
 	untouched.WriteByte(0)
 	adviseHugePages(unsafe.Slice(unsafe.StringData(untouched.String()), stretch))
 	runtime.GC()
+	paceCollections()
 })
+
+// paceCollections sets, after each collection, how far the heap may grow before the next. A large heap is
+// mostly arrays without pointers, so collecting it costs less than faulting in the pages of a larger one.
+func paceCollections() {
+	const room, leastPercent = 200 << 20, 50
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(min(max(int(100*room/max(live[0].Value.Uint64(), 1)), leastPercent), roomyPercent))
+	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollections() }, struct{}{})
+}
