@@ -13,7 +13,7 @@ const (
 	smallestRange = 64 << 10
 	largestGap    = 256 << 10 // that is fetched to make one range of two
 
-	mostRangesAhead = 32
+	mostRangesAhead = 64
 	mostBytesAhead  = 64 << 20
 	// heldRanges of a long column are in memory at once: the one that is being read, and one on either side.
 	heldRanges = 3
