@@ -20,6 +20,7 @@ func TestWebPagesAsWorkbooks(t *testing.T) {
 	runCases(t, []readCase{
 		{"tags left open", plain, xlsFile("<TABLE>" + head + "<TR><TD> x\n y <TD>&nbsp;</TABLE>"), lines("a|b", "2: x y|∅")},
 		{"markup in a cell", plain, xlsFile("<table>" + head + `<tr><td><b>A</b>&amp;B<br>c<script>d</script><td>="007"</table>`), lines("a|b", "2: A&B\nc|007")},
+		{"digits that are set apart", plain, xlsFile("<table>" + head + "<tr><td>2.50<sup>1</sup><td><s>10</s>8<tr><td>m<sup>2</sup><td><b>1</b>2</table>"), lines("a|b", "2: 2.50^1|10^8", "3: m2|12")},
 		{"a title and spans", declare(plain, "a,b int"), xlsFile("<table><tr><td colspan=2>Bill" + head + "<tr><td rowspan=2>x<td>1<tr><td>2</table>"), lines("a|b", "3: x|1", "4: x|2")},
 		{"a table for layout", plain, xlsFile("<table><tr><td><table>" + head + "<tr><td>1<td>2</table></table>"), lines("a|b", "3: 1|2")},
 		{"a table for each page", plain, xlsFile(strings.Repeat("<table>"+head+"<tr><td>1<td>2</table>", 2)), lines("a|b", "2: 1|2", "4: 1|2")},

@@ -34,6 +34,7 @@ type pageReader struct {
 	free      int    // the first column that the row has not used
 	covered   []int  // for each column, the last row that a cell above reaches down to
 	inScript  bool
+	setApart  bool // the next text is in another style, as a footnote's mark is
 }
 
 // pageTable is an open table. One may lie in a cell of another only to lay out the page, with nothing beside it.
@@ -94,6 +95,11 @@ func (p *pageReader) addText(text []byte) error {
 	if p.column < 0 || p.inScript {
 		return nil
 	}
+	const digits = "0123456789"
+	if p.setApart && bytes.IndexAny(text, digits) == 0 && len(bytes.TrimRight(p.cell, digits)) < len(p.cell) {
+		p.cell = append(p.cell, '^') // or 2.50 with the footnote 1 would be 2.501
+	}
+	p.setApart = false
 	for _, c := range text {
 		if strings.IndexByte(" \t\r\n\f", c) < 0 {
 			p.cell = append(p.cell, c)
@@ -116,6 +122,8 @@ func (p *pageReader) startTag(closesItself bool) error {
 		return p.row.checkSize(len(p.cell))
 	case "p", "div", "li":
 		p.breakLine()
+	case "sup", "sub", "del", "s", "strike":
+		p.setApart = true
 	case "table":
 		return p.startTable()
 	case "tr":
@@ -144,6 +152,8 @@ func (p *pageReader) endTag() error {
 		p.inScript = false
 	case "p", "div", "li":
 		p.breakLine()
+	case "sup", "sub", "del", "s", "strike":
+		p.setApart = true
 	case "td", "th":
 		return p.endCell()
 	case "tr":
