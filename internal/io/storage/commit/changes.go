@@ -233,8 +233,8 @@ func (l *local) preparePartitions(old, dropped []string) (names []string, whole 
 		return nil, false, err
 	}
 	subfolders := []string{"."}
-	anyStays := len(c.same) > 0 || len(old) > len(dropped)
-	if anyStays && !slices.Contains(old, storage.UnfinishedFile) {
+	mayStay := len(c.same) > 0 || len(old) > len(dropped) || l.Kind == Partitions && len(old) > fewFiles // past those, not all were listed
+	if mayStay && !slices.Contains(old, storage.UnfinishedFile) {
 		subfolders, err = l.subfoldersFor(c)
 		if err != nil {
 			return nil, false, err

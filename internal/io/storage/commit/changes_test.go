@@ -110,11 +110,15 @@ func TestReplacingInALargeFolder(t *testing.T) {
 func TestFailureAndDeathAtEachOperationOfAPatch(t *testing.T) {
 	asIfLarge(t)
 	for _, c := range shopChanges {
-		for _, dies := range []bool{false, true} {
+		for _, way := range []struct {
+			lacks string
+			dies  bool
+		}{{"nothing", false}, {"nothing", true}, {"exchange", false}, {"exchange", true}} {
+			dies := way.dies
 			for n, more := 1, true; more; n++ {
-				t.Run(fmt.Sprint(c.name, dies, strconv.Itoa(n)), func(t *testing.T) {
+				t.Run(fmt.Sprint(c.name, way, strconv.Itoa(n)), func(t *testing.T) {
 					dir := disktest.New(t, shops(oldShops))
-					hook, reached := interfere("nothing", n, func() error { return syscall.EIO })
+					hook, reached := interfere(way.lacks, n, func() error { return syscall.EIO })
 					restore := disk.SetHook(func(operation, path string) error {
 						if dies && reached() {
 							return syscall.EIO

@@ -15,7 +15,7 @@ import (
 
 // A patch replaces some subfolders of a folder, and leaves the rest alone. Its stage has the next versions under
 // "new" and the last ones under "old", each by its relative name. One subfolder is exchanged in one step.
-// Several go by plain renames, so that what is left to do can be seen; a run that finds them half done finishes them.
+// Several, or one where the system cannot exchange, go by plain renames, so that what is left to do can be seen; a run that finds them half done finishes them.
 
 const (
 	// patchName is the file in a stage or an entry that lists the subfolders. A release that knows no patches finds
@@ -106,6 +106,10 @@ func (p *patching) begin(period time.Duration) error {
 	if err := writePatch(p.stage, p.patch); err != nil || !p.stepwise {
 		return err
 	}
+	return p.commitToFinish()
+}
+
+func (p *patching) commitToFinish() error {
 	return inTurn(
 		func() error { return disk.Sync(p.own(patchName)) },
 		func() error { return disk.WriteFile(p.own(patchingName), "") },
@@ -200,6 +204,10 @@ func (p *patching) swap(part subfolder) error {
 		if !errors.Is(err, errors.ErrUnsupported) {
 			return err
 		}
+		p.stepwise = true // between two renames, the folder would read as one without these rows
+		if err := inTurn(p.commitToFinish, p.markUnfinished); err != nil {
+			return err
+		}
 	}
 	if disk.Exists(path) && !disk.Exists(aside) {
 		if err := p.rename(path, aside); err != nil {
@@ -260,8 +268,7 @@ func (p *patching) undo() error {
 func rescuePatch(stage string, found *patch) {
 	p := &patching{patch: found, stage: stage, folder: filepath.Join(folderOf(stage), filepath.Base(found.path)), succeeds: true}
 	p.stepwise = disk.Exists(p.own(patchingName))
-	betweenRenames := len(p.parts) == 1 && disk.Exists(p.own(oldName, p.parts[0].name)) && !disk.Exists(p.in(p.parts[0].name))
-	if (p.stepwise || betweenRenames) && disk.Exists(p.folder) && disk.Exists(p.own(newName)) && p.apply() != nil {
+	if p.stepwise && disk.Exists(p.folder) && disk.Exists(p.own(newName)) && p.apply() != nil {
 		return // the next run tries again
 	}
 	replaced := disk.Exists(p.own(oldName)) && (p.stepwise || sizeOf(p.own(oldName)) > 0 || !disk.Exists(p.own(newName)))
