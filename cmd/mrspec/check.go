@@ -18,7 +18,7 @@ func newCheckCommand() *cobra.Command {
 				return err // once, not for each job
 			}
 			var failures []error
-			for _, path := range paths {
+			for _, path := range expand(paths) {
 				_, err := flags.compile(command.Context(), path, 0)
 				failures = append(failures, err)
 			}

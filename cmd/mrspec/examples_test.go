@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -26,6 +27,9 @@ func TestExamplesRunAndPassTheirTests(t *testing.T) {
 	}
 	for _, job := range jobs {
 		t.Run(filepath.Base(job), func(t *testing.T) {
+			if _, err := exec.LookPath("python3"); err != nil && strings.HasPrefix(filepath.Base(job), "streaming") {
+				t.Skip("python3 is not on the path")
+			}
 			if report := outputOf(t, dir, "test", job, "--allow-commands"); !strings.HasSuffix(report, " passed, 0 failed\n") {
 				t.Errorf("expected tests that pass, got\n%s", report)
 			}

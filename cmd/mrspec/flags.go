@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -140,4 +141,18 @@ func (s *byteSize) Type() string { return "size" }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-func hasColor(f *os.File) bool { return isTerminal(f) && os.Getenv("NO_COLOR") == "" }
+func hasColor(f *os.File) bool {
+	return isTerminal(f) && os.Getenv("NO_COLOR") == "" && obeysEscapes(f)
+}
+
+// expand stands in for the shells of Windows, which hand a pattern on as it is.
+func expand(args []string) (paths []string) {
+	for _, arg := range args {
+		matches, _ := filepath.Glob(arg) // what is no pattern is reported as a file
+		if _, err := os.Stat(arg); err == nil || len(matches) == 0 {
+			matches = []string{arg}
+		}
+		paths = append(paths, matches...)
+	}
+	return paths
+}

@@ -25,7 +25,7 @@ const (
 // watched reports whether a person sees standard error, and no program further down a pipe writes to the same screen.
 func watched() bool {
 	info, err := os.Stdout.Stat()
-	return isTerminal(os.Stderr) && err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0
+	return isTerminal(os.Stderr) && obeysEscapes(os.Stderr) && err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0
 }
 
 // progressBar keeps a line on standard error up to date, until something else is to be shown.

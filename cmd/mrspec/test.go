@@ -24,7 +24,7 @@ A test reads no real input and writes no output.`,
 		RunE: func(command *cobra.Command, paths []string) error {
 			var mistakes []error
 			var report testReport
-			for _, path := range paths {
+			for _, path := range expand(paths) {
 				j, err := loadJob(path)
 				if err == nil {
 					var results []interpreter.TestResult

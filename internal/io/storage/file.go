@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"mrspec/internal/base/diag"
@@ -55,12 +56,15 @@ func Locate(p plan.Path) (string, error) {
 	if len(mistakes) > 0 {
 		return "", mistakes
 	}
+	if p.Text == "/dev/null" || strings.EqualFold(p.Text, os.DevNull) && runtime.GOOS == "windows" { // so that one job serves on every system
+		return os.DevNull, nil
+	}
 	// The parts are not cleaned, because only the system knows where ".." leads from a link.
 	location := p.Text
-	if !filepath.IsAbs(location) && p.Dir != "" {
+	if !isRooted(location) && p.Dir != "" {
 		location = join(p.Dir, location)
 	}
-	if !filepath.IsAbs(location) {
+	if !isRooted(location) {
 		dir, err := os.Getwd()
 		if err != nil {
 			return "", Failure("find", p.Text, err)
@@ -68,6 +72,11 @@ func Locate(p plan.Path) (string, error) {
 		location = join(dir, location)
 	}
 	return location, nil
+}
+
+// isRooted is filepath.IsAbs, but on Windows also holds for \data and D:data, which no folder's name may be put before.
+func isRooted(location string) bool {
+	return filepath.VolumeName(location) != "" || location != "" && os.IsPathSeparator(location[0])
 }
 
 // CheckPlace reports a path that is neither local nor on S3.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -68,9 +69,12 @@ func listed(t *testing.T, dir, text string) string {
 }
 
 func TestList(t *testing.T) {
-	dir := filepath.Join(disktest.New(t, nil), "no [glob]*")
+	dir := filepath.Join(disktest.New(t, nil), "no [glob]{")
 	disktest.Write(t, dir, sample)
 	for text, want := range listings {
+		if runtime.GOOS == "windows" && strings.Contains(text, `\`) { // which is a slash there
+			continue
+		}
 		if got := listed(t, dir, text); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}

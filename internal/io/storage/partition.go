@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -22,6 +23,9 @@ func (p Partition) Folder() string {
 	value := nullPartition
 	if !p.Null {
 		value = escape(p.Value, p.Value == nullPartition)
+	}
+	if last := len(value) - 1; runtime.GOOS == "windows" && last >= 0 && (value[last] == '.' || value[last] == ' ') {
+		value = fmt.Sprintf("%s%%%02X", value[:last], value[last]) // Windows would drop it from the name
 	}
 	return escape(p.Column, Hidden(p.Column)) + "=" + value
 }

@@ -45,3 +45,11 @@ func TestAFileIsListedOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestHardLinksAreOneFile(t *testing.T) {
+	dir := disktest.New(t, disktest.Tree{"a.csv": "1", "c.csv": "1"})
+	must(t, os.Link(filepath.Join(dir, "a.csv"), filepath.Join(dir, "b.csv")))
+	if got := listed(t, dir, "*.csv"); got != "a.csv c.csv" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"syscall"
 	"time"
 
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/storage/commit"
+	"mrspec/internal/io/storage/disk"
 	"mrspec/internal/tools/history"
 )
 
@@ -83,7 +83,7 @@ func Await[T any](ctx context.Context, work func() (T, error)) (T, error) {
 // A broken connection has the same error number, and is a failure.
 func IsClosedPipe(err error) bool {
 	failure, ok := errors.AsType[*fs.PathError](err)
-	return errors.Is(err, commit.ErrReaderGone) || ok && failure.Path == os.Stdout.Name() && errors.Is(failure, syscall.EPIPE)
+	return errors.Is(err, commit.ErrReaderGone) || ok && failure.Path == os.Stdout.Name() && disk.IsBrokenPipe(failure)
 }
 
 // IsBadRow reports whether err is about a row that on_error: skip would leave out, if it were set, and that no option reads.

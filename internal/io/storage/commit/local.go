@@ -57,13 +57,13 @@ func (l *local) replaces(input storage.File, resolved resolver) bool {
 		return false
 	case input.Location == storage.Standard:
 		info, _ := os.Stdin.Stat()
-		return os.SameFile(info, l.existing)
+		return disk.SameFile(info, l.existing)
 	case l.existing.IsDir():
 		_, inside := storage.Within(l.location, resolved.file(input.Location))
 		return inside
 	}
 	info, _ := os.Stat(input.Location)
-	return os.SameFile(info, l.existing)
+	return disk.SameFile(info, l.existing)
 }
 
 func (l *local) oldFiles() ([]string, error) { return l.surveyOld(true) }

@@ -15,24 +15,24 @@ import (
 // testReplacing checks what each kind of folder keeps. store puts files somewhere new, and returns that place and a way to read it.
 func testReplacing(t *testing.T, store func(name string, files tree) (string, func() tree)) {
 	const part = "/part-00000"
-	old := tree{"d=1/s=a" + part: "old", "d=1/s=b%20" + part: "old", "d=2/s=a" + part: "old", storage.SuccessFile: ""}
+	old := tree{"d=1/s=a" + part: "old", "d=1/s=b%20c" + part: "old", "d=2/s=a" + part: "old", storage.SuccessFile: ""}
 	day1, shopA := Scope{{{Column: "d", Value: "1"}}}, Scope{{{Column: "s", Value: "a"}}}
 	for name, c := range map[string]struct {
 		Destination
 		written, kept, refusal string // folders, separated by commas
 	}{
 		"all":             {Destination{Kind: Folder}, "d=3/s=a", "", ""},
-		"guarded-rerun":   {Destination{Kind: GuardedFolder}, "d=1/s=a,d=1/s=b ,d=2/s=a,d=3/s=a", "", ""},
-		"guarded-loss":    {Destination{Kind: GuardedFolder}, "d=1/s=a,d=2/s=a", "", "remove the partition d=1/s=b%20,"},
+		"guarded-rerun":   {Destination{Kind: GuardedFolder}, "d=1/s=a,d=1/s=b c,d=2/s=a,d=3/s=a", "", ""},
+		"guarded-loss":    {Destination{Kind: GuardedFolder}, "d=1/s=a,d=2/s=a", "", "remove the partition d=1/s=b%20c,"},
 		"guarded-no-rows": {Destination{Kind: GuardedFolder}, "", "", "d=1/s=a and 2 more"},
 		"guarded-early":   {Destination{Kind: GuardedFolder, Scope: day1}, "", "", "remove the partition d=2/s=a,"},
-		"written":         {Destination{Kind: Partitions}, "d=1/s=b ", "d=1/s=a,d=2/s=a", ""},
+		"written":         {Destination{Kind: Partitions}, "d=1/s=b c", "d=1/s=a,d=2/s=a", ""},
 		"scope":           {Destination{Kind: Partitions, Scope: day1}, "d=1/s=a", "d=2/s=a", ""},
 		"scope-no-rows":   {Destination{Kind: Partitions, Scope: day1}, "", "d=2/s=a", ""},
-		"inner-scope":     {Destination{Kind: Partitions, Scope: shopA}, "", "d=1/s=b%20", ""},
-		"empty-scope":     {Destination{Kind: Partitions, Scope: Scope{nil}}, "", "d=1/s=a,d=1/s=b%20,d=2/s=a", ""},
+		"inner-scope":     {Destination{Kind: Partitions, Scope: shopA}, "", "d=1/s=b%20c", ""},
+		"empty-scope":     {Destination{Kind: Partitions, Scope: Scope{nil}}, "", "d=1/s=a,d=1/s=b%20c,d=2/s=a", ""},
 		"doubt":           {Destination{Kind: Partitions, Scope: day1, Doubtful: true}, "d=1/s=a", "", "replace: written"},
-		"no-doubt-left":   {Destination{Kind: Partitions, Scope: day1, Doubtful: true}, "d=1/s=a,d=1/s=b ", "d=2/s=a", ""},
+		"no-doubt-left":   {Destination{Kind: Partitions, Scope: day1, Doubtful: true}, "d=1/s=a,d=1/s=b c", "d=2/s=a", ""},
 	} {
 		place, read := store(name, old)
 		c.Path, c.PartitionBy = plan.Path{Text: place}, []string{"d", "s"}

@@ -10,6 +10,7 @@ import (
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage"
+	"mrspec/internal/io/storage/disk"
 )
 
 // A refusal is a reason not to write somewhere that the user can settle, unlike a failure to look.
@@ -53,7 +54,7 @@ func (t *Target) checkOthers(others []*Target) error {
 		_, inside := storage.Within(other.location, t.location)
 		_, around := storage.Within(t.location, other.location)
 		// Hard links to one file are replaced one by one, but a stream is shared.
-		shared := (t.Streams() || other.Streams()) && os.SameFile(t.existing, other.existing)
+		shared := (t.Streams() || other.Streams()) && disk.SameFile(t.existing, other.existing)
 		switch {
 		case t.location == os.DevNull || other.location == os.DevNull:
 		case inside && around || shared:

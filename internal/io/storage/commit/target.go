@@ -145,7 +145,11 @@ func (t *Target) makeFolder(name string) error {
 		return err
 	}
 	t.folders[name] = false
-	return disk.Mkdir(t.staged(name), 0o777)
+	err := disk.Mkdir(t.staged(name), 0o777)
+	if errors.Is(err, fs.ErrExist) {
+		return errors.New("this file system does not tell it from another partition's, such as one in other capitals; give the values one spelling, as with lower()")
+	}
+	return err
 }
 
 // finished reports why the target cannot be committed, if it cannot.

@@ -1,9 +1,7 @@
 package commit
 
 import (
-	"errors"
 	"io"
-	"syscall"
 
 	"mrspec/internal/io/storage/disk"
 )
@@ -19,7 +17,7 @@ type writer struct {
 
 func (w *writer) Write(p []byte) (int, error) {
 	n, err := w.sink.Write(p)
-	if errors.Is(err, syscall.EPIPE) && w.target.Streams() {
+	if disk.IsBrokenPipe(err) && w.target.Streams() {
 		if !w.target.alone {
 			return len(p), nil // the other outputs are still wanted, whole
 		}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 )
 
@@ -31,7 +32,7 @@ func do(operation, path string, f func() error) error {
 
 // Mkdir is os.Mkdir.
 func Mkdir(path string, mode fs.FileMode) error {
-	return do("mkdir", path, func() error { return os.Mkdir(path, mode) })
+	return do("mkdir", path, patiently(func() error { return os.Mkdir(path, mode) }))
 }
 
 // MkdirAll makes path and its missing parents. It returns those that it made, outermost first, even if it fails.
@@ -55,7 +56,7 @@ func MkdirAll(path string, mode fs.FileMode) (made []string, err error) {
 
 // Rename is os.Rename.
 func Rename(from, to string) error {
-	return do("rename", to, func() error { return os.Rename(from, to) })
+	return do("rename", to, patiently(func() error { return os.Rename(from, to) }))
 }
 
 // Exchange swaps two files or folders in one step. Where that cannot be done, its error is errors.ErrUnsupported.
@@ -93,6 +94,11 @@ func RemoveAll(path string) error {
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// SameFile is os.SameFile, which on Windows takes all pipes and devices for one.
+func SameFile(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && (runtime.GOOS != "windows" || a.Mode().IsRegular() || a.IsDir())
 }
 
 // Inherit gives path the permissions of old, and its owner and group as far as the user may.

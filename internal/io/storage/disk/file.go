@@ -28,10 +28,10 @@ func CreatePrivate(path string) (*File, error) {
 
 func open(path string, flag int, mode fs.FileMode) (*File, error) {
 	f := &File{}
-	err := do("open", path, func() (err error) {
+	err := do("open", path, patiently(func() (err error) {
 		f.file, err = os.OpenFile(path, flag, mode)
 		return err
-	})
+	}))
 	if err != nil {
 		return nil, err
 	}

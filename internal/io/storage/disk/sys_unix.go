@@ -36,6 +36,11 @@ func syncPath(path string) error {
 	return nil // the file system has no such thing
 }
 
+func patiently(operation func() error) func() error { return operation }
+
+// IsBrokenPipe reports whether a write failed because nothing reads any more.
+func IsBrokenPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
+
 func status(info fs.FileInfo) *syscall.Stat_t { return info.Sys().(*syscall.Stat_t) }
 
 func inheritOwner(path string, info, old fs.FileInfo) {

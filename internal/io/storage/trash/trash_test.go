@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -35,8 +36,13 @@ func restored(t *testing.T, out string) string {
 }
 
 func TestListRestoreEmpty(t *testing.T) {
-	dir := disktest.New(t, disktest.Tree{"link": "-> 结果 \"1\""})
-	out := filepath.Join(dir, "结果 \"1\"")
+	name, alias := `结果 "1"`, "link"
+	tree := disktest.Tree{alias: "-> " + name}
+	if runtime.GOOS == "windows" { // which has no quotes in names, and links only by privilege
+		name, alias, tree = "结果 One", "结果 ONE", nil
+	}
+	dir := disktest.New(t, tree)
+	out := filepath.Join(dir, name)
 	for _, content := range []string{"1", "22", "333"} {
 		put(t, out, content, time.Hour)
 	}
@@ -47,7 +53,7 @@ func TestListRestoreEmpty(t *testing.T) {
 	if e := entries[0]; e.Path != out || !e.Folder || e.Expires.Sub(e.Replaced) != time.Hour {
 		t.Errorf("got %+v", e)
 	}
-	if first, second := restored(t, out+"/"), restored(t, filepath.Join(dir, "link")); first != "22" || second != "333" {
+	if first, second := restored(t, out+"/"), restored(t, filepath.Join(dir, alias)); first != "22" || second != "333" {
 		t.Errorf("restoring twice gave %q and %q", first, second)
 	}
 	must(t, os.RemoveAll(out))

@@ -89,7 +89,7 @@ func TestNothingIsSweptWithoutLocks(t *testing.T) {
 
 func TestHomeIsNeverALink(t *testing.T) {
 	dir := disktest.New(t, disktest.Tree{"mine/scratch-notes/f": "kept"})
-	must(t, os.Symlink("mine", workspace.Home(dir)))
+	disktest.Symlink(t, "mine", workspace.Home(dir))
 	if _, err := workspace.NewScratch(t.Context(), dir); err == nil || !disk.Exists(filepath.Join(dir, "mine/scratch-notes/f")) {
 		t.Errorf("followed the link: %v", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -34,11 +35,21 @@ func Write(t testing.TB, dir string, tree Tree) {
 		path := filepath.Join(dir, name)
 		Must(t, os.MkdirAll(filepath.Dir(path), 0o777))
 		if target, ok := strings.CutPrefix(content, "-> "); ok {
-			Must(t, os.Symlink(target, path))
+			Symlink(t, target, path)
 		} else {
 			Must(t, os.WriteFile(path, []byte(content), 0o666))
 		}
 	}
+}
+
+// Symlink makes a symbolic link, or skips the test on a Windows that makes none.
+func Symlink(t testing.TB, target, path string) {
+	t.Helper()
+	err := os.Symlink(target, path)
+	if runtime.GOOS == "windows" && !disk.Exists(path) { // Wine reports success
+		t.Skip("this system makes no symbolic links")
+	}
+	Must(t, err)
 }
 
 // Read returns the files and links under dir, but for mrspec's own.
