@@ -62,7 +62,8 @@ func (t token) isKeyword(words ...string) bool {
 	return t.depth == 0 && slices.Contains(words, strings.ToLower(t.text))
 }
 
-// tokens cuts a query up, and drops a final semicolon.
+// tokens cuts a query up, and drops a final semicolon. That is enough to find its params and its order by
+// without a connection, for which neither driver has a function.
 func tokens(db *plan.Database) ([]token, error) {
 	var all []token
 	postgres, depth, ended := IsPostgres(db.Address.Text), 0, false

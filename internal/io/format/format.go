@@ -26,7 +26,7 @@ type Format struct {
 type Reader struct {
 	// Options are the keys of an input and of its fields that apply. A key that no format lists applies to all.
 	Options []string
-	// claims, if set, takes the place of the extensions. It is given a name in lower case, without that of a compression.
+	// Claims, if set, takes the place of the extensions. It is given a name in lower case, without that of a compression.
 	Claims func(name string) bool
 
 	Binary     bool // a job file cannot hold its content
@@ -42,7 +42,7 @@ type Reader struct {
 	StoresNumbers  bool // it tells numbers from text, cell by cell or column by column
 	Typed          bool // a file declares the types of its columns
 
-	// check, if set, reports what is wrong with options that apply. It opens no file.
+	// Check, if set, reports what is wrong with options that apply. It opens no file.
 	// in.Fields has no meta or folder columns.
 	Check func(in *plan.Input, mistakes *diag.List)
 	// Survey says what the first file holds. The source's Fields are the declared ones that it must have.

@@ -29,10 +29,11 @@ func (r *Reader) readWhole(d *decode.Decoder, file int) error {
 	return d.ReadAll(splitter)
 }
 
-// NeedsOwnDecoder reports whether a Decoder that has read other files might pass this one on the strength of them.
+// NeedsOwnDecoder reports whether the checks of this file would go by what a Decoder has met in other files.
 func (r *Reader) NeedsOwnDecoder(file int) bool { return r.alike[r.shapes[file]].reader.Remembers }
 
-// LookedAround returns how many files passed only on the strength of others, and whether this one did.
+// LookedAround returns how many files passed their checks only because of what other files hold, and whether this one did.
+// A JSON file does if it lacks a field that another has.
 func (r *Reader) LookedAround(file int) (files int, thisOne bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

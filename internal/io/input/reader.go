@@ -23,7 +23,7 @@ import (
 
 const (
 	defaultSplitSize = 2 << 20
-	maxSplitSize     = 32 << 20 // below maxRecord, so a record that is too long always spans splits
+	maxSplitSize     = 32 << 20 // below textfile.MaxRecord, so a record that is too long always spans splits
 	fileCost         = 4 << 10  // opening a file takes about as long as reading this many bytes
 	inflation        = 8        // a stored byte of a compressed or binary file is about this much work
 )

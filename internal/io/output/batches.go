@@ -73,7 +73,7 @@ func (w *batchSink) with(work func(format.BatchWriter) error) (err error) {
 	return failureOf(w.Output, err)
 }
 
-// openWide makes a sink that of a pivot's result.
+// openWide settles the sink's columns anew, as those of a pivot's result.
 func (w *fileSink) openWide(columns plan.Columns) (format.BatchWriter, error) {
 	o, table := *w.Output, *w.Table
 	o.Pivot, o.Table, table.Columns = nil, &table, columns

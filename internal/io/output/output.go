@@ -1,4 +1,4 @@
-// Package output turns batches into a job's output files. Workers encode rows in parallel, one sink an output
+// Package output turns batches into a job's output files. Workers encode rows in parallel, each output's sink
 // puts their bytes in order, and nothing appears until every output is committed.
 package output
 

@@ -106,7 +106,7 @@ func (l *Listing) Size() (size int64) {
 	return size
 }
 
-// HasStream reports whether any file is one.
+// HasStream reports whether any file is a stream.
 func (l *Listing) HasStream() bool {
 	return l != nil && slices.ContainsFunc(l.entries, func(e entry) bool { return l.folders[e.folder].Stream })
 }

@@ -39,7 +39,7 @@ func (r *Reader) atEnd() bool {
 	return err != nil || r.Err != nil
 }
 
-// Byte reads one.
+// Byte reads the next byte.
 func (r *Reader) Byte() byte {
 	if r.Err != nil {
 		return 0
@@ -68,7 +68,7 @@ func (r *Reader) Append(dst []byte, n int64) []byte {
 	return dst
 }
 
-// StartsWith looks ahead.
+// StartsWith reports whether text comes next, and does not read it.
 func (r *Reader) StartsWith(text string) bool {
 	next, _ := r.in.Peek(len(text)) // reading meets a failure again
 	return string(next) == text

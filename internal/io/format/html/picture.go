@@ -10,7 +10,8 @@ import (
 	"mrspec/internal/plan"
 )
 
-// picture is a chart as SVG, at one width.
+// picture is a chart as SVG, at one width. It is drawn here, and not by a library, so that its labels follow the sheet's
+// number formats, its look comes from the page's style sheet, and its bytes are the same on every processor.
 type picture struct {
 	*chart
 	markup

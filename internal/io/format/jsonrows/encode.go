@@ -1,4 +1,4 @@
-// Package jsonrows writes rows as JSON objects, and cuts a stream of JSON into its records.
+// Package jsonrows reads and writes JSON and JSON Lines, with an object for each row.
 package jsonrows
 
 import (

@@ -1,5 +1,5 @@
 // Package numfmt reads Excel's number formats, such as #,##0.00 and mmm yyyy, and shows values as Excel would.
-// It refuses what it cannot show, so that a workbook and a page always agree.
+// It refuses what it cannot show, so that a workbook and a page always agree. excelize formats only the cells of its own workbooks.
 package numfmt
 
 import (

@@ -1,4 +1,6 @@
 // Package parquet moves columns between Parquet files and vectors.
+//
+// parquet-go writes. Pages are read here, to keep the codes of dictionaries and to decode only the rows that sieves leave.
 package parquet
 
 import (

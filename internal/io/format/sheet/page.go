@@ -17,6 +17,7 @@ import (
 )
 
 // pageReader reads the tables of a web page as Excel does: one under another, in one sheet.
+// It goes by tokens, since html.Parse would hold the whole page.
 type pageReader struct {
 	file   *textfile.Text
 	tokens *html.Tokenizer

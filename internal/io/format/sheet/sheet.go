@@ -1,4 +1,5 @@
-// Package sheet holds what the workbook formats share: cells, number formats and serial dates.
+// Package sheet holds what the workbook formats share: cells, number formats, serial dates, and the way from a sheet to rows.
+// It also reads the web pages and the XML that go by a workbook's name.
 package sheet
 
 import (

@@ -1,4 +1,6 @@
 // Package xls reads the workbooks of Excel 5 to 2003: BIFF5 and BIFF8 records in a compound file.
+//
+// The records are read here because extrame/xls, which the tests compare with, misreads workbooks that have many strings.
 package xls
 
 import (

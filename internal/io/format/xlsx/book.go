@@ -1,4 +1,6 @@
 // Package xlsx reads and writes the workbooks of Excel 2007 and later, a row at a time.
+//
+// The tests compare with excelize. It is not used here because it puts large sheets in temporary files, and decodes them with encoding/xml.
 package xlsx
 
 import (

@@ -10,7 +10,7 @@ import (
 	"mrspec/internal/io/read/textfile"
 )
 
-// LineCutter fills out.cells, and out.faults, from lines without their ends. The lines may have
+// LineCutter fills out.Cells, and out.Faults, from lines without their ends. The lines may have
 // invalid bytes, whose rows are bad already. One worker uses it, for all files of one shape.
 type LineCutter func(lines *column.Vector, out *decode.Rows)
 
@@ -40,7 +40,7 @@ func newLineBuffers(*source.File) *lineBuffers {
 	return &lineBuffers{lines: column.NewVector(column.StringType)}
 }
 
-// Lines returns what has cut fill the fields of src from lines of t.
+// Lines returns a DecodeRecords for a text in which a record is a line. It finds the lines, and cut fills the fields of src from them.
 func Lines(t *textfile.Text, src *source.File, cut func(d *decode.Decoder, lines *column.Vector, r *decode.Rows)) DecodeRecords {
 	return func(d *decode.Decoder, records []byte, line int64) error {
 		w := decode.Kept(d, src, newLineBuffers)

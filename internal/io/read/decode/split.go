@@ -3,9 +3,9 @@ package decode
 // Splitter cuts one file into splits.
 type Splitter interface {
 	// Next returns the file's next split, or nil. It has one caller at a time and should be quick:
-	// failures, and work that takes time, belong in the split's read.
+	// failures, and work that takes time, belong in the split's Read.
 	Next() *Split
-	// Close is called once: when next has returned nil and all splits have been read, or when reading is given up.
+	// Close is called once: when Next has returned nil and all splits have been read, or when reading is given up.
 	Close() error
 }
 
@@ -19,7 +19,7 @@ type Split struct {
 // Bytes returns how much of the stored files the split covers. Over all splits it adds up to their sizes.
 func (s *Split) Bytes() int64 { return s.Size }
 
-// Divisible is a splitter that can be entered in the middle. Both methods come before the first next.
+// Divisible is a splitter that can be entered in the middle. Both methods come before the first Next.
 type Divisible interface {
 	Outline(Part) Outline
 	Narrow(Part)

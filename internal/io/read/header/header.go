@@ -26,7 +26,7 @@ type TopRows func(row int) (readings [][]string)
 
 // Table says where the cells of a file or sheet are.
 type Table struct {
-	Header  int      // the header's row among the topRows, or -1 without one; the rows after it are data
+	Header  int      // the header's row among the TopRows, or -1 without one; the rows after it are data
 	Reading int      // which of that row's readings is the header
 	Names   []string // of all columns, each different
 	Named   int      // how many columns there are up to the last that has a name in the header

@@ -38,7 +38,7 @@ type Shape struct {
 	Signatures []Signature // of all formats, to say what a file is that was taken for text
 
 	// Fields are what the format must supply: the wanted ones, and under on_error: skip all declared ones.
-	// stored are all that the file holds, wanted or not. Neither has meta or folder columns.
+	// Stored are all that the file holds, wanted or not. Neither has meta or folder columns.
 	Fields, Stored []plan.Field
 	Outside        []plan.Field // the wanted meta and folder columns
 	// The last Shadowed of Fields and Stored are the file's own cells, if any, of columns that folders supply.
@@ -91,7 +91,7 @@ func FolderValue(partitions []storage.Partition, f plan.Field) (storage.Partitio
 
 // Survey is what the start of a file shows.
 type Survey struct {
-	Fields []plan.Field // every column in file order, a declared one as in src.fields
+	Fields []plan.Field // every column in file order, a declared one as in the file's Fields
 
 	// For init: the nested values of a row, each with its path, and the paths of what may be rows, if the input has no at.
 	Leaves []plan.Field

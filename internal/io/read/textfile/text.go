@@ -22,13 +22,13 @@ const (
 	HeadSize  = 8 << 10  // how much of a file is read first
 )
 
-// recordLimit is maxRecord, or the quarter of a small memory that one row may take.
+// recordLimit is MaxRecord, or the quarter of a small memory that one row may take.
 func recordLimit(ctx context.Context) int {
 	const least = 8 << 20
 	return int(min(max(memory.Limit(ctx)/4, least), MaxRecord))
 }
 
-// Text is a file's content as UTF-8 without a byte order mark. It is not validated: see invalid.
+// Text is a file's content as UTF-8 without a byte order mark. It is not validated: see Invalid.
 type Text struct {
 	*unpack.Content
 	Src     *source.File
@@ -36,9 +36,9 @@ type Text struct {
 	decoded bool // from another encoding, whose invalid bytes have become U+FFFD
 
 	Head   []byte // read, but not yet consumed
-	Offset int64  // of head, if the content can be read in any order
-	Line   int64  // of head
-	Err    error  // what follows head: io.EOF, a failure, or nil for more
+	Offset int64  // of Head, if the content can be read in any order
+	Line   int64  // of Head
+	Err    error  // what follows Head: io.EOF, a failure, or nil for more
 
 	Header delimited.Header // once it has been consumed
 }
@@ -110,7 +110,7 @@ func (t *Text) pipe(through transform.Transformer) {
 	t.fill()
 }
 
-// fill lengthens head, and reports whether that may have worked.
+// fill lengthens Head, and reports whether that may have worked.
 func (t *Text) fill() bool {
 	if t.Err != nil {
 		return false
@@ -164,7 +164,7 @@ func (t *Text) Read(p []byte) (int, error) {
 	}
 }
 
-// LineEnd returns the offset in head after the line that starts at from, reading on if need be.
+// LineEnd returns the offset in Head after the line that starts at from, reading on if need be.
 // At the end of the file it returns from and io.EOF. A last line without a line feed is given one.
 func (t *Text) LineEnd(from int) (int, error) {
 	for searched := from; ; {

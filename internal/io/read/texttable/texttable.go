@@ -22,7 +22,7 @@ const maxTopRows = 100_000
 // Top reads the rows at the top of a text file as they are asked for, without consuming them.
 type Top struct {
 	Text *textfile.Text
-	// Cut returns the readings of the row whose first line is head[start:end], and where the row ends.
+	// Cut returns the readings of the row whose first line is Text.Head[start:end], and where the row ends.
 	Cut  func(start, end int) ([][]string, int, error)
 	rows []textRow
 	end  int
@@ -34,7 +34,7 @@ type textRow struct {
 	start, end int
 }
 
-// Row is a topRows. A failure ends the rows; whoever reads on from there meets it again.
+// Row is a header.TopRows. A failure ends the rows; whoever reads on from there meets it again.
 func (t *Top) Row(i int) [][]string {
 	for i >= len(t.rows) && t.err == nil {
 		row := textRow{start: t.end}

@@ -17,7 +17,7 @@ import (
 // Content is a file's bytes after decompression. Its errors name the file.
 type Content struct {
 	io.Reader
-	At    io.ReaderAt  // nil unless the bytes can be read in any order; then there are file.Size of them
+	At    io.ReaderAt  // nil unless the bytes can be read in any order; then there are as many as the file's Size
 	Taken func() int64 // how many stored bytes have been read so far
 	Close func() error
 }
