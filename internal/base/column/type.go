@@ -79,6 +79,9 @@ func (t Type) Elem() Type {
 // IsNumber reports whether t is an int, a float or a decimal.
 func (t Type) IsNumber() bool { return t.Kind == Int || t.Kind == Float || t.Kind == Decimal }
 
+// IsTime reports whether t is a date or a timestamp.
+func (t Type) IsTime() bool { return t.Kind == Date || t.Kind == Timestamp }
+
 // String spells t as a job does.
 func (t Type) String() string {
 	switch t.Kind {

@@ -16,19 +16,30 @@ type BatchWriter interface {
 func Pack(*Layout) Encoding { return Encoding{Append: column.Pack} }
 
 // Unpack returns a file that gives w the batches that Pack has encoded.
-func Unpack(w BatchWriter, l *Layout) io.WriteCloser { return unpacker{w, column.NewBatch(l.Types)} }
+func Unpack(w BatchWriter, l *Layout) io.WriteCloser {
+	return unpacker{w, Unpacking(l.Types, w.Write)}
+}
 
 type unpacker struct {
-	BatchWriter
-	batch *column.Batch
+	io.Closer
+	unpack func([]byte) error
 }
 
 func (u unpacker) Write(packed []byte) (int, error) {
-	for rest := packed; len(rest) > 0; {
-		rest = column.Unpack(u.batch, rest)
-		if err := u.BatchWriter.Write(u.batch); err != nil {
-			return 0, err
-		}
+	if err := u.unpack(packed); err != nil {
+		return 0, err
 	}
 	return len(packed), nil
+}
+
+// Unpacking returns a function that emits the batches in some results of column.Pack.
+func Unpacking(types []column.Type, emit column.Emit) func([]byte) error {
+	b := column.NewBatch(types)
+	return func(packed []byte) (err error) {
+		for err == nil && len(packed) > 0 {
+			packed = column.Unpack(b, packed)
+			err = emit(b)
+		}
+		return err
+	}
 }

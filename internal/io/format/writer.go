@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
+
 	"mrspec/internal/base/column"
 	"mrspec/internal/plan"
 )
@@ -84,3 +86,6 @@ func StartWith(w io.Writer, start []byte) (io.WriteCloser, error) {
 type unframed struct{ io.Writer }
 
 func (unframed) Close() error { return nil }
+
+// Screen measures text whatever the locale is, so that the same rows give the same bytes.
+var Screen = runewidth.Condition{StrictEmojiNeutral: true}

@@ -14,19 +14,11 @@ func (r *Reader) NextOf(file int) (split *Split, last bool, err error) {
 	if r.current == nil {
 		r.begun = file
 		if brief := r.files.Brief(file); r.readsWhole(brief) {
-			return &Split{Size: brief.Size, Read: func(d *decode.Decoder) error { return r.readWhole(d, file) }}, true, nil
+			return &Split{Size: brief.Size, Read: func(d *decode.Decoder) error { return r.readFiles(d, file, file+1) }}, true, nil
 		}
 	}
 	split, err = r.Next()
 	return split, r.current == nil, err
-}
-
-func (r *Reader) readWhole(d *decode.Decoder, file int) error {
-	splitter, err := r.source(file).open()
-	if err != nil {
-		return err
-	}
-	return d.ReadAll(splitter)
 }
 
 // NeedsOwnDecoder reports whether the checks of this file would go by what a Decoder has met in other files.

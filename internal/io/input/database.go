@@ -7,7 +7,6 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/database"
-	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
@@ -22,11 +21,7 @@ func OpenSource(ctx context.Context, in *plan.Input, want plan.Columns, options 
 
 func describeDatabase(ctx context.Context, in *plan.Input) (*Description, error) {
 	var mistakes diag.List
-	for _, f := range in.Fields {
-		if _, err := decode.NewParser(in, f, false); err != nil {
-			mistakes.Addf(f.Pos, "field %s: %v", diag.Quote(f.Column.Name), err)
-		}
-	}
+	checkFields(in, &mistakes)
 	if err := mistakes.Err(); err != nil {
 		return nil, err
 	}

@@ -44,12 +44,17 @@ func checkOptions(in *plan.Input, files *storage.Listing) error {
 		mistakes.Addf(in.Pos, "%v", err)
 		return mistakes.Err()
 	}
+	checkFields(in, &mistakes)
+	return mistakes.Err()
+}
+
+// checkFields reports the options of a field that do not fit its type.
+func checkFields(in *plan.Input, mistakes *diag.List) {
 	for _, f := range in.Fields {
 		if _, err := decode.NewParser(in, f, false); err != nil {
 			mistakes.Addf(f.Pos, "field %s: %v", diag.Quote(f.Column.Name), err)
 		}
 	}
-	return mistakes.Err()
 }
 
 // usedFormats returns the formats of the files, or without files, those that the paths show.

@@ -122,28 +122,24 @@ func ReadPiece(ctx context.Context, in *plan.Input, want plan.Columns, piece Pie
 	if err != nil {
 		return err
 	}
-	whole := &decode.Split{Read: func(d *decode.Decoder) error { return r.readPart(d, piece.Part) }}
+	whole := &decode.Split{Read: func(d *decode.Decoder) error { return r.readPiece(d, piece.Part) }}
 	return r.NewDecoder().Read(whole, emit, reject)
 }
 
-// readPart reads a part of the reader's one file, or with nil all its files.
-func (r *Reader) readPart(d *decode.Decoder, part *decode.Part) error {
-	for i := range r.files.Len() {
-		src := r.source(i)
-		s, err := src.open()
-		if err != nil {
-			return err
-		}
-		if part != nil {
-			divided, ok := s.(decode.Divisible)
-			if !ok {
-				return cmp.Or(s.Close(), src.Errorf("the file changed while it was being read"))
-			}
-			divided.Narrow(*part)
-		}
-		if err := d.ReadAll(s); err != nil {
-			return err
-		}
+// readPiece reads a part of the reader's one file, or with nil all its files.
+func (r *Reader) readPiece(d *decode.Decoder, part *decode.Part) error {
+	if part == nil {
+		return r.readFiles(d, 0, r.files.Len())
 	}
-	return nil
+	src := r.source(0)
+	s, err := src.open()
+	if err != nil {
+		return err
+	}
+	divided, ok := s.(decode.Divisible)
+	if !ok {
+		return cmp.Or(s.Close(), src.Changed())
+	}
+	divided.Narrow(*part)
+	return d.ReadAll(s)
 }

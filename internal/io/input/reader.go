@@ -227,19 +227,22 @@ func (r *Reader) group() *decode.Split {
 		split.Size += file.Size
 	}
 	end := r.begun
-	split.Read = func(d *decode.Decoder) error {
-		for i := first; i < end; i++ {
-			splitter, err := r.source(i).open()
-			if err != nil {
-				return err
-			}
-			if err := d.ReadAll(splitter); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	split.Read = func(d *decode.Decoder) error { return r.readFiles(d, first, end) }
 	return split
+}
+
+// readFiles reads all of the files from first up to end.
+func (r *Reader) readFiles(d *decode.Decoder, first, end int) error {
+	for i := first; i < end; i++ {
+		splitter, err := r.source(i).open()
+		if err != nil {
+			return err
+		}
+		if err := d.ReadAll(splitter); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sharing returns a split that ends one use of its file, and closes the file if that was the last.
@@ -285,9 +288,7 @@ func (r *Reader) Close() error {
 	defer r.mutex.Unlock()
 	var first error
 	for file := range r.open {
-		if err := file.Close(); first == nil {
-			first = err
-		}
+		first = cmp.Or(first, file.Close())
 	}
 	clear(r.open)
 	return first

@@ -42,23 +42,12 @@ type packer struct{}
 
 func (packer) Append(dst []byte, b *column.Batch) ([]byte, error) { return column.Pack(dst, b), nil }
 
-func unpacking(types []column.Type, emit column.Emit) func([]byte) error {
-	b := column.NewBatch(types)
-	return func(packed []byte) (err error) {
-		for err == nil && len(packed) > 0 {
-			packed = column.Unpack(b, packed)
-			err = emit(b)
-		}
-		return err
-	}
-}
-
 func (w *batchSink) NewEncoder() Encoder { return packer{} }
 func (w *batchSink) Streams() bool       { return w.file != nil && w.file.Streams() }
 func (w *batchSink) Remote(int) *Remote  { return &Remote{Output: *w.Output, Shares: 1} }
 
 func (w *batchSink) Write(chunk []byte) error {
-	return w.with(func(to format.BatchWriter) error { return unpacking(w.Layout().Types(), to.Write)(chunk) })
+	return w.with(func(to format.BatchWriter) error { return format.Unpacking(w.Layout().Types(), to.Write)(chunk) })
 }
 
 func (w *batchSink) Close() error { return w.with(format.BatchWriter.Close) }

@@ -153,7 +153,7 @@ func (p *pivot) Close() error {
 	}
 	s := &spreader{pivot: p, to: w, wide: column.NewBatch(types)}
 	p.last.Reset()
-	err = p.spool.drain(&p.queue, unpacking(p.last.Types(), s.add))
+	err = p.spool.drain(&p.queue, format.Unpacking(p.last.Types(), s.add))
 	if err == nil {
 		err = s.flush()
 	}

@@ -182,7 +182,7 @@ func (c sheetColumns) chart(spec *plan.Chart) *format.Chart {
 		return nil
 	}
 	const declare = "; give it a type under its input's fields, or convert it in a step"
-	if t := c.columns[chart.X].Type; spec.Type == plan.ScatterChart && !t.IsNumber() && t.Kind != column.Date && t.Kind != column.Timestamp {
+	if t := c.columns[chart.X].Type; spec.Type == plan.ScatterChart && !t.IsNumber() && !t.IsTime() {
 		c.mistakes.Addf(spec.X.Pos, "a scatter chart needs numbers or times for x, but %s is of type %s"+declare, diag.Quote(spec.X.Text), t)
 	}
 	named := spec.Y

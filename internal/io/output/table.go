@@ -69,5 +69,5 @@ func (w *tableSink) Remote(int) *Remote       { return &Remote{Output: *w.output
 
 // rows gives what was written.
 func (w *tableSink) rows(emit column.Emit) error {
-	return w.spool.drain(&w.queue, unpacking(w.output.Table.Columns.Types(), emit))
+	return w.spool.drain(&w.queue, format.Unpacking(w.output.Table.Columns.Types(), emit))
 }

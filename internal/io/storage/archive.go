@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -52,7 +53,7 @@ func (s *search) walkArchive(archive File, n node, positions []int) error {
 	defer content.Close()
 	index := &boundedIndex{content, maxIndexSize}
 	zipped, err := zip.NewReader(index, archive.Size)
-	index.left = archive.Size * 30 // lifts the bound, for the short reads that find each member
+	index.left = math.MaxInt64 // what follows are the short reads that find each member
 	switch {
 	case errors.Is(err, zip.ErrFormat) || errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("it is cut off, or is not the zip archive that its name says; fetch it again")

@@ -57,7 +57,7 @@ func askOnce[T any](ctx context.Context, question [3]string, ask func() (T, erro
 // It does not wait for the answers.
 func LookAhead(ctx context.Context, paths []plan.Path) {
 	const atOnce = 16
-	paths = slices.DeleteFunc(slices.Clone(paths), func(p plan.Path) bool { return IsLocal(p.Text) || strings.ContainsAny(p.Text, `*?[{\`) })
+	paths = slices.DeleteFunc(slices.Clone(paths), func(p plan.Path) bool { return IsLocal(p.Text) || strings.ContainsAny(p.Text, globCharacters) })
 	if len(paths) < 2 || IsOffline(ctx) {
 		return
 	}

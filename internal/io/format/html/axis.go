@@ -8,19 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mattn/go-runewidth"
-
+	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/numfmt"
 )
-
-// widths measures text whatever the locale is, so that the same rows give the same bytes.
-var widths = runewidth.Condition{StrictEmojiNeutral: true}
 
 // characterWidth is a little more than most fonts need, in pixels.
 const characterWidth = 7
 
 func pixels(text string) float64 {
-	width := characterWidth * widths.StringWidth(text)
+	width := characterWidth * format.Screen.StringWidth(text)
 	for _, c := range text {
 		if 'A' <= c && c <= 'Z' || strings.ContainsRune("mw%@<>=+&#", c) {
 			width += 3
@@ -32,7 +28,7 @@ func pixels(text string) float64 {
 func fitted(text string, room float64) string {
 	text = strings.Join(strings.Fields(text), " ")
 	for width := int(room / characterWidth); ; width-- {
-		if cut := widths.Truncate(text, max(width, 2), "…"); width <= 2 || pixels(cut) <= room {
+		if cut := format.Screen.Truncate(text, max(width, 2), "…"); width <= 2 || pixels(cut) <= room {
 			return cut
 		}
 	}

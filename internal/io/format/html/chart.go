@@ -50,9 +50,7 @@ func newChart(s *format.Sheet) *chart {
 
 func (c *chart) xType() column.Type { return c.sheet.Types[c.X] }
 
-func (c *chart) overTime() bool {
-	return c.xType().Kind == column.Date || c.xType().Kind == column.Timestamp
-}
+func (c *chart) overTime() bool { return c.xType().IsTime() }
 
 // categorical reports whether each row has a slot of its own, in the table's order.
 func (c *chart) categorical() bool {
@@ -92,7 +90,7 @@ func measure(v *column.Vector, row int) float64 {
 		return v.Floats[row]
 	case kind == column.Decimal:
 		return v.Decimals[row].Float(int(v.Type.Scale))
-	case kind == column.Date || kind == column.Timestamp:
+	case v.Type.IsTime():
 		return secondsOf(numfmt.WallTime(v, row))
 	}
 	return math.NaN()

@@ -78,7 +78,7 @@ func (s *section) cell(m *markup, tag safe, place int, text, color string) {
 	if shown := firstCharacters(text, longestCell); len(shown) < len(text) {
 		text, s.cutCells = shown+"…", true
 	}
-	width, attributes := widths.StringWidth(text), ""
+	width, attributes := format.Screen.StringWidth(text), ""
 	switch t := s.Types[place]; {
 	case width > longCell && tag == "th" && t.IsNumber():
 		width, attributes = longCell, ` class="long n"`

@@ -10,11 +10,7 @@ import (
 
 // Append appends a whole table.
 func Append(dst []byte, names []string, b *column.Batch) []byte {
-	types := make([]column.Type, len(b.Columns))
-	for i, v := range b.Columns {
-		types[i] = v.Type
-	}
-	return AppendRows(AppendHeader(dst, names, types), b)
+	return AppendRows(AppendHeader(dst, names, b.Types()), b)
 }
 
 // AppendHeader appends the names, and the rule that sets numbers to the right.

@@ -46,7 +46,7 @@ var colors = []string{"black", "blue", "cyan", "green", "magenta", "red", "white
 
 // Parse reads a format for a column of this type.
 func Parse(code string, t column.Type) (*Format, error) {
-	f := &Format{Code: code, sections: []section{{}}, isTime: t.Kind == column.Date || t.Kind == column.Timestamp}
+	f := &Format{Code: code, sections: []section{{}}, isTime: t.IsTime()}
 	switch {
 	case !f.isTime && !t.IsNumber():
 		return nil, fmt.Errorf("a format is for numbers, dates and timestamps, and the column's type is %s", t)

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"mrspec/internal/base/column"
 )
 
 func TestNumbersReadAsTheirFormatMeans(t *testing.T) {
@@ -75,13 +77,13 @@ func TestExactSerialsReadBack(t *testing.T) {
 	styles.AddStyle(22)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 10_000 {
-		millis := random.Int64N((lastDay+epoch1900-60)*millisPerDay) - (epoch1900-61)*millisPerDay
+		millis := random.Int64N((column.LastDay+epoch1900-60)*millisPerDay) - (epoch1900-61)*millisPerDay
 		serial, exact := Serial(millis * 1000)
 		if got := styles.Cell(serial, 0); !exact || got.Kind != Date || int64(got.Value) != millis {
 			t.Fatalf("%d ms: got %v, exact %v", millis, got, exact)
 		}
 	}
-	for _, micros := range []int64{1, -1, -(epoch1900 - 60) * millisPerDay * 1000, (lastDay + 1) * millisPerDay * 1000} {
+	for _, micros := range []int64{1, -1, -(epoch1900 - 60) * millisPerDay * 1000, (column.LastDay + 1) * millisPerDay * 1000} {
 		if _, exact := Serial(micros); exact {
 			t.Errorf("%d µs is called exact", micros)
 		}

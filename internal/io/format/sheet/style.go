@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"mrspec/internal/base/column"
 )
 
 // A workbook has no date type: a date is a count of days, in a cell whose number format shows a date.
@@ -25,8 +27,6 @@ const (
 	epoch1900, epoch1904 = 25_569, 24_107
 	// The 1900 system counts a 29 February 1900 that never was.
 	falseLeapDay = 60
-	// 0001-01-01 and 9999-12-31, in days since 1970.
-	firstDay, lastDay = -719_162, 2_932_896
 	// Above this many days, a number shown as a time of day is a date whose day is hidden.
 	longestClock = 366
 )
@@ -69,7 +69,7 @@ func (s *Styles) Cell(x float64, style int) Cell {
 		x = 0
 	}
 	shown := s.display(style)
-	if shown == asNumber || math.Abs(x) > lastDay+epoch1900+1 {
+	if shown == asNumber || math.Abs(x) > column.LastDay+epoch1900+1 {
 		return Cell{Kind: Number, Value: x}
 	}
 	millis := math.Round(x * millisPerDay)
@@ -88,7 +88,7 @@ func (s *Styles) Cell(x float64, style int) Cell {
 		return Cell{Kind: Text, Text: []byte("1900-02-29")}
 	}
 	millis -= epoch * millisPerDay
-	if millis < firstDay*millisPerDay || millis >= (lastDay+1)*millisPerDay {
+	if millis < column.FirstDay*millisPerDay || millis >= (column.LastDay+1)*millisPerDay {
 		return Cell{Kind: Number, Value: x}
 	}
 	return Cell{Kind: Date, Value: millis}
@@ -98,7 +98,7 @@ func (s *Styles) Cell(x float64, style int) Cell {
 // and whether every spreadsheet reads it back as just that moment.
 func Serial(micros int64) (float64, bool) {
 	millis := micros/1000 + epoch1900*millisPerDay
-	exact := micros%1000 == 0 && millis >= (falseLeapDay+1)*millisPerDay && millis < (lastDay+epoch1900+1)*millisPerDay
+	exact := micros%1000 == 0 && millis >= (falseLeapDay+1)*millisPerDay && millis < (column.LastDay+epoch1900+1)*millisPerDay
 	return float64(millis) / millisPerDay, exact
 }
 

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mattn/go-runewidth"
-
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/format"
 )
 
 // Options say how a table looks. The zero value shows everything, plainly.
@@ -30,20 +29,13 @@ const (
 	bold, faint, plain = "\x1b[1m", "\x1b[2m", "\x1b[0m"
 )
 
-// screen measures text whatever the locale is, so that the same rows give the same bytes.
-var screen = runewidth.Condition{StrictEmojiNeutral: true}
-
 // Append appends the rows of b as a table with columns of these names.
 func Append(dst []byte, names []string, b *column.Batch, options Options) []byte {
-	types := make([]column.Type, len(b.Columns))
-	for i, v := range b.Columns {
-		types[i] = v.Type
-	}
 	rows := make([][]string, b.Len)
 	for row := range rows {
 		rows[row] = options.cells(b, row)
 	}
-	return appendTable(dst, names, types, rows, options)
+	return appendTable(dst, names, b.Types(), rows, options)
 }
 
 // AppendText is Append for cells that are text already, which it escapes in place. The types decide the alignment.
@@ -89,14 +81,14 @@ func newLayout(names []string, types []column.Type, rows [][]string, options Opt
 		l.names = append(l.names, diag.Escape(name))
 		width := 1
 		for _, row := range rows {
-			width = max(width, screen.StringWidth(row[i]))
+			width = max(width, format.Screen.StringWidth(row[i]))
 		}
 		least[i] = narrowest
 		if kind := types[i].Kind; kind != column.String && kind != column.List {
 			least[i] = max(width, narrowest) // part of a number would be another number
 		}
 		if !options.NoHeader {
-			width = max(width, screen.StringWidth(l.names[i]))
+			width = max(width, format.Screen.StringWidth(l.names[i]))
 		}
 		l.widths, least[i] = append(l.widths, min(width, widest)), min(least[i], width)
 	}
@@ -167,9 +159,9 @@ func (l *layout) appendRow(dst []byte, cells []string, style string) []byte {
 	for i, width := range l.widths {
 		cell := cells[i]
 		if l.Width > 0 {
-			cell = screen.Truncate(cell, width, ellipsis)
+			cell = format.Screen.Truncate(cell, width, ellipsis)
 		}
-		padding := max(width-screen.StringWidth(cell), 0)
+		padding := max(width-format.Screen.StringWidth(cell), 0)
 		if l.types[i].IsNumber() {
 			spaces, padding = spaces+padding, 0
 		}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"sync"
 
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/csv"
@@ -21,11 +22,11 @@ var Format = &format.Format{
 }
 
 // partName is what Hadoop, Spark and Hive call the files of an output folder.
-var partName = regexp.MustCompile(`^(part-[^.]*|\d{6}_\d+(_copy_\d+)?)$`)
+var partName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(part-[^.]*|\d{6}_\d+(_copy_\d+)?)$`) })
 
 func newReader() *format.Reader {
 	reader := csv.UnquotedReader("\t")
-	reader.Claims = func(name string) bool { return partName.MatchString(path.Base(name)) }
+	reader.Claims = func(name string) bool { return partName().MatchString(path.Base(name)) }
 	return reader
 }
 

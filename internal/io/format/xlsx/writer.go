@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"unicode/utf16"
 
-	"github.com/mattn/go-runewidth"
-
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format"
@@ -26,9 +24,6 @@ const (
 
 	flushSize = 64 << 10
 )
-
-// screen measures text whatever the locale is, so that the same rows give the same bytes.
-var screen = runewidth.Condition{StrictEmojiNeutral: true}
 
 // Writer writes a sheet. Text goes into the cells themselves: a table of shared strings would grow with the data.
 type Writer struct {
@@ -71,19 +66,21 @@ func (b *report) startSheet(s *format.Sheet, alone bool) (*Writer, error) {
 		}
 	}
 	w.drawn = drawnColumns(s)
-	titles := &column.Batch{Len: 1}
-	for i, name := range names {
-		letters := ""
-		for n := i + 1; n > 0; n = (n - 1) / 26 {
-			letters = string(rune('A'+(n-1)%26)) + letters
-		}
-		w.letters, titles.Columns = append(w.letters, letters), append(titles.Columns, column.NewVector(column.StringType))
-		titles.Columns[i].AppendString(name)
+	for i := range names {
+		w.letters = append(w.letters, lettersOf(i))
 	}
 	if w.header {
-		return w, w.Write(titles)
+		return w, w.Write(s.NamesAsRow())
 	}
 	return w, nil
+}
+
+// lettersOf names a column, counted from 0: A to Z, and then AA.
+func lettersOf(index int) (letters string) {
+	for n := index + 1; n > 0; n = (n - 1) / 26 {
+		letters = string(rune('A'+(n-1)%26)) + letters
+	}
+	return letters
 }
 
 // Write adds the rows of b.
@@ -129,7 +126,7 @@ func (w *Writer) appendCell(index int, rowNumber []byte, v *column.Vector, row i
 		if w.styles[index] != 0 && w.rows > 1 {
 			shown, _ = w.look.Formats[index].Show(v, row)
 		}
-		w.widths[index] = max(w.widths[index], screen.StringWidth(shown))
+		w.widths[index] = max(w.widths[index], format.Screen.StringWidth(shown))
 	}
 	w.xml = append(append(append(w.xml, `<c r="`...), w.letters[index]...), rowNumber...)
 	style, isNumber := w.asNumber(index, v, row)
@@ -156,9 +153,7 @@ func (w *Writer) headerStyle(index int) int {
 	return styleOwn + len(w.book.codes)
 }
 
-func holdsText(t column.Type) bool {
-	return !t.IsNumber() && t.Kind != column.Date && t.Kind != column.Timestamp
-}
+func holdsText(t column.Type) bool { return !t.IsNumber() && !t.IsTime() }
 
 func (w *Writer) name() string { return w.book.names[w.number-1] }
 

@@ -166,7 +166,7 @@ func (c *chunker) loadAt(offset, size int64) loadChunk {
 		n, err := c.at.ReadAt(w.chunk, offset)
 		switch {
 		case n < len(w.chunk):
-			return nil, cmp.Or(textfile.IgnoreEOF(err), c.text.Src.Errorf("the file changed while it was being read"))
+			return nil, cmp.Or(textfile.IgnoreEOF(err), c.text.Src.Changed())
 		case offset+size == c.size:
 			return w.chunk, io.EOF
 		default:

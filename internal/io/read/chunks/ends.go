@@ -143,7 +143,7 @@ func (e *ends) settleAt() (int64, error) {
 		from := max(size-window, t.Offset)
 		tail := make([]byte, size-from)
 		if n, err := t.At.ReadAt(tail, from); n < len(tail) {
-			return 0, cmp.Or(textfile.IgnoreEOF(err), t.Src.Errorf("the file changed while it was being read"))
+			return 0, cmp.Or(textfile.IgnoreEOF(err), t.Src.Changed())
 		}
 		if blank := e.blankEnd(tail); blank > tailSize/2 {
 			size -= int64(blank) // a spreadsheet may save a million empty rows

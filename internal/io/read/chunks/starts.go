@@ -86,7 +86,7 @@ func (s *starter) decode(d *decode.Decoder, in *longRecords) error {
 	if in.starts == nil {
 		in.starts, in.records = startsOf(src), column.NewVector(column.StringType)
 	}
-	for len(in.data) > 0 && in.data[len(in.data)-1] != '\n' {
+	if len(in.data) > 0 && in.data[len(in.data)-1] != '\n' {
 		in.data = append(in.data, '\n')
 	}
 	for rest := in.data; len(rest) > 0; {

@@ -31,8 +31,7 @@ func (p TypedParser) From(stored column.Type) *cell.Parser {
 	for stored.Kind == column.List && wanted.Kind == column.List {
 		stored, wanted = stored.Elem(), wanted.Elem()
 	}
-	isTime := func(t column.Type) bool { return t.Kind == column.Date || t.Kind == column.Timestamp }
-	if stored.IsNumber() && wanted.IsNumber() || isTime(stored) && isTime(wanted) {
+	if stored.IsNumber() && wanted.IsNumber() || stored.IsTime() && wanted.IsTime() {
 		return p.plain
 	}
 	return p.own

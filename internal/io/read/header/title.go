@@ -40,7 +40,7 @@ func (t titled) isPlausible() bool {
 	if t.isSetApart() {
 		return true
 	}
-	if LooksLikeNumber(t.cells(t.header)[0]) {
+	if looksLikeNumber(t.cells(t.header)[0]) {
 		return false
 	}
 	// The format's own delimiter may not stand bare in a value, but any other may.
@@ -123,8 +123,8 @@ func (t titled) refuseDoubt(src *source.File) error {
 
 func isEmpty(text string) bool { return text == "" }
 
-// LooksLikeNumber is false for codes with a leading zero, which are meant as text.
-func LooksLikeNumber(text string) bool {
+// looksLikeNumber is false for codes with a leading zero, which are meant as text.
+func looksLikeNumber(text string) bool {
 	digits := strings.TrimLeft(strings.TrimSpace(text), "+-")
 	if len(digits) > 1 && digits[0] == '0' && digits[1] != '.' && digits[1] != ',' {
 		return false

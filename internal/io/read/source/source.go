@@ -10,6 +10,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/storage"
+	"mrspec/internal/io/storage/disk"
 	"mrspec/internal/plan"
 )
 
@@ -49,6 +50,9 @@ type Shape struct {
 func (s *File) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", diag.Escape(s.Info.Path), fmt.Errorf(format, args...))
 }
+
+// Changed returns the failure of a file that is no longer as it was listed.
+func (s *File) Changed() error { return storage.Failure("read", s.Info.Path, disk.ErrChanged) }
 
 // ErrorAt returns a failure at a line that no on_error can skip.
 func (s *File) ErrorAt(line int64, format string, args ...any) error {

@@ -9,9 +9,8 @@ import (
 	"mrspec/internal/base/diag"
 )
 
-// The years 1 to 9999, and two days that matter to Spark's old calendar, in days since 1970.
+// Two days that matter to Spark's old calendar, in days since 1970.
 const (
-	firstDay, lastDay = -719_162, 2_932_896
 	firstGregorianDay = -141_427 // 15 October 1582
 	firstDayOf1900    = -25_567
 
@@ -51,13 +50,13 @@ func gregorian(days int64) int64 {
 func (v *Values) CheckDates(from int, c Calendar) {
 	dates := v.Ints[from:]
 	for i, days := range dates {
-		if days >= firstGregorianDay && days <= lastDay {
+		if days >= firstGregorianDay && days <= column.LastDay {
 			continue
 		}
 		if c.hybrid {
 			dates[i] = gregorian(days)
 		}
-		if dates[i] < firstDay || dates[i] > lastDay {
+		if dates[i] < column.FirstDay || dates[i] > column.LastDay {
 			v.Refuse(from+i, string(column.AppendDateText(nil, dates[i])), outOfRange)
 		}
 	}
@@ -67,7 +66,7 @@ func (v *Values) CheckDates(from int, c Calendar) {
 func (v *Values) CheckTimestamps(from int, unit time.Duration, c Calendar) {
 	perSecond := int64(time.Second / unit)
 	for i, ticks := range v.Ints[from:] {
-		if unit != time.Microsecond || ticks < firstDayOf1900*column.MicrosPerDay || ticks >= (lastDay+1)*column.MicrosPerDay {
+		if unit != time.Microsecond || ticks < firstDayOf1900*column.MicrosPerDay || ticks >= (column.LastDay+1)*column.MicrosPerDay {
 			v.SetTimestamp(from+i, time.Unix(ticks/perSecond, ticks%perSecond*int64(unit)), c)
 		}
 	}
@@ -86,7 +85,7 @@ func (v *Values) SetTimestamp(row int, t time.Time, c Calendar) {
 	}
 	v.Ints[row] = t.UnixMicro()
 	switch {
-	case t.Unix() < firstDay*secondsPerDay || t.Unix() >= (lastDay+1)*secondsPerDay:
+	case t.Unix() < column.FirstDay*secondsPerDay || t.Unix() >= (column.LastDay+1)*secondsPerDay:
 		v.Refuse(row, t.UTC().Format(time.RFC3339Nano), outOfRange)
 	case t.Nanosecond()%1000 != 0:
 		v.Refuse(row, t.UTC().Format(time.RFC3339Nano), "expected a timestamp, which holds microseconds and no finer; give the field round: true, or declare a string")

@@ -54,8 +54,6 @@ func (c *Column) knownType() column.Type {
 	return c.Type
 }
 
-func isTime(t column.Type) bool { return t.Kind == column.Date || t.Kind == column.Timestamp }
-
 // CommonType returns a type for the values of both.
 func CommonType(a, b column.Type) column.Type {
 	switch {
@@ -65,7 +63,7 @@ func CommonType(a, b column.Type) column.Type {
 		return b
 	case a.Kind == column.List && b.Kind == column.List:
 		return column.ListOf(CommonType(a.Elem(), b.Elem()))
-	case isTime(a) && isTime(b):
+	case a.IsTime() && b.IsTime():
 		return column.TimestampType
 	case !a.IsNumber() || !b.IsNumber():
 		return column.StringType
