@@ -4,6 +4,8 @@ package formats
 import (
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/avro"
 	"mrspec/internal/io/format/csv"
@@ -65,6 +67,12 @@ func Names(list []*format.Format) []string {
 		names[i] = f.Name
 	}
 	return names
+}
+
+// WrittenWith spells the names of the formats whose writers have some ability, as in "csv, tsv and text".
+func WrittenWith(ability func(*format.Writer) bool) string {
+	able := having(func(f *format.Format) bool { return f.Writer != nil && ability(f.Writer) })
+	return english.WordSeries(Names(able), "and")
 }
 
 // Signatures returns those of the formats that have one.

@@ -12,8 +12,8 @@ import (
 func (s *settings) checkNullAs(complain complaint) {
 	switch {
 	case s.NullAs == "":
-	case s.format.Writer.Delimiter == "":
-		complain("null_as is only for csv, tsv and text, and the format is %s", s.format.Name)
+	case !isDelimited(s.format.Writer):
+		s.onlyFor("null_as", isDelimited, complain)
 	case strings.ContainsAny(s.NullAs, "\"\r\n") || strings.Contains(s.NullAs, s.delimiter):
 		complain("null_as cannot hold the delimiter, a quote or a newline")
 	}

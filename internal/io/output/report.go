@@ -9,6 +9,7 @@ import (
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/numfmt"
+	"mrspec/internal/io/formats"
 	"mrspec/internal/plan"
 )
 
@@ -84,7 +85,8 @@ func (s *settings) checkReport(complain complaint) {
 		complain("%s is only for the outputs of a job; choose a format such as csv", s.format.Name)
 	case s.Sheet == nil:
 	case s.format.Writer.OpenReport == nil:
-		complain("sheets, title, formats and chart are for xlsx and html, and the format is %s; to see the rows of one step, use --step", s.format.Name)
+		complain("sheets, title, formats and chart are for %s, and the format is %s; to see the rows of one step, use --step",
+			formats.WrittenWith(func(w *format.Writer) bool { return w.OpenReport != nil }), s.format.Name)
 	case s.folder:
 		complain("a report is one file; take the final / off the path")
 	case s.Header != nil && !*s.Header:

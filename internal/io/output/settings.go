@@ -137,9 +137,8 @@ func (s *settings) chooseFormat(complain complaint) {
 	case s.folder:
 		name = cmp.Or(name, "text")
 	}
-	var names []string
+	names := formats.Names(formats.Writable)
 	for _, f := range formats.Writable {
-		names = append(names, f.Name)
 		if f.Name == name || name == "" && slices.Contains(f.Extensions, path.Ext(file)) {
 			s.format = f
 		}
@@ -153,18 +152,25 @@ func (s *settings) chooseFormat(complain complaint) {
 	case s.format.Writer.Compressed && s.screen.width > 0:
 		complain("%s is not for a terminal; write it to a file with -o", s.format.Name)
 	case s.ForExcel && !s.format.Writer.ForExcel:
-		complain("for_excel is only for csv, and the format is %s", s.format.Name)
+		s.onlyFor("for_excel", func(w *format.Writer) bool { return w.ForExcel }, complain)
 	default:
 		s.chooseCompression(compression, file, complain)
 	}
 }
 
+// onlyFor complains of a key that needs an ability which the output's format lacks.
+func (s *settings) onlyFor(key string, ability func(*format.Writer) bool, complain complaint) {
+	complain("%s is only for %s, and the format is %s", key, formats.WrittenWith(ability), s.format.Name)
+}
+
+func isDelimited(w *format.Writer) bool { return w.Delimiter != "" }
+
 func (s *settings) chooseDelimiter(complain complaint) {
 	s.delimiter = cmp.Or(s.Delimiter, s.format.Writer.Delimiter)
 	switch {
 	case s.Delimiter == "":
-	case s.format.Writer.Delimiter == "":
-		complain("delimiter is only for csv, tsv and text, and the format is %s", s.format.Name)
+	case !isDelimited(s.format.Writer):
+		s.onlyFor("delimiter", isDelimited, complain)
 	case s.Delimiter == `\t`:
 		complain(`for a tab, write the delimiter in double quotes: "\t"`)
 	case strings.ContainsAny(s.Delimiter, "\r\n"):

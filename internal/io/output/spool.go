@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"encoding/binary"
 	"fmt"
-	"os"
 	"slices"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/io/storage/disk"
 )
 
 // spoolBudget is how many bytes of rows a spool keeps in memory.
@@ -20,7 +20,7 @@ type spool struct {
 
 	waiting []*queue // those with bytes in memory
 	held    int
-	file    *os.File
+	file    *disk.File
 	size    int64
 	buffer  []byte
 }
@@ -51,11 +51,10 @@ func (s *spool) add(q *queue, data []byte) error {
 
 func (s *spool) spill() (err error) {
 	if s.file == nil {
-		s.file, err = os.CreateTemp(s.dir, "mrspec-partitions-")
+		s.file, err = disk.CreateNameless(s.dir)
 		if err != nil {
 			return err
 		}
-		_ = os.Remove(s.file.Name()) // where an open file can go, even a killed run leaves nothing
 	}
 	w := bufio.NewWriterSize(s.file, 256<<10) // keeps its first error for Flush
 	for _, q := range s.waiting {
@@ -99,7 +98,6 @@ func (s *spool) read(at stretch) error {
 func (s *spool) close() {
 	if s.file != nil {
 		s.file.Close()
-		os.Remove(s.file.Name())
 		s.file = nil
 	}
 }
