@@ -11,14 +11,6 @@ import (
 	"mrspec/internal/plan"
 )
 
-// OpenSource opens any input, to be read into batches of the layout want.
-func OpenSource(ctx context.Context, in *plan.Input, want plan.Columns, options Options) (Source, error) {
-	if in.ReadsDatabase() {
-		return database.Open(ctx, in, want, options.SplitSize, options.Snapshots)
-	}
-	return Open(ctx, in, want, options)
-}
-
 func describeDatabase(ctx context.Context, in *plan.Input) (*Description, error) {
 	var mistakes diag.List
 	checkFields(in, &mistakes)

@@ -1,43 +1,14 @@
 package input
 
 import (
-	"context"
 	"slices"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/eval"
 	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/read/source"
-	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
-
-// list returns the files of an input that may have a row for which its prefilter is true.
-func list(ctx context.Context, in *plan.Input) (*storage.Listing, error) {
-	if in.Content != nil {
-		return storage.ListingOf(givenFile(in)), nil
-	}
-	files, err := listPrefiltered(ctx, in)
-	SniffParts(ctx, in, files)
-	return files, err
-}
-
-func listPrefiltered(ctx context.Context, in *plan.Input) (*storage.Listing, error) {
-	if in.Prefilter == nil {
-		return storage.ListWhere(ctx, in.Paths, func([]storage.Partition) bool { return true })
-	}
-	prefilter := newRule(in, in.Prefilter, map[*plan.Expr]bool{})
-	ruledOut := func(file storage.File) bool {
-		return prefilter(func(c *decode.Converter) *column.Vector { return c.OfFile(file) })
-	}
-	files, err := storage.ListWhere(ctx, in.Paths, func(folders []storage.Partition) bool {
-		return !ruledOut(storage.File{Partitions: folders})
-	})
-	if err == nil {
-		files.Drop(func(i int) bool { return ruledOut(files.At(i)) })
-	}
-	return files, err
-}
 
 // leavesOut reports whether a row with these cells is skipped as bad, or fails the prefilter.
 func leavesOut(src *source.File, cells []string) bool {

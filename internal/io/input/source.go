@@ -1,12 +1,15 @@
 package input
 
 import (
+	"context"
 	"sync/atomic"
 
 	"mrspec/internal/expr/sieve"
+	"mrspec/internal/io/database"
 	"mrspec/internal/io/read/decode"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
 )
 
 // Source is an open input, as an engine sees it. Reader is the one for files. Another, such as a table
@@ -44,3 +47,11 @@ type (
 	// Outline says where a part of a file can be entered.
 	Outline = decode.Outline
 )
+
+// OpenSource opens any input, to be read into batches of the layout want.
+func OpenSource(ctx context.Context, in *plan.Input, want plan.Columns, options Options) (Source, error) {
+	if in.ReadsDatabase() {
+		return database.Open(ctx, in, want, options.SplitSize, options.Snapshots)
+	}
+	return Open(ctx, in, want, options)
+}

@@ -222,3 +222,23 @@ func (s *spreader) flush() error {
 	defer func() { s.wide = column.NewBatch(s.wide.Types()) }() // its size counts the storage that it keeps
 	return s.to.Write(s.wide)
 }
+
+// checkPivot returns the columns that are sure to be in the result.
+func (s *settings) checkPivot(mistakes *diag.List) plan.Columns {
+	if s.Pivot == nil {
+		return s.Table.Columns
+	}
+	names := s.Table.Columns.Names()
+	for _, name := range []plan.Word{s.Pivot.Columns, s.Pivot.Values} {
+		if !slices.Contains(names, name.Text) {
+			mistakes.Addf(name.Pos, "%s has no column %s%s", diag.Quote(s.Table.Name), diag.Quote(name.Text), diag.Suggest(name.Text, names))
+		}
+		if slices.Contains(s.PartitionBy, name.Text) {
+			mistakes.Addf(s.At("partition_by", name.Text), "pivot uses up %s, so the result cannot be partitioned by it", diag.Quote(name.Text))
+		}
+	}
+	if s.Pivot.Columns.Text == s.Pivot.Values.Text {
+		mistakes.Addf(s.Pivot.Values.Pos, "pivot needs two columns: one whose values name the new columns, and one that fills them")
+	}
+	return slices.DeleteFunc(slices.Clone(s.Table.Columns), func(c plan.Column) bool { return c.Name == s.Pivot.Columns.Text || c.Name == s.Pivot.Values.Text })
+}

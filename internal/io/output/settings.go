@@ -216,3 +216,22 @@ func failureOf(o *plan.Output, err error) error {
 	}
 	return outputError{fmt.Errorf("output %s: %w", diag.Quote(o.Name), err)}
 }
+
+// WriterOf returns how an output's format is written, or nil if that is a mistake.
+func WriterOf(o *plan.Output) *format.Writer {
+	s := &settings{Output: o, folder: isFolder(o.Path)}
+	s.chooseFormat(func(string, ...any) {})
+	if s.format == nil {
+		return nil
+	}
+	return s.format.Writer
+}
+
+// layout returns what the output's format needs to know of it.
+func (s *settings) layout() *format.Layout {
+	return &format.Layout{
+		Title: s.Name, Names: s.names, Types: s.types,
+		Delimiter: s.delimiter, Header: s.header, ForExcel: s.ForExcel, Compression: s.compression,
+		Width: s.screen.width, Color: s.screen.color,
+	}
+}

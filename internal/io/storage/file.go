@@ -4,8 +4,6 @@ package storage
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -89,18 +87,6 @@ func CheckPlace(p plan.Path, mistakes *diag.List) {
 	default:
 		mistakes.Addf(p.Pos, "cannot use %s: a path is either local or starts with s3://", diag.Quote(p.Text))
 	}
-}
-
-// Failure words err for a user, who knows the file by the path in the job.
-// The paths that the system put into err are left out.
-func Failure(verb, path string, err error) error {
-	switch e := err.(type) { //nolint:errorlint // what wraps one of these has more to say
-	case *fs.PathError:
-		err = e.Err
-	case *os.LinkError:
-		err = e.Err
-	}
-	return fmt.Errorf("cannot %s %s: %w", verb, diag.Escape(path), err)
 }
 
 func join(dir, name string) string {

@@ -7,23 +7,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
 	"mrspec/internal/io/storage/s3"
 	"mrspec/internal/plan"
 )
-
-// IsPassing reports whether err is a fault of a network, a server or a machine, which another try may not meet.
-func IsPassing(err error) bool {
-	var marked interface{ Passing() bool }
-	errno, _ := errors.AsType[syscall.Errno](err)
-	return errors.As(err, &marked) && marked.Passing() || slices.Contains([]syscall.Errno{
-		syscall.EIO, syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.ESTALE, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.EAGAIN,
-		syscall.ETIMEDOUT, syscall.ECONNRESET, syscall.ECONNREFUSED, syscall.ENOTCONN, syscall.EHOSTDOWN, syscall.EHOSTUNREACH, syscall.ENETUNREACH,
-	}, errno)
-}
 
 type answersKey struct{}
 

@@ -2,13 +2,9 @@ package decode
 
 import (
 	"bytes"
-	"fmt"
 
 	"mrspec/internal/base/column"
-	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/cell"
-	"mrspec/internal/io/read/source"
-	"mrspec/internal/io/storage"
 	"mrspec/internal/plan"
 )
 
@@ -98,63 +94,6 @@ func IsNull(text []byte, nulls []string) bool {
 		}
 	}
 	return false
-}
-
-// outside returns the values of a meta or folder column for r.
-func (c *Converter) outside(src *source.File, r *Rows) (*column.Vector, error) {
-	if c.field.Meta && c.field.Column.Name == "_line" {
-		c.values.Resize(len(r.Lines))
-		copy(c.values.Ints, r.Lines)
-		return c.values, nil
-	}
-	if err := c.setConstant(src.Info, r.Sheet); err != nil {
-		return nil, src.Errorf("%w", err)
-	}
-	c.zeros = column.Sized(c.zeros, len(r.Lines))
-	c.repeated.Gather(c.values, c.zeros)
-	return c.repeated, nil
-}
-
-// setConstant sets c.values to the one value that a meta or folder column has throughout a file or sheet.
-func (c *Converter) setConstant(file storage.File, sheet string) error {
-	c.values.Reset()
-	folder, inFolder := source.FolderValue(file.Partitions, c.field)
-	text := folder.Value
-	switch name := c.field.Column.Name; {
-	case inFolder:
-		if folder.Null || IsNull([]byte(text), c.in.Nulls) {
-			text = ""
-		}
-	case name == "_file":
-		text = file.Name
-	case name == "_path":
-		text = file.Path
-	default:
-		text = sheet
-	}
-	if text == "" {
-		c.values.AppendNull()
-		return nil
-	}
-	parser, err := c.parser(false)
-	if err != nil {
-		return err
-	}
-	if err := parser.Append(c.values, []byte(source.ValidText(text))); err != nil {
-		return fmt.Errorf("cannot read the folder %s as field %s: %w", diag.Quote(folder.Folder()), diag.Quote(folder.Column), err)
-	}
-	return nil
-}
-
-// OfFile returns the one value that the field has throughout a file, or a folder, which has no name.
-// It returns nil if that takes reading the file.
-func (c *Converter) OfFile(file storage.File) *column.Vector {
-	_, inFolder := source.FolderValue(file.Partitions, c.field)
-	named := file.Name != "" && c.field.Meta && (c.field.Column.Name == "_file" || c.field.Column.Name == "_path")
-	if !inFolder && !named || c.setConstant(file, "") != nil {
-		return nil
-	}
-	return c.values
 }
 
 // OfCell returns the value of one cell, or nil if it cannot be read, whatever the file's delimiter.

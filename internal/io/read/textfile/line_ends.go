@@ -62,3 +62,8 @@ func (r *returnsToFeeds) Transform(dst, src []byte, _ bool) (written, read int, 
 	}
 	return written, read, nil
 }
+
+// CarriageReturns returns the failure of a file in which only some lines end in CR alone.
+func (t *Text) CarriageReturns() error {
+	return t.Src.Errorf(`some of its lines end in a carriage return (CR) alone, and others do not; save it with one kind of line end, or convert it with tr '\r' '\n'`)
+}

@@ -200,36 +200,6 @@ func (t *Text) TooLong(line int64, quoted bool) error {
 	return t.Src.ErrorAt(line, "this row is longer than the limit of %d MiB", MaxRecord>>20)
 }
 
-// OpenLines opens a file that is made of lines, past those that skip names.
-func OpenLines(src *source.File) (*Text, error) {
-	t, err := Open(src)
-	if err != nil {
-		return nil, err
-	}
-	if err := t.skipTop(); err != nil {
-		_ = t.Close()
-		return nil, err
-	}
-	return t, nil
-}
-
-// skipTop consumes the lines that skip names.
-func (t *Text) skipTop() error {
-	for range t.Src.Input.Skip.Top {
-		end, err := t.LineEnd(0)
-		if err != nil {
-			return IgnoreEOF(err)
-		}
-		t.Consume(end)
-	}
-	return nil
-}
-
-// CarriageReturns returns the failure of a file in which only some lines end in CR alone.
-func (t *Text) CarriageReturns() error {
-	return t.Src.Errorf(`some of its lines end in a carriage return (CR) alone, and others do not; save it with one kind of line end, or convert it with tr '\r' '\n'`)
-}
-
 // IgnoreEOF returns err, unless it only says that the text has ended.
 func IgnoreEOF(err error) error {
 	if errors.Is(err, io.EOF) {
@@ -247,28 +217,4 @@ func (t *Text) UnclosedQuote(line int64) error {
 		return t.Src.ErrorAt(line, "the file ends in an escape; it may be cut off")
 	}
 	return t.Src.ErrorAt(line, "a quote in this row is never closed; if the file is not cut off, %s", QuoteAdvice)
-}
-
-// IsComment reports whether a line starts with the input's comment, if it has one.
-func IsComment(line []byte, prefix string) bool {
-	return prefix != "" && bytes.HasPrefix(line, []byte(prefix))
-}
-
-// IsBlank reports whether a line, without its line feed, shows nothing.
-func IsBlank(line []byte) bool { return len(bytes.TrimLeft(line, " \t\r")) == 0 }
-
-// DropHeader consumes the header of a format that names its columns in another way.
-func (t *Text) DropHeader() {
-	in := t.Src.Input
-	for above := in.Header != nil && *in.Header; above; {
-		end, err := t.LineEnd(0)
-		if err != nil {
-			return // reading on meets it again
-		}
-		above = IsComment(t.Head, in.Comment) || IsBlank(t.Head[:end-1])
-		if !above {
-			t.Header = delimited.NewHeader(t.Head[:end])
-		}
-		t.Consume(end)
-	}
 }
