@@ -78,6 +78,9 @@ func TestAvro(t *testing.T) {
 	packed := func(codec ocf.Codec) files {
 		return files{"t.avro": avroOf(t, saleSchema, sales, ocf.WithCodec(codec))}
 	}
+	marked := func(stored, logical, scale, record string) files {
+		return files{"t.avro": rawAvro(fmt.Sprintf(`{"type": %q, "logicalType": %q, "precision": 9, "scale": %s}`, stored, logical, scale), record)}
+	}
 	ids := declare(plain, "id int")
 	runCases(t, []readCase{
 		{"plain", plain, files{"t.avro": file}, whole},
@@ -89,6 +92,10 @@ func TestAvro(t *testing.T) {
 			lines("city|new|size", "1: Tromsø|true|-2", "2: ∅|∅|∅")},
 		{"what Python and others add to a schema", plain, files{"t.avro": rawAvro(`{"type": "record", "name": "R", "Name": 1, "fields": [
 			{"name": "NaN", "type": {"type": "int", "symbols": 0}, "Type": "string", "default": NaN, "least": -Infinity}]}`, "\x0e")}, lines("NaN", "1: 7")},
+		{"a string that is marked as a decimal", plain, marked("string", "decimal", "2", "\x0a12.34"), lines("value", "1: 12.34")},
+		{"an int that is marked as a timestamp", plain, marked("int", "timestamp-millis", "0", "\x0e"), lines("value", "1: 7")},
+		{"a negative scale", plain, marked("bytes", "decimal", "-2", "\x02\x07"), lines("value", `error: …a decimal with the scale "-2"`)},
+		{"a scale that is no int", plain, marked("bytes", "decimal", "2.0", "\x02\x07"), lines("value", `error: …a decimal with the scale "2.0"`)},
 		{"no records", ids, files{"t.avro": avroOf(t, saleSchema, sales[:0])}, lines("id")},
 		{"no record type", plain, files{"t.avro": avroOf(t, `"string"`, []string{"x"})}, lines("value", "1: x")},
 		{"a mistyped path", declare(plain, "city", reaching("buyer.cty")), files{"t.avro": file}, lines(`error: …did you mean "city"`)},

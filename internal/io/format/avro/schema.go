@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/diag"
 	"mrspec/internal/io/read/typed"
 )
 
@@ -139,7 +140,7 @@ func (p *parser) parse(text json.RawMessage, namespace string, depth int) (*sche
 		}
 		s := &schema{kind: fixedKind, width: size, node: typed.Node{Type: column.StringType}}
 		p.define(&d, namespace, s)
-		s.annotate(&d)
+		s.annotate(name, &d)
 		return s, nil
 	case "array":
 		return p.collection(arrayKind, typed.List, d.Items, namespace, depth)
@@ -147,7 +148,7 @@ func (p *parser) parse(text json.RawMessage, namespace string, depth int) (*sche
 		return p.collection(mapKind, typed.Map, d.Values, namespace, depth)
 	}
 	if s := primitive(name); s != nil {
-		s.annotate(&d)
+		s.annotate(name, &d)
 		return s, nil
 	}
 	return p.parse(d.Type, namespace, depth+1)
@@ -199,17 +200,17 @@ func (p *parser) define(d *declaration, namespace string, s *schema) string {
 
 var units = map[string]time.Duration{"millis": time.Millisecond, "micros": time.Microsecond, "nanos": time.Nanosecond}
 
-// annotate applies a logical type. As the specification asks, one that is unknown or does not fit is ignored.
-func (s *schema) annotate(d *declaration) {
+// annotate applies a logical type to the type that is stored. As the specification asks, one that is unknown or does not fit is ignored.
+func (s *schema) annotate(stored string, d *declaration) {
 	logical := strings.Trim(string(d.LogicalType), `"`)
 	dash := strings.LastIndexByte(logical, '-')
 	timeKind, unit := logical[:max(dash, 0)], units[logical[dash+1:]]
 	switch {
-	case logical == "decimal" && (s.kind == bytesKind || s.kind == fixedKind):
-		scale, _ := whole(d.Scale)
-		s.node.Type = column.DecimalOf(min(scale, column.ComputedDigits))
-		if scale > column.ComputedDigits {
-			s.node.Unsupported = fmt.Sprintf("a decimal with %d digits after the point", scale)
+	case logical == "decimal" && (stored == "bytes" || stored == "fixed"):
+		if scale, ok := whole(d.Scale); (ok || d.Scale == nil) && scale <= column.ComputedDigits {
+			s.node.Type = column.DecimalOf(scale)
+		} else {
+			s.node.Unsupported = "a decimal with the scale " + diag.Quote(string(d.Scale))
 		}
 	case logical == "uuid" && s.kind == fixedKind:
 		s.isUUID = s.width == 16
@@ -220,7 +221,7 @@ func (s *schema) annotate(d *declaration) {
 		s.node.Type = column.DateType
 	case timeKind == "time" && unit != 0:
 		s.node.Type, s.unit = column.StringType, unit
-	case (timeKind == "timestamp" || timeKind == "local-timestamp") && unit != 0:
+	case (timeKind == "timestamp" || timeKind == "local-timestamp") && unit != 0 && stored == "long":
 		s.node.Type, s.node.Zoneless, s.unit = column.TimestampType, timeKind != "timestamp", unit
 	}
 }
