@@ -47,6 +47,7 @@ type Layout struct {
 	Names     []string
 	Types     []column.Type
 	Delimiter string
+	NullAs    string // for a format that has a Delimiter
 	Header    bool
 	ForExcel  bool
 

@@ -231,7 +231,7 @@ func WriterOf(o *plan.Output) *format.Writer {
 func (s *settings) layout() *format.Layout {
 	return &format.Layout{
 		Title: s.Name, Names: s.names, Types: s.types,
-		Delimiter: s.delimiter, Header: s.header, ForExcel: s.ForExcel, Compression: s.compression,
+		Delimiter: s.delimiter, NullAs: s.NullAs, Header: s.header, ForExcel: s.ForExcel, Compression: s.compression,
 		Width: s.screen.width, Color: s.screen.color,
 	}
 }

@@ -50,7 +50,7 @@ func newReader(model file, options ...string) *format.Reader {
 }
 
 func encode(l *format.Layout) format.Encoding {
-	return format.Encoding{Append: newEncoder(l.Delimiter, l.ForExcel).Append}
+	return format.Encoding{Append: newEncoder(l).Append}
 }
 
 func create(w io.Writer, l *format.Layout) (io.WriteCloser, error) {
@@ -58,5 +58,5 @@ func create(w io.Writer, l *format.Layout) (io.WriteCloser, error) {
 	if l.Header {
 		names = l.Names
 	}
-	return format.StartWith(w, newEncoder(l.Delimiter, l.ForExcel).AppendStart(nil, names))
+	return format.StartWith(w, newEncoder(l).AppendStart(nil, names))
 }

@@ -15,14 +15,17 @@ const byteOrderMark = "\ufeff"
 // encoder writes RFC 4180 records, and quotes only the cells that need it. It is for one goroutine.
 type encoder struct {
 	delimiter []byte
+	null      []byte
 	forExcel  bool
 	inValues  bool // the delimiter could be part of a number, a date or a bool
 	scratch   []byte
 }
 
-// newEncoder returns an encoder for a delimiter of one character. With forExcel it guards text that would run as a formula.
-func newEncoder(delimiter string, forExcel bool) *encoder {
-	return &encoder{delimiter: []byte(delimiter), forExcel: forExcel, inValues: format.OccursInValues(delimiter)}
+// newEncoder returns an encoder for a delimiter of one character. ForExcel has it guard text that would run as a formula.
+func newEncoder(l *format.Layout) *encoder {
+	c := &encoder{delimiter: []byte(l.Delimiter), forExcel: l.ForExcel, inValues: format.OccursInValues(l.Delimiter)}
+	c.null = c.appendCell(nil, []byte(l.NullAs), false)
+	return c
 }
 
 // AppendStart appends what comes before the rows. Without names there is no header.
@@ -55,6 +58,7 @@ func (c *encoder) Append(dst []byte, b *column.Batch) []byte {
 		for _, v := range b.Columns {
 			switch kind := v.Type.Kind; {
 			case v.IsNull(row):
+				dst = append(dst, c.null...)
 			case kind == column.Int && !c.inValues:
 				dst = column.AppendIntText(dst, v.Ints[row])
 			case kind == column.String:

@@ -31,7 +31,7 @@ func newReader() *format.Reader {
 }
 
 func encode(l *format.Layout) format.Encoding {
-	e := newEncoder(l.Names, l.Delimiter)
+	e := newEncoder(l)
 	return format.Encoding{Append: e.Append, Check: e.Check}
 }
 

@@ -13,13 +13,13 @@ import (
 type encoder struct {
 	names     []string
 	delimiter []byte
+	null      string
 	inValues  bool
 	scratch   []byte
 }
 
-// newEncoder returns an encoder for columns of these names.
-func newEncoder(names []string, delimiter string) *encoder {
-	return &encoder{names: names, delimiter: []byte(delimiter), inValues: format.OccursInValues(delimiter)}
+func newEncoder(l *format.Layout) *encoder {
+	return &encoder{names: l.Names, delimiter: []byte(l.Delimiter), null: l.NullAs, inValues: format.OccursInValues(l.Delimiter)}
 }
 
 // Append appends the rows of b, which has passed Check.
@@ -31,6 +31,9 @@ func (t *encoder) Append(dst []byte, b *column.Batch) []byte {
 				if len(t.delimiter) > 1 {
 					dst = append(dst, t.delimiter[1:]...)
 				}
+			}
+			if t.null != "" && v.IsNull(row) {
+				dst = append(dst, t.null...)
 			}
 			dst = column.AppendText(dst, v, row)
 		}
