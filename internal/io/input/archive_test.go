@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"io/fs"
 	"strings"
@@ -108,5 +109,23 @@ func TestCompressions(t *testing.T) {
 				t.Errorf("%s, %s: got %q", name, what, got)
 			}
 		}
+	}
+}
+
+// A sheet's merged cells take a pass of their own, which first meets the damage, here on behalf of a bad row.
+func TestDamageThatABadRowFinds(t *testing.T) {
+	link := `<Relationships><Relationship Id="a" Type="%s" Target="%s"/></Relationships>`
+	row := func(cells ...string) string {
+		return `<row><c t="str"><v>` + strings.Join(cells, `</v></c><c t="str"><v>`) + `</v></c></row>`
+	}
+	book := zipped(
+		"_rels/.rels", fmt.Sprintf(link, "officeDocument", "book.xml"),
+		"book.xml", `<workbook><sheets><sheet name="s" id="a"/></sheets></workbook>`,
+		"_rels/book.xml.rels", fmt.Sprintf(link, "worksheet", "sheet.xml"),
+		"sheet.xml", "<worksheet>"+row("qty", "region")+strings.Repeat(row("5", "East"), 200)+row("many")+row("5", "West")+"</worksheet>")
+	damaged := files{"t.xlsx": strings.Replace(book, "West", "Best", 1)}
+	in, columns, _ := complete(t, inputOver(t, declare(plan.Input{}, "qty int,region"), damaged))
+	if got := transcript(t, in, columns, input.Options{}); !strings.HasPrefix(got[len(got)-1], "error: t.xlsx: the workbook is damaged") {
+		t.Errorf("got %q", got[len(got)-1])
 	}
 }

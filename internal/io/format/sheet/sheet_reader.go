@@ -172,6 +172,7 @@ func (s *sheetReader) fill(r *decode.Rows) error {
 			faults := len(r.Faults)
 			added, err := s.appendRow(r, row)
 			if err != nil {
+				r.Faults = r.Faults[:faults] // the row is not delivered
 				return err
 			}
 			size += added
