@@ -272,7 +272,7 @@ func (r *fileReader) readSplit(p *part) error {
 	}
 	r.chooseDecoder(f)
 	if k.share > 0 {
-		r.left.Add(p.split.Bytes() / k.share)
+		r.left.Add(p.split.Size / k.share)
 	}
 	r.start(&f.draft, p.number)
 	if k.Folds {
@@ -280,7 +280,7 @@ func (r *fileReader) readSplit(p *part) error {
 	}
 	r.listedBad = false
 	err := cmp.Or(flushed, r.decoder.Read(p.split, r.chain, r.reject))
-	k.options.Progress.Read.Add(p.split.Bytes())
+	k.options.Progress.Read.Add(p.split.Size)
 	for i := range r.counts {
 		rows := r.counts[i].Swap(0)
 		k.counters[i].Add(rows)

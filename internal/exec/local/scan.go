@@ -45,7 +45,7 @@ func (r *splitReader) claim() (found bool, err error) {
 
 func (r *splitReader) read() error {
 	err := r.decoder.Read(r.split, r.emit, r.reject)
-	r.progress.Read.Add(r.split.Bytes())
+	r.progress.Read.Add(r.split.Size)
 	if r.bad != nil {
 		err = cmp.Or(err, r.badSink.endTask(err != nil))
 	}

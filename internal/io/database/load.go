@@ -113,47 +113,6 @@ func (l *Load) findTables(c conn) (writes []*write, emptied []string, err error)
 	return writes, emptied, nil
 }
 
-// inspect makes the refusals for a table that exists, and returns its column for each of the output's.
-func (t *write) inspect(c conn, emptied []string) ([]stored, error) {
-	found := t.table
-	if found.view {
-		return nil, refuse("it is a view; name a table")
-	}
-	all, err := columnsOf(c, found)
-	if err != nil {
-		return nil, err
-	}
-	var columns []stored
-	for _, name := range t.Table.Columns.Names() {
-		i, err := find(all, name)
-		switch {
-		case err != nil:
-			return nil, err
-		case i < 0:
-			return nil, refuse("it has no column %s; leave that out of the output, add it to the table, or drop the table; its columns are %s",
-				diag.Quote(name), diag.Choices(names(all)))
-		case slices.Contains(names(columns), all[i].name):
-			return nil, refuse("two of the output's columns would go to its column %s; rename one", diag.Quote(all[i].name))
-		}
-		columns = append(columns, all[i])
-	}
-	anyRow, err := firstColumn(c, "select 1 from "+found.quoted+" limit 1")
-	switch {
-	case err != nil || len(anyRow) == 0:
-		return columns, err
-	case t.Replace.Mode == plan.ReplaceUnstated:
-		return nil, refuse("it has rows; say which to replace, with replace: all or as in replace: {day: params.day}")
-	}
-	others, err := c.cascades(found)
-	for _, other := range others {
-		if !slices.Contains(emptied, other) {
-			return nil, refuse("deleting its rows would change others in table %s, whose foreign key says so; replace all of that too, or write another table and merge it in",
-				diag.Quote(other))
-		}
-	}
-	return columns, err
-}
-
 // Prepare writes all tables, which nobody else sees before Publish.
 func (l *Load) Prepare() (err error) {
 	l.conn, err = connect(l.ctx, l.address(), true)

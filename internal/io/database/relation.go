@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,10 +110,7 @@ func (r *relation) place(f plan.Field) (int, error) {
 		}
 		return -1, fmt.Errorf("field %s takes column %d, and there are only %d", diag.Quote(f.Column.Name), f.Number, len(r.columns))
 	}
-	name := f.Column.Name
-	if f.Header != "" {
-		name = f.Header
-	}
+	name := cmp.Or(f.Header, f.Column.Name)
 	i, err := find(r.columns, name)
 	if i < 0 && err == nil && !f.Optional {
 		err = fmt.Errorf("there is no column %s%s", diag.Quote(name), diag.Suggest(name, names(r.columns)))

@@ -15,13 +15,13 @@ import (
 
 // isOneOf leaves the comparison to SQLite only where a value has one spelling. A day, a time or a bool has many.
 func (c *sqlite) isOneOf(t *table, col stored, values *column.Vector, s *statement) (string, error) {
-	subject, kind := col.sql+" collate binary", col.typ.Kind
+	compared, kind := col.sql+" collate binary", col.typ.Kind
 	if kind != column.Int && kind != column.Float && (kind != column.String || strings.EqualFold(col.declared, "blob")) {
 		spellings, err := c.spellings(t, col, values)
 		if err != nil {
 			return "", err
 		}
-		subject, values = "quote("+col.sql+")", spellings
+		compared, values = "quote("+col.sql+")", spellings
 	}
 	var placeholders []string
 	orNull := ""
@@ -32,7 +32,7 @@ func (c *sqlite) isOneOf(t *table, col stored, values *column.Vector, s *stateme
 			placeholders = append(placeholders, s.bind(values, row))
 		}
 	}
-	return subject + " in (" + strings.Join(placeholders, ", ") + ")" + orNull, nil
+	return compared + " in (" + strings.Join(placeholders, ", ") + ")" + orNull, nil
 }
 
 // spellings returns, as SQL quotes them, the cells of a column that an input would read as one of some values.

@@ -86,7 +86,7 @@ func (c binaryCase) read(t *testing.T, splitSize int64) (string, error) {
 			if !more {
 				break
 			}
-			covered += split.Bytes()
+			covered += split.Size
 			workers.Go(func() { texts[i], failures[i] = splitAsText(r.NewDecoder(), split) })
 		}
 		workers.Wait()

@@ -104,7 +104,7 @@ func transcript(t testing.TB, in *plan.Input, want plan.Columns, options input.O
 		}
 		split, err := reader.Next()
 		if split != nil {
-			covered += split.Bytes()
+			covered += split.Size
 		}
 		results = append(results, &result{err: err})
 		return split, results[len(results)-1]

@@ -163,8 +163,8 @@ func TestSmallFilesShareSplits(t *testing.T) {
 		t.Fatal(err)
 	}
 	split, _ := reader.Next()
-	if split.Bytes() != 400 || !reader.Rereadable() {
-		t.Errorf("the first split has %d bytes", split.Bytes())
+	if split.Size != 400 || !reader.Rereadable() {
+		t.Errorf("the first split has %d bytes", split.Size)
 	}
 	stop := errors.New("stop")
 	if err := reader.NewDecoder().Read(split, func(*column.Batch) error { return stop }, nil); !errors.Is(err, stop) {

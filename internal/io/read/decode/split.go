@@ -11,13 +11,11 @@ type Splitter interface {
 
 // Split is a stretch of an input that one worker reads: a part of a file, or several small files.
 type Split struct {
-	Size int64 // see Bytes
+	// Size is how much of the stored files the split covers. Over all splits it adds up to their sizes.
+	Size int64
 	// Read delivers the split's rows to a worker's decoder.
 	Read func(*Decoder) error
 }
-
-// Bytes returns how much of the stored files the split covers. Over all splits it adds up to their sizes.
-func (s *Split) Bytes() int64 { return s.Size }
 
 // Divisible is a splitter that can be entered in the middle. Both methods come before the first Next.
 type Divisible interface {

@@ -155,7 +155,7 @@ func (l *local) prepare() (err error) {
 	if err != nil {
 		return err
 	}
-	_, dropped, err := l.divide(old)
+	dropped, err := l.outdated(old)
 	if err != nil {
 		return err
 	}

@@ -41,16 +41,16 @@ func (t *Target) checkPartitioning(old []string) error {
 	return nil
 }
 
-// divide says which old files stay and which go, once all new files are known, or else refuses.
-func (t *Target) divide(old []string) (kept, dropped []string, err error) {
+// outdated returns the old files that go, once all new files are known, or else refuses.
+func (t *Target) outdated(old []string) (dropped []string, err error) {
 	switch t.Kind {
 	case File, Folder:
-		return nil, old, nil
+		return old, nil
 	case GuardedFolder:
-		return nil, old, t.refuseToRemove(slices.DeleteFunc(partitionsAmong(old), t.written))
+		return old, t.refuseToRemove(slices.DeleteFunc(partitionsAmong(old), t.written))
 	}
 	if err := t.checkPartitioning(old); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var unwritten []string
 	for _, name := range old {
@@ -59,15 +59,13 @@ func (t *Target) divide(old []string) (kept, dropped []string, err error) {
 			dropped = append(dropped, name)
 		case t.inScope(dir):
 			unwritten = append(unwritten, name)
-		default:
-			kept = append(kept, name)
 		}
 	}
 	if doubted := partitionsAmong(unwritten); t.Doubtful && len(doubted) > 0 {
-		return nil, nil, refuse("the job's where covers %s, for which this run has no rows; write \"replace: written\" to keep what the run does not write, or \"replace: {%s}\" to remove it",
+		return nil, refuse("the job's where covers %s, for which this run has no rows; write \"replace: written\" to keep what the run does not write, or \"replace: {%s}\" to remove it",
 			describe(doubted), diag.Escape(t.scopeAsKeys()))
 	}
-	return kept, append(dropped, unwritten...), nil
+	return append(dropped, unwritten...), nil
 }
 
 func (t *Target) inScope(dir string) bool { return t.Scope.Holds(storage.PartitionsOf(dir)) }
@@ -80,8 +78,7 @@ func (t *Target) writtenAt(way []storage.Partition) bool {
 	for _, p := range way {
 		names = append(names, p.Folder())
 	}
-	_, made := t.folders[strings.Join(names, "/")]
-	return made
+	return t.folders[strings.Join(names, "/")]
 }
 
 func (t *Target) refuseToRemove(partitions []string) error {

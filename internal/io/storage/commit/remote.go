@@ -135,7 +135,7 @@ func (r *remote) prepare() error {
 	if err != nil {
 		return err
 	}
-	_, dropped, err := r.divide(old)
+	dropped, err := r.outdated(old)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ type Target struct {
 
 	mu      sync.Mutex
 	files   []string        // by their relative names
-	folders map[string]bool // all subfolders; true for those that have files of their own
+	folders map[string]bool // all subfolders that have been made
 	open    map[*writer]bool
 	failed  error // the first failure, after which there is nothing whole to commit
 	ended   bool
@@ -126,11 +126,9 @@ func (t *Target) createFile(name string) (io.WriteCloser, error) {
 
 // addFile lists a new file, and makes its folders.
 func (t *Target) addFile(name string) error {
-	if dir := path.Dir(name); dir != "." {
-		if err := t.makeFolder(dir); err != nil {
-			return storage.Failure("make the subfolder", diag.Shorten(dir), err)
-		}
-		t.folders[dir] = true
+	dir := path.Dir(name)
+	if err := t.makeFolder(dir); err != nil {
+		return storage.Failure("make the subfolder", diag.Shorten(dir), err)
 	}
 	t.files = append(t.files, name)
 	return nil
@@ -138,13 +136,13 @@ func (t *Target) addFile(name string) error {
 
 // makeFolder fails for two names that the file system takes for one, where their rows would mix.
 func (t *Target) makeFolder(name string) error {
-	if _, made := t.folders[name]; made || name == "." {
+	if t.folders[name] || name == "." {
 		return nil
 	}
 	if err := t.makeFolder(path.Dir(name)); err != nil {
 		return err
 	}
-	t.folders[name] = false
+	t.folders[name] = true
 	err := disk.Mkdir(t.staged(name), 0o777)
 	if errors.Is(err, fs.ErrExist) {
 		return errors.New("this file system does not tell it from another partition's, such as one in other capitals; give the values one spelling, as with lower()")
