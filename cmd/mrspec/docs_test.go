@@ -81,6 +81,19 @@ func TestJobsInDocs(t *testing.T) {
 	})
 }
 
+// TestReadmeJobRunsAnywhere does what the README's first screen says, in an empty folder.
+func TestReadmeJobRunsAnywhere(t *testing.T) {
+	job, dir := shownJobs(readPage(t, filepath.Join(repoRoot, "README.md")))[0], t.TempDir()
+	job.resultKind, job.result = "csv", "shop,revenue\nLima,4.25\nOslo,19.50\n"
+	job.check(t, dir)
+	if got := outputOf(t, dir, "query", "totals.xlsx", "--type", "revenue=decimal(2)"); got != job.result {
+		t.Errorf("the workbook holds\n%s", got)
+	}
+	if got := outputOf(t, dir, "test", "job.yaml"); !strings.HasSuffix(got, "1 passed, 0 failed\n") {
+		t.Errorf("the job's test gives\n%s", got)
+	}
+}
+
 func (j shownJob) check(t *testing.T, dir string) {
 	if err := os.WriteFile(filepath.Join(dir, "job.yaml"), []byte(j.text), 0o666); err != nil {
 		t.Fatal(err)
