@@ -94,6 +94,20 @@ func TestReadmeJobRunsAnywhere(t *testing.T) {
 	}
 }
 
+func TestTutorialShowsItsMistake(t *testing.T) {
+	page := readPage(t, filepath.Join(repoRoot, "docs", "guide", "tutorial.md"))
+	command := exec.CommandContext(t.Context(), "mrspec", "check", "job.yaml")
+	command.Dir = copyOfExamples(t)
+	job := strings.Replace(shownJobs(page)[1].text, "sum(paid)", "sum(piad)", 1)
+	if err := os.WriteFile(filepath.Join(command.Dir, "job.yaml"), []byte(job), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	message, err := command.CombinedOutput()
+	if err == nil || !strings.Contains(page, "```text\n"+string(message)+"```") {
+		t.Errorf("the tutorial does not show what check says (%v):\n%s", err, message)
+	}
+}
+
 func (j shownJob) check(t *testing.T, dir string) {
 	if err := os.WriteFile(filepath.Join(dir, "job.yaml"), []byte(j.text), 0o666); err != nil {
 		t.Fatal(err)
