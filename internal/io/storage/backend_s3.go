@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"mrspec/internal/io/storage/s3"
 )
@@ -10,7 +11,11 @@ import (
 type s3Backend struct{}
 
 func (s3Backend) stat(ctx context.Context, location string) (node, error) {
-	object, err := askOnce(ctx, [3]string{"stat", location}, func() (s3.Object, error) { return s3.Stat(ctx, location) }, func(s3.Object) bool { return true })
+	stat := s3.Stat
+	if strings.HasSuffix(location, ".parquet") {
+		stat = s3.StatWithEnds
+	}
+	object, err := askOnce(ctx, [3]string{"stat", location}, func() (s3.Object, error) { return stat(ctx, location) }, func(s3.Object) bool { return true })
 	return s3Node(location, object), err
 }
 

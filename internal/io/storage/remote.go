@@ -55,11 +55,8 @@ func LookAhead(ctx context.Context, paths []plan.Path) {
 		group.SetLimit(atOnce)
 		for _, p := range paths {
 			group.Go(func() error {
-				found, err := s3Backend{}.stat(ctx, p.Text)
-				if err == nil && !found.folder && strings.HasSuffix(p.Text, ".parquet") {
-					s3.FetchEnds(ctx, p.Text, found.size, found.version)
-				}
-				return nil // whoever needs the object meets its failure
+				_, _ = s3Backend{}.stat(ctx, p.Text) // whoever needs the object meets its failure
+				return nil
 			})
 		}
 	}()

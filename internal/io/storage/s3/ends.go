@@ -2,8 +2,12 @@ package s3
 
 import (
 	"context"
+	"io"
 	"slices"
 	"sync"
+	"time"
+
+	"github.com/minio/minio-go/v7"
 )
 
 // A binary format is opened from the two ends of its file, several times in a run.
@@ -39,7 +43,69 @@ func FetchEnds(ctx context.Context, location string, size int64, etag string) {
 	if err != nil || size == 0 {
 		return
 	}
-	r, v := &Reader{ctx: ctx, address: a, etag: etag, end: size}, version{a, etag}
+	r := &Reader{ctx: ctx, address: a, etag: etag, end: size}
+	keepEnds(version{a, etag}, func() []*piece {
+		if size <= tailSize {
+			return []*piece{r.fetch(0, size)}
+		}
+		return []*piece{r.fetch(size-tailSize, size), r.fetch(0, headSize)}
+	})
+}
+
+// StatWithEnds is Stat and FetchEnds in one round trip.
+func StatWithEnds(ctx context.Context, location string) (Object, error) {
+	a, err := locate(location)
+	if err != nil {
+		return Object{}, err
+	}
+	ends.Lock()
+	known := slices.ContainsFunc(ends.order, func(v version) bool { return v.address == a })
+	ends.Unlock()
+	if known { // and most likely unchanged
+		return Stat(ctx, location)
+	}
+	var head, tail []byte
+	var headETag, tailETag string
+	var peeking sync.WaitGroup
+	peeking.Go(func() { head, headETag = a.peek(ctx, headSize-1) })
+	peeking.Go(func() { tail, tailETag = a.peek(ctx, -tailSize) })
+	object, err := Stat(ctx, location)
+	peeking.Wait()
+	if err == nil && head != nil && tail != nil && headETag == object.ETag && tailETag == object.ETag {
+		done := make(chan struct{})
+		close(done)
+		keepEnds(version{a, object.ETag}, func() []*piece {
+			return []*piece{{object.Size - int64(len(tail)), object.Size, tail, done}, {0, int64(len(head)), head, done}}
+		})
+	}
+	return object, err
+}
+
+// peek returns the bytes up to last, or if that is negative so many at the end, of whichever version is there. It returns nil for any failure.
+func (a address) peek(ctx context.Context, last int64) (data []byte, etag string) {
+	var options minio.GetObjectOptions
+	_ = options.SetRange(0, last) // both forms are valid
+	err := a.call(ctx, func(core *minio.Core) error {
+		body, info, _, err := core.GetObject(ctx, a.bucket, a.key, options)
+		if err != nil {
+			return err
+		}
+		defer body.Close()
+		if info.Size > 0 && info.Size <= tailSize { // or else the server has not understood the range
+			defer time.AfterFunc(maxSilence, func() { body.Close() }).Stop()
+			data, etag = make([]byte, info.Size), info.ETag
+			_, err = io.ReadFull(body, data)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, ""
+	}
+	return data, etag
+}
+
+// keepEnds calls pieces unless the version's ends are held already.
+func keepEnds(v version, pieces func() []*piece) {
 	ends.Lock()
 	defer ends.Unlock()
 	if slices.Contains(ends.order, v) {
@@ -52,10 +118,7 @@ func FetchEnds(ctx context.Context, location string, size int64, etag string) {
 		delete(ends.of, ends.order[0])
 		ends.order = ends.order[1:]
 	}
-	ends.order, ends.of[v] = append(ends.order, v), []*piece{r.fetch(max(size-tailSize, 0), size)}
-	if size > tailSize {
-		ends.of[v] = append(ends.of[v], r.fetch(0, headSize))
-	}
+	ends.order, ends.of[v] = append(ends.order, v), pieces()
 }
 
 func (r *Reader) fetch(from, to int64) *piece {
