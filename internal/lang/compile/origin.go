@@ -36,7 +36,7 @@ func (c *compiler) noteOrigins(in *plan.Input) {
 	from := &originInput{Input: in}
 	for _, f := range in.Fields {
 		if !f.Meta {
-			c.origins[f.Column.ID] = &origin{input: from, field: f, undeclared: !f.Declared && f.Column.Type == column.StringType}
+			c.origins[f.Column.ID] = &origin{input: from, field: f, undeclared: (!f.Declared || f.Guessed) && f.Column.Type == column.StringType}
 		}
 	}
 }
@@ -80,6 +80,9 @@ func (in *originInput) hasSemicolons(ctx context.Context) bool {
 // declaration says how to give the column a type.
 func (o *origin) declaration(t string) string {
 	entry := diag.Escape(diag.Shorten(o.name())) + ": " + t
+	if slices.ContainsFunc(o.input.Fields, func(f plan.Field) bool { return f.Guessed }) { // there is no job to edit
+		return "add --type " + diag.Quote(o.name()+"="+t)
+	}
 	if o.input.Declared {
 		return fmt.Sprintf("add %s to the fields of input %s", entry, diag.Quote(o.input.Name))
 	}

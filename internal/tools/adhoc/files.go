@@ -68,7 +68,9 @@ func (f *Files) widening(ctx context.Context, work func([]draft.Input) error) er
 		row, isBad := errors.AsType[input.BadRow](failure)
 		if !isBad || row.Field == "" {
 			if failure == nil {
-				f.tellGuesses(inputs)
+				for _, in := range inputs {
+					f.tellGuesses(in, in.Columns)
+				}
 			}
 			return failure
 		}
@@ -90,10 +92,14 @@ func BadRowAdvice(err error) string {
 	}
 }
 
-func (f *Files) tellGuesses(inputs []draft.Input) {
-	for _, in := range inputs {
-		for _, guess := range in.Guesses {
-			f.Notify(diag.Escape(in.Name + ": " + guess))
+// tellGuesses tells those about the input, and about some of its columns.
+func (f *Files) tellGuesses(in draft.Input, columns []string) {
+	for _, guess := range in.Guesses {
+		f.Notify(diag.Escape(in.Name + ": " + guess))
+	}
+	for _, name := range columns {
+		if note := in.Notes[name]; note != "" {
+			f.Notify(diag.Escape(in.Name + ": column " + diag.Quote(name) + ": " + note))
 		}
 	}
 }

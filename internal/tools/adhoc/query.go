@@ -41,7 +41,7 @@ func (f *Files) Query(ctx context.Context, q Query, options runner.CompileOption
 		j, err = f.query(ctx, q, options)
 	}
 	if j != nil {
-		f.tellGuesses([]draft.Input{j.input})
+		f.tellGuesses(j.input, q.used(j.input.Columns))
 	}
 	return j, err
 }
@@ -49,7 +49,23 @@ func (f *Files) Query(ctx context.Context, q Query, options runner.CompileOption
 // showsAll reports whether the result has every column, and is more than a glance at the first rows.
 func (q Query) showsAll() bool {
 	isGlance := q.Limit != nil && len(q.Where)+len(q.Key)+len(q.Sort) == 0
-	return !isGlance && len(q.Aggregate) == 0 && (len(q.Select) == 0 || slices.Contains(split(q.Select, nil), "*"))
+	return !isGlance && q.selectsAll()
+}
+
+func (q Query) selectsAll() bool {
+	return len(q.Aggregate) == 0 && (len(q.Select) == 0 || slices.Contains(split(q.Select, nil), "*"))
+}
+
+// used returns the columns that the query shows, or whose words are in its flags.
+func (q Query) used(columns []string) []string {
+	if q.selectsAll() {
+		return columns
+	}
+	plain := func(text string) string {
+		return " " + strings.Join(words(strings.ToLower(strings.ReplaceAll(text, "_", " "))), " ") + " "
+	}
+	flags := plain(strings.Join(slices.Concat(q.Where, q.Key, q.Aggregate, q.Select, q.Sort), " "))
+	return slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return !strings.Contains(flags, plain(name)) })
 }
 
 // query also returns a job that does not compile.

@@ -2,7 +2,6 @@ package draft
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -21,6 +20,7 @@ type Input struct {
 	Columns []string
 	Units   map[string]string // of the columns that have one
 	Guesses []string          // those that change a result, for a user who will not see Text
+	Notes   map[string]string // likewise, for single columns
 }
 
 // Known is what is not to be guessed.
@@ -55,7 +55,7 @@ func Inputs(ctx context.Context, paths []string, known Known) ([]Input, error) {
 		if known.SkipBadRows {
 			w.line(2, "on_error: skip")
 		}
-		in := Input{Name: s.in.Name, Text: w.String(), Guesses: s.guesses(), Units: map[string]string{}}
+		in := Input{Name: s.in.Name, Text: w.String(), Guesses: s.guesses(), Units: map[string]string{}, Notes: map[string]string{}}
 		for _, path := range s.in.Paths {
 			in.Paths = append(in.Paths, path.Text)
 		}
@@ -63,6 +63,9 @@ func Inputs(ctx context.Context, paths []string, known Known) ([]Input, error) {
 			in.Columns = append(in.Columns, f.Column.Name)
 			if f.Unit != "" {
 				in.Units[f.Column.Name] = f.Unit
+			}
+			if f.note != "" && len(f.values()) > 0 {
+				in.Notes[f.Column.Name] = f.note
 			}
 		}
 		inputs, columns = append(inputs, in), append(columns, in.Columns...)
@@ -124,12 +127,7 @@ func (s *sample) guesses() []string {
 		guesses = append(guesses, "left out "+prose.Count(int64(skip.UnderHeader), "row")+" under the header, as a part of it")
 	}
 	if skip.Bottom > 0 {
-		guesses = append(guesses, "left out "+prose.Count(int64(skip.Bottom), "row")+" at the bottom, from the one that adds up the others")
-	}
-	for _, f := range s.fields {
-		if f.note != "" && len(f.values()) > 0 {
-			guesses = append(guesses, fmt.Sprintf("column %s: %s", diag.Quote(f.Column.Name), f.note))
-		}
+		guesses = append(guesses, "left out "+prose.Count(int64(skip.Bottom), "row")+" at the bottom, "+s.bottomReason())
 	}
 	return guesses
 }

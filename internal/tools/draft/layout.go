@@ -153,10 +153,20 @@ func (r sampler) unknownText(in plan.Input) (*sample, error) {
 	if s, err := r.probe().files(in, nil); err == nil && s.in.Escape != "" && len(s.fields) > 1 {
 		return as("text")
 	}
-	in.Format = "whitespace"
+	in.Format, in.Delimiter = "csv", " " // as R writes a table, with its texts in quotes
+	if s, err := r.probe().table(in); err == nil && s.bad == 0 && s.rows > 0 && r.probe().startsWithQuote(in) {
+		return as("csv")
+	}
+	in.Format, in.Delimiter = "whitespace", ""
 	if s, err := r.probe().table(in); err == nil && (s.bad == 0 && s.hasTypes() || s.rows > 2 && s.isTable(tolerance)) {
 		return as("whitespace")
 	}
 	in.Header = nil
 	return as("lines")
+}
+
+func (r sampler) startsWithQuote(in plan.Input) bool {
+	in.Format, in.Delimiter, in.Header = "lines", "", nil
+	s, err := r.read(in)
+	return err == nil && s.rows > 0 && strings.HasPrefix(s.fields[0].cells[0], `"`) && strings.Contains(s.fields[0].cells[0], `" "`)
 }

@@ -3,11 +3,9 @@ package draft
 import (
 	"slices"
 	"strings"
-
-	"mrspec/internal/expr/cell"
 )
 
-// mended returns the sample under the options that its rows call for: trim, escape, pad and skip.
+// mended returns the sample under the options that its rows call for: trim, escape and pad.
 func (r sampler) mended(s *sample) *sample {
 	yes, none, quote := true, "", `"`
 	hasTabs := s.in.Delimiter == "\t" || s.in.Delimiter == "" && s.format != "csv"
@@ -54,28 +52,7 @@ func (r sampler) mended(s *sample) *sample {
 	if s.bad > 0 && s.omitsEmptyEnds() {
 		try(func(s *sample) { s.in.Pad = true }, func(tried *sample) bool { return tried.bad == 0 && tried.keepsTypesOf(s) })
 	}
-	if s.hasHeader() && s.in.Skip.UnderHeader == 0 && s.startsWithRuleOrUnits() {
-		try(func(s *sample) { s.in.Skip.UnderHeader = 1 }, func(tried *sample) bool { return tried.bad == s.bad })
-	}
 	return s
-}
-
-// startsWithRuleOrUnits reports whether the first row is a part of the header: dashes, or the units of the numbers under it.
-func (s *sample) startsWithRuleOrUnits() bool {
-	isRule, hasUnits, hasData := true, false, false
-	for _, f := range s.fields {
-		if len(f.cells) < 2 {
-			return false
-		}
-		first := f.cells[0]
-		isRule = isRule && len(first) > 1 && strings.Trim(first, "-") == ""
-		if unit := strings.Trim(first, "()[]"); (cell.IsCurrency(unit) || cell.IsMeasure(unit)) && holdsValues(f.cells[1:]) {
-			hasUnits = true
-		} else {
-			hasData = hasData || first != ""
-		}
-	}
-	return isRule && len(s.fields) > 0 || hasUnits && !hasData
 }
 
 func (s *sample) hasCellEndingIn(end string) bool {

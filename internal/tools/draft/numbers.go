@@ -35,9 +35,7 @@ func readsAsFloat(mark string, values []string) bool {
 // holdsNumbers reports whether the values are numbers and not codes.
 func (f *field) holdsNumbers(values []string) bool {
 	if !readsAsFloat(".", values) && !readsAsFloat(",", values) {
-		if odd := firstMisfit(column.FloatType, cell.Options{}, values); odd > 1 {
-			f.note = "starts with numbers, but " + diag.Quote(values[odd]) + " is none"
-		}
+		f.noteOddCell(values)
 		return false
 	}
 	for _, code := range codes {
@@ -46,7 +44,41 @@ func (f *field) holdsNumbers(values []string) bool {
 			return false
 		}
 	}
-	return slices.ContainsFunc(values, func(text string) bool { return !address().MatchString(text) })
+	if f.quoted && f.dress == (cell.Dress{}) && (allMatch(onlyDigits(), values) || mayBeVersions(values)) {
+		f.note = diag.Quote(values[0]) + " is in quotes and may be a code, so it stays text"
+		return false
+	}
+	return !allMatch(address(), values)
+}
+
+func allMatch(pattern *regexp.Regexp, values []string) bool {
+	return !slices.ContainsFunc(values, func(text string) bool { return !pattern.MatchString(text) })
+}
+
+var (
+	version     = lazyPattern(`^\d+\.\d\d?$`)
+	onePlace    = lazyPattern(`\.\d$`)
+	roundPlaces = lazyPattern(`\.\d0$`)
+)
+
+// mayBeVersions reports whether the values are like 1.9 and 1.10, which no program writes for amounts.
+func mayBeVersions(values []string) bool {
+	return allMatch(version(), values) && slices.ContainsFunc(values, onePlace().MatchString) && slices.ContainsFunc(values, roundPlaces().MatchString)
+}
+
+// noteOddCell names a cell that keeps a column from being one of numbers, if most of its cells are numbers.
+func (f *field) noteOddCell(values []string) {
+	const mostLookedAt = 1000
+	first := values[:min(len(values), mostLookedAt)]
+	isOdd := func(text string) bool {
+		return !readsAsFloat(".", []string{text}) && !readsAsFloat(",", []string{text})
+	}
+	if numbers := slices.DeleteFunc(slices.Clone(first), isOdd); 2*len(numbers) <= len(first) {
+		return
+	}
+	// The mark that reads further is the column's.
+	odd := max(firstMisfit(column.FloatType, cell.Options{DecimalMark: "."}, values), firstMisfit(column.FloatType, cell.Options{DecimalMark: ","}, values))
+	f.doubted, f.note = true, "holds numbers, but "+diag.Quote(values[odd])+" is none; if it means no value, list it under nulls"
 }
 
 // declareNumbers settles the decimal mark for the input, if its columns agree on one, and types them.
@@ -60,6 +92,7 @@ func (s *sample) declareNumbers(fields []*field) {
 		hasCommas = hasCommas || slices.ContainsFunc(values, func(text string) bool { return strings.Contains(text, ",") })
 	}
 	switch {
+	case s.in.DecimalMark != "": // the user's
 	case shown[","] && !shown["."]:
 		s.in.DecimalMark = ","
 	case shown["."] && !shown[","] && (hasCommas || unmarked.Semicolons):

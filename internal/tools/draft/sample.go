@@ -32,6 +32,9 @@ type sample struct {
 	firstBad input.BadRow
 	badTexts []string
 	whole    bool // the input has no more rows
+
+	afterGaps   []int // the rows that do not start on the line after the one before
+	endsInNotes bool  // which is what its skip drops at the bottom
 }
 
 // field is a column of a sample.
@@ -42,7 +45,8 @@ type field struct {
 	dress   cell.Dress
 	numbers []string // the values without their dress
 	settled bool     // the format has told its type
-	doubted bool     // its cells have two readings
+	quoted  bool     // JSON has only strings for it
+	doubted bool     // its cells have two readings, or are numbers but for a few
 	note    string
 }
 
@@ -89,7 +93,7 @@ func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
 		s = r.mended(s)
 	}
 	if s.hasHeader() && slices.Contains([]string{"csv", "tsv", "xls", "xlsx"}, format) {
-		s = r.withNewColumns(s, files)
+		s = r.withNewColumns(r.withoutMargins(s), files)
 	}
 	return s, nil
 }
@@ -181,9 +185,11 @@ func (r sampler) scan(in plan.Input, emit column.Emit, reject func(input.BadRow)
 const cellCost = 8
 
 func (s *sample) add(b *column.Batch) (bytes int) {
-	s.rows += b.Len
-	if b.Len > 0 {
-		s.lastLine = b.Lines[b.Len-1]
+	for _, line := range b.Lines[:b.Len] {
+		if line > s.lastLine+1 {
+			s.afterGaps = append(s.afterGaps, s.rows)
+		}
+		s.rows, s.lastLine = s.rows+1, line
 	}
 	if b.File != s.lastFile {
 		s.files, s.lastFile = s.files+1, b.File
@@ -258,5 +264,6 @@ func (s *sample) merge(other *sample) {
 
 func (f *field) merge(other *field) {
 	f.cells, f.settled = append(f.cells, other.cells...), f.settled || other.settled
+	f.quoted = f.quoted && other.quoted
 	f.Column.Type = commonType(f.Column.Type, other.Column.Type)
 }

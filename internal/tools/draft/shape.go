@@ -25,6 +25,7 @@ type shape struct {
 	element *shape // of the arrays
 	scalars column.Type
 	texts   []string
+	numbers int // of the texts, those without quotes
 }
 
 // add takes in the decoder's next value. With byPlace, an array is a row whose elements are its columns.
@@ -45,6 +46,7 @@ func (s *shape) add(decoder *json.Decoder, byPlace bool) error {
 			t = column.StringType
 		}
 		s.scalars, s.texts = commonType(s.scalars, t), append(s.texts, value.String())
+		s.numbers++
 	}
 	return err
 }
@@ -148,7 +150,7 @@ func (s *shape) fields(path jsonscan.Path) (fields []*field) {
 		}
 		return fields
 	}
-	f := &field{cells: s.texts}
+	f := &field{cells: s.texts, quoted: s.numbers == 0}
 	f.Column = plan.Column{Name: nameOf(path), Type: s.valueType(0)}
 	f.settled = !f.isText() || s.objects > 0 || s.element != nil
 	if len(path) != 1 || path[0].Key != f.Column.Name {

@@ -11,7 +11,10 @@ import (
 )
 
 // nullSpellings are what programs write for a missing value.
-var nullSpellings = []string{"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", `\N`, "-", "?", "0000-00-00", "0000-00-00 00:00:00"}
+var nullSpellings = []string{
+	"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", `\N`, "-", "?", "0000-00-00", "0000-00-00 00:00:00",
+	"N.A.", "n.a.", ".", "..", "...", "…", ":", "--", "–", "—", // in statistical tables
+}
 
 // declare gives each field the type that reads all its cells without loss, and sets the options that this takes.
 func (s *sample) declare() {
@@ -26,7 +29,7 @@ func (s *sample) declare() {
 		case len(values) == 0:
 			f.note = "no value in the sample"
 		case f.declareBool(values), f.declareTime(values):
-		case !s.isJSON() && f.holdsNumbers(f.takeOffDress(values)):
+		case f.holdsNumbers(f.takeOffDress(values)):
 			numbers = append(numbers, f)
 		}
 	}

@@ -53,6 +53,9 @@ func jobText(inputs []*sample) string {
 	}
 	w.line(0, "\n# Without outputs, the last step goes to standard output.")
 	w.line(0, "# outputs:\n#   result: {path: out/result.csv}")
+	if key := inputs[shown].exampleKey(); key != "" {
+		w.line(0, "#   report: {path: out/report.html, chart: {type: bar, x: %s}} # or .xlsx", key)
+	}
 	return w.String()
 }
 
@@ -91,7 +94,7 @@ func (w *writer) input(s *sample) {
 		w.line(2, "sheet: %d", in.SheetNumber)
 	}
 	w.option("at", in.At)
-	w.skip(s.skip())
+	w.skip(s.skip(), s.bottomReason())
 	if !s.hasHeader() {
 		w.line(2, "header: false # the fields go by their order, so rename them as you like")
 	}
@@ -200,14 +203,22 @@ func (w *writer) step(name string, s *sample, last bool) {
 	if !last {
 		return
 	}
-	usable := slices.DeleteFunc(slices.Clone(s.fields), func(f *field) bool {
-		return f.Column.Type.Kind == column.List || baseName(f.Column.Name) != f.Column.Name
-	})
-	if key := slices.IndexFunc(usable, (*field).isText); len(usable) > 0 {
-		w.line(3, "# key: %s", scalar(usable[max(key, 0)].Column.Name))
+	if key := s.exampleKey(); key != "" {
+		w.line(3, "# key: %s", key)
 	}
 	w.line(2, "# reduce:\n    #   aggregate:\n    #     row_count: count()")
 	w.line(2, "# sort: row_count desc")
+}
+
+// exampleKey spells a column to group by, of text if there is one, or returns "".
+func (s *sample) exampleKey() string {
+	usable := slices.DeleteFunc(slices.Clone(s.fields), func(f *field) bool {
+		return f.Column.Type.Kind == column.List || !plainScalar().MatchString(f.Column.Name)
+	})
+	if len(usable) == 0 {
+		return ""
+	}
+	return scalar(usable[max(slices.IndexFunc(usable, (*field).isText), 0)].Column.Name)
 }
 
 var (
@@ -259,7 +270,15 @@ func claim(name string, taken map[string]bool) string {
 	return free
 }
 
-func (w *writer) skip(s plan.Skip) {
+// bottomReason ends a sentence about the rows that are dropped at the bottom.
+func (s *sample) bottomReason() string {
+	if s.endsInNotes {
+		return "taken for notes"
+	}
+	return "from the row that adds up the others"
+}
+
+func (w *writer) skip(s plan.Skip, bottomReason string) {
 	const title = "taken for a title; check that no data is among these lines"
 	if s.UnderHeader == 0 && s.Bottom == 0 {
 		if s.Top > 0 {
@@ -272,9 +291,9 @@ func (w *writer) skip(s plan.Skip) {
 		w.line(3, "top: %d # %s", s.Top, title)
 	}
 	if s.UnderHeader > 0 {
-		w.line(3, "under_header: %d # the header's second row", s.UnderHeader)
+		w.line(3, "under_header: %d # a part of the header", s.UnderHeader)
 	}
 	if s.Bottom > 0 {
-		w.line(3, "bottom: %d # from the row that adds up the others", s.Bottom)
+		w.line(3, "bottom: %d # %s", s.Bottom, bottomReason)
 	}
 }
