@@ -65,7 +65,7 @@ func (o object[T]) shape() shape[T] {
 
 func (o object[T]) read(p *parser, n *yaml.Node) (t T) {
 	names := o.names()
-	if !p.isMapping(n, "a mapping with keys among "+diag.Choices(names)) {
+	if !p.isMapping(n, "a mapping with keys among "+strings.Join(names, ", ")) {
 		return t
 	}
 	has, misspelled := written{"": p.pos(n)}, false
@@ -109,7 +109,8 @@ func (o object[T]) advise(unknown string) string {
 	if instead := o.sql[strings.ToLower(strings.NewReplacer("_", "", " ", "").Replace(unknown))]; instead != "" {
 		return "; " + instead
 	}
-	return diag.Suggest(unknown, o.names())
+	// A message cuts a list of the user's names short, but the key that is sought may be the last.
+	return strings.Replace(diag.Suggest(unknown, o.names()), diag.Choices(o.names()), strings.Join(o.names(), ", "), 1)
 }
 
 // needs reports each of the keys that is written although what it depends on is not.

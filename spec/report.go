@@ -43,7 +43,9 @@ var chartObject = object[plan.Chart]{what: "a chart", required: []string{"type",
 	field("x", word, func(c *plan.Chart) *plan.Word { return &c.X }, "The column that tells the rows apart."),
 	field("y", nonEmpty(list(word)), func(c *plan.Chart) *[]plan.Word { return &c.Y }, "The columns to draw. Default: a pivot's, or else every other column of numbers."),
 	field("title", word, func(c *plan.Chart) *plan.Word { return &c.Title }, "A line above the chart, in which ${name} is a param."),
-}}
+}, sql: map[string]string{"series": seriesAdvice, "color": seriesAdvice, "by": seriesAdvice, "group": seriesAdvice}}
+
+const seriesAdvice = "for a line or a bar for each value of a column, write pivot: {columns: that column, values: the numbers} beside chart"
 
 var cellFormats = named("number formats", word, func(n job.Name, code plan.Word) plan.CellFormat {
 	return plan.CellFormat{Column: plan.Word(n), Code: code}

@@ -246,6 +246,10 @@ func (s *scanner) year() (int, error) {
 
 var errShortYear = errors.New(`a year of two digits has several readings; give a format with %y, such as "%d.%m.%y"`)
 
+// Some programs write 24:00 for the end of a day, and others for its start.
+var errHour24 = errors.New(`the hours of a timestamp end at 23; if 24:00 is the day's end, read a string x and write ` +
+	`addDays(timestamp(replace(x, " 24:", " 00:")), int(x contains " 24:"))`)
+
 // clock reads a time of day, as microseconds.
 func (s *scanner) clock(finer *finerDigits) (int64, error) {
 	afternoon := s.skip("下午")
@@ -286,6 +290,9 @@ func (s *scanner) clock(finer *finerDigits) (int64, error) {
 	if !twelveHours {
 		afternoon = s.skip("PM", "p.m.")
 		twelveHours = afternoon || s.skip("AM", "a.m.")
+	}
+	if hour == 24 && hasMinutes && !twelveHours {
+		return 0, errHour24
 	}
 	if hour > 23 || minute > 59 || second > 59 || twelveHours && (hour > 12 || hour == 0 && afternoon) || !twelveHours && !hasMinutes {
 		return 0, errSpelling

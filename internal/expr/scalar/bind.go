@@ -105,6 +105,8 @@ func conversionHint(got column.Type, wanted param) string {
 		return "; declare the column's type under fields, or convert it with int(x) or float(x)"
 	case got.Kind == column.String && wanted&aTime != 0:
 		return "; declare the column's type under fields, or convert it with date(x) or timestamp(x)"
+	case got.Kind == column.Int && wanted&aTime != 0 && wanted&aNumber == 0:
+		return "; for days such as 20240305, declare the column a date under fields; for seconds since 1970, write fromUnix(x)"
 	case got.IsNumber() && wanted&anInt != 0:
 		return "; convert it with int(x)"
 	case got.Kind != column.List && wanted&anything == aString:

@@ -87,7 +87,10 @@ func timeFunctions() []Function {
 	}
 }
 
-var errTimeRange = errors.New("the result is outside the years 1 to 9999")
+var (
+	errTimeRange  = errors.New("the result is outside the years 1 to 9999")
+	errNotSeconds = errors.New(errTimeRange.Error() + "; if these are milliseconds, divide them by 1000")
+)
 
 // zoneAt prepares a zone argument that may be left out.
 func zoneAt(s *site, arg int) setting[*time.Location] {
@@ -211,10 +214,10 @@ func fromUnix(c *Call) {
 			digits = exactAt(src, i)
 		}
 		wide, fits := shift(digits, exponent+microDigits, halfAway)
-		if micros, small := wide.Int64(); fits && small {
+		if micros, small := wide.Int64(); fits && small && column.FirstDay <= dayOf(micros) && dayOf(micros) <= column.LastDay {
 			c.setTime(i, micros)
 		} else {
-			c.fail(i, errTimeRange)
+			c.fail(i, errNotSeconds)
 		}
 	}
 }

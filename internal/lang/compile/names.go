@@ -121,9 +121,13 @@ func (c *compiler) suggestColumn(in namespace, ref reference) string {
 		name = unqualified(name)
 		return (isMeta(name) || name == tagColumn) && !strings.HasPrefix(ref.name, "_")
 	})
+	flattened := strings.ReplaceAll(ref.String(), ".", "_") // as init names a nested value
+	hyphenated := slices.IndexFunc(names, func(name string) bool { return slices.Contains(strings.Split(name, "-"), ref.name) && name != ref.name })
 	switch {
 	case len(in.find(reference{name: ref.String()})) > 0:
 		return fmt.Sprintf("; for a column with a point in its name, write $env[%s]", diag.Quote(ref.String()))
+	case ref.qualifier != "" && slices.Contains(names, flattened):
+		return fmt.Sprintf("; did you mean %s?", diag.Quote(flattened))
 	case len(sameName) > 0:
 		return fmt.Sprintf("; did you mean %s?", diag.Quote(sameName[0]))
 	case len(sameTag) > 0:
@@ -134,6 +138,8 @@ func (c *compiler) suggestColumn(in namespace, ref reference) string {
 		return "; null is written nil"
 	case strings.EqualFold(ref.String(), "true") || strings.EqualFold(ref.String(), "false"):
 		return "; write " + strings.ToLower(ref.name) + " in lower case"
+	case hyphenated >= 0:
+		return fmt.Sprintf("; for a column with a hyphen in its name, write $env[%s]", diag.Quote(names[hyphenated]))
 	case ref.String() == levelColumn:
 		return "; only a reduce with rollup: true has it"
 	}

@@ -3,6 +3,7 @@ package compile
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -56,6 +57,10 @@ func (m *mapper) unpivot(spec *job.Unpivot) {
 func (m *mapper) turnedColumns(spec *job.Unpivot) (turned []field) {
 	var listed []string
 	for _, name := range slices.Concat(spec.Columns, spec.Except) {
+		if isPattern(name.Text) && !m.open && len(m.find(reference{name: name.Text})) == 0 {
+			m.c.mistakes.Addf(name.Pos, "unknown column %s; unpivot takes no range or pattern, so list the columns, or under except the ones that stay", diag.Quote(name.Text))
+			return nil
+		}
 		f := m.c.bareColumn(name, &m.rows)
 		if f.hidden {
 			m.c.mistakes.Addf(name.Pos, "unpivot turns only the row's own columns, and %s is none", diag.Quote(name.Text))
@@ -72,6 +77,10 @@ func (m *mapper) turnedColumns(spec *job.Unpivot) (turned []field) {
 		m.c.mistakes.Addf(spec.Pos, "except leaves no column to turn into rows")
 	}
 	return turned
+}
+
+func isPattern(text string) bool {
+	return strings.Contains(text, "..") || strings.ContainsAny(text, "*:")
 }
 
 // commonValues widens columns to one type. It returns nil if there are none, or for a mistake.

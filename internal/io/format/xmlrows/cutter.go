@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/io/read/textfile"
@@ -42,6 +43,8 @@ type cutter struct {
 	names     []byte // of the open elements
 	found     bool
 	inventory inventory // until a row is found
+
+	outside map[string]bool // if not nil, gets the names of elements and attributes that are in no row, in lower case
 }
 
 type openElement struct {
@@ -190,5 +193,12 @@ func (c *cutter) push(s *stretch, t token, at int) {
 	}
 	if !c.found {
 		c.inventory.add(t.name, len(c.open)-1, bytes.IndexByte(s.data[at:t.end], '=') >= 0)
+	}
+	if c.outside != nil && len(c.outside) < mostLeaves && !slices.ContainsFunc(c.open, func(e openElement) bool { return e.row >= 0 }) {
+		tag := tree{parts: []part{{name: t.name}}, mostParts: mostLeaves}
+		tag.addAttributes(s.data[at+1+len(t.name) : t.end-1])
+		for _, p := range tag.parts {
+			c.outside[strings.ToLower(localName(string(p.name)))] = true
+		}
 	}
 }

@@ -95,8 +95,13 @@ type step struct {
 	index                int  // among those of one element, from 0; or -1 for all
 }
 
+const onlyInsideRow = "a field reads only inside its row, so make the outer element the row with the input's at, and read the inner ones as lists"
+
 // parsePath reads head.title, item[0].@id or $. A slash, which no name holds, does for a dot.
 func parsePath(text string) ([]step, error) {
+	if strings.HasPrefix(text, "..") {
+		return nil, errors.New(onlyInsideRow)
+	}
 	path, err := jsonscan.ParsePath(strings.ReplaceAll(strings.TrimLeft(text, "/"), "/", "."))
 	var steps []step
 	for i, s := range path {

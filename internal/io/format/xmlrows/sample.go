@@ -24,6 +24,7 @@ func sample(src source.File, look func(*tree)) (*cutter, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.outside = map[string]bool{}
 	var s stretch
 	row := newTree(c.text)
 	whole := src.Input.SurveysWhole && look != nil
@@ -61,7 +62,7 @@ func survey(src *source.File) (*source.Survey, error) {
 		searches[i].path, _ = fieldPath(f) // it has been checked
 		searches[i].taken, searches[i].passedOver = map[stepName]bool{}, map[stepName]string{}
 	}
-	_, err := sample(*src, func(row *tree) {
+	c, err := sample(*src, func(row *tree) {
 		values.rows++
 		values.add(row, 0, nil, false)
 		for i := range searches {
@@ -75,12 +76,21 @@ func survey(src *source.File) (*source.Survey, error) {
 			return nil, header.NewFieldError(src.Errorf("field %s: none of the first %d rows has %s; did you mean at: %s? If it may be missing, set optional: true",
 				name, values.rows, at, diag.Quote(meant)), f)
 		}
+		if !s.met && !f.Optional && values.rows > 0 && c.hasOutside(s.path) {
+			return nil, header.NewFieldError(src.Errorf("field %s: none of the first %d rows has %s, which stands outside them; %s. If it may be missing, set optional: true",
+				name, values.rows, at, onlyInsideRow), f)
+		}
 		if s.rivals[0] != "" {
 			return nil, header.NewFieldError(src.Errorf("field %s: the rows have both %s and %s, and where one is missing %s finds the other; write %s or %s in its at",
 				name, diag.Quote(s.rivals[0]), diag.Quote(s.rivals[1]), at, diag.Quote(exactly(s.rivals[0])), diag.Quote(exactly(s.rivals[1]))), f)
 		}
 	}
 	return found, err
+}
+
+// hasOutside reports whether the name that a path ends in has been met outside the rows.
+func (c *cutter) hasOutside(path []step) bool {
+	return len(path) > 0 && c.outside[strings.ToLower(localName(string(path[len(path)-1].name)))]
 }
 
 // search is what a field's path finds in some rows.
