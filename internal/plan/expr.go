@@ -62,11 +62,35 @@ func NullOf(t column.Type) *Expr {
 	return Constant(value)
 }
 
-// False returns the constant false.
-func False() *Expr {
-	value := column.NewVector(column.BoolType)
-	value.AppendBool(false)
+// Bool returns a constant bool.
+func Bool(x bool) *Expr {
+	return Constant(&column.Vector{Type: column.BoolType, Ints: []int64{column.BoolInt(x)}})
+}
+
+// Int returns a constant int.
+func Int(x int64) *Expr { return Constant(&column.Vector{Type: column.IntType, Ints: []int64{x}}) }
+
+// Text returns a constant string.
+func Text(text string) *Expr {
+	value := column.NewVector(column.StringType)
+	value.AppendString(text)
 	return Constant(value)
+}
+
+// Condition returns the call of an operator that gives a bool, such as "&&" or ">=". Its operands must fit it as they are.
+func Condition(operator string, operands ...*Expr) *Expr {
+	return &Expr{Kind: Call, Type: column.BoolType, Name: operator, Args: operands}
+}
+
+// IsValue reports whether e is a constant other than null.
+func (e *Expr) IsValue() bool { return e.Kind == Literal && !e.Value.IsNull(0) }
+
+// TextValue returns the value of a constant string, and whether e is one.
+func (e *Expr) TextValue() (string, bool) {
+	if !e.IsValue() || e.Type != column.StringType {
+		return "", false
+	}
+	return string(e.Value.Bytes(0)), true
 }
 
 // Reads returns the columns that the expressions read, each once. A nil expression reads none.

@@ -120,7 +120,7 @@ func fractionOf(q *plan.Expr) (float64, error) {
 	if q.Kind == plan.Invalid {
 		return 0, nil
 	}
-	if q.Kind == plan.Literal && q.Type.IsNumber() && !q.Value.IsNull(0) {
+	if q.IsValue() && q.Type.IsNumber() {
 		if fraction := floatAt(q.Value, 0); fraction >= 0 && fraction <= 1 {
 			return fraction, nil
 		}

@@ -55,7 +55,7 @@ func (s *site) unify(first int) column.Type {
 // literal returns an argument's value, if it is a literal other than null.
 func (s *site) literal(arg int) (*column.Vector, bool) {
 	e := s.Args[arg]
-	return e.Value, e.Kind == plan.Literal && !e.Value.IsNull(0)
+	return e.Value, e.IsValue()
 }
 
 // digits returns an argument that decides a decimal's scale, and so must be known before the run.

@@ -43,9 +43,7 @@ func Convert(e *plan.Expr, to column.Type) *plan.Expr {
 	case to.Kind == column.Timestamp:
 		wide.Locale.Zone = to.Zone().String()
 	case to.Kind == column.Decimal:
-		scale := column.NewVector(column.IntType)
-		scale.AppendInt(int64(to.Scale))
-		wide.Args = append(wide.Args, plan.Constant(scale))
+		wide.Args = append(wide.Args, plan.Int(int64(to.Scale)))
 	case to.Kind == column.List:
 		element := &plan.Expr{Kind: plan.Element, Type: e.Type.Elem(), Name: "#", Source: e.Source, Pos: e.Pos}
 		body := Convert(element, to.Elem())

@@ -61,7 +61,7 @@ func resolveMoving(w *plan.Window, args []*plan.Expr, order []plan.Ordering) (er
 }
 
 func isConstant(e *plan.Expr, t column.Type) bool {
-	return e.Kind == plan.Literal && e.Type == t && !e.Value.IsNull(0)
+	return e.IsValue() && e.Type == t
 }
 
 func countOf(name string, n *plan.Expr, least int64) (int64, error) {

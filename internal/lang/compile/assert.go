@@ -42,7 +42,7 @@ func (c *compiler) unique(in namespace, entries []job.Column) plan.Check {
 	count := c.internalCall("count")
 	repeated := c.groupsWhere("assert", keys, columnsOf(tableKey), count, ">", 1)
 	c.attach(r, "assert", &plan.Lookup{Name: "unique", Key: columnsOf(key), TableKey: columnsOf(tableKey)}, repeated, count.Column)
-	return plan.Check{Condition: test("== nil", plan.Ref(count.Column)), Source: "unique: " + strings.Join(namesOf(key), ", ")}
+	return plan.Check{Condition: plan.Condition("== nil", plan.Ref(count.Column)), Source: "unique: " + strings.Join(namesOf(key), ", ")}
 }
 
 func (c *compiler) references(in namespace, spec *job.Lookup, from *table) plan.Check {
@@ -56,9 +56,9 @@ func (c *compiler) references(in namespace, spec *job.Lookup, from *table) plan.
 	count := c.internalCall("count")
 	distinct := c.aggregateNode("assert", &plan.Aggregate{Key: columnsOf(tableKey), Calls: []*plan.AggregateCall{count}}, keys)
 	c.attach(r, "assert", &plan.Lookup{Name: "references", Key: columnsOf(key), TableKey: columnsOf(tableKey)}, distinct, count.Column)
-	passes := test("!= nil", plan.Ref(count.Column))
+	passes := plan.Condition("!= nil", plan.Ref(count.Column))
 	for _, f := range key {
-		passes = test("||", passes, test("== nil", f.expr))
+		passes = plan.Condition("||", passes, plan.Condition("== nil", f.expr))
 	}
 	ours := collect(spec.Key, func(entry job.Column) string {
 		if entry.Expr == nil {

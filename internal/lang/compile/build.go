@@ -8,22 +8,7 @@ import (
 	"mrspec/internal/plan"
 )
 
-// This file makes the expressions and nodes that no job spells out.
-
-func intConstant(n int64) *plan.Expr {
-	return plan.Constant(&column.Vector{Type: column.IntType, Ints: []int64{n}})
-}
-
-func textConstant(text string) *plan.Expr {
-	value := column.NewVector(column.StringType)
-	value.AppendString(text)
-	return plan.Constant(value)
-}
-
-// test returns the call of an operator that gives a bool.
-func test(operator string, args ...*plan.Expr) *plan.Expr {
-	return &plan.Expr{Kind: plan.Call, Type: column.BoolType, Name: operator, Args: args}
-}
+// This file makes the calls and nodes that no job spells out.
 
 // internalCall returns an aggregate whose result is an int.
 func (c *compiler) internalCall(name string, args ...*plan.Expr) *plan.AggregateCall {
@@ -33,7 +18,7 @@ func (c *compiler) internalCall(name string, args ...*plan.Expr) *plan.Aggregate
 // groupsWhere returns the keys, each with the result of a call, for which that compares with a bound.
 func (c *compiler) groupsWhere(stage string, node *plan.Node, key plan.Columns, call *plan.AggregateCall, operator string, bound int64) *plan.Node {
 	r := rows{node: c.aggregateNode(stage, &plan.Aggregate{Key: key, Calls: []*plan.AggregateCall{call}}, node)}
-	c.apply(&r, stage, &plan.Filter{Condition: test(operator, plan.Ref(call.Column), intConstant(bound))})
+	c.apply(&r, stage, &plan.Filter{Condition: plan.Condition(operator, plan.Ref(call.Column), plan.Int(bound))})
 	return r.node
 }
 
@@ -51,7 +36,7 @@ func (c *compiler) count(key string, spec *job.Count) int64 {
 	case e.Kind == plan.Invalid:
 	case e.Type != column.IntType:
 		c.mistakes.Addf(spec.Pos, "%s needs an int, but this is of type %s", key, e.Type)
-	case e.Kind != plan.Literal || e.Value.IsNull(0):
+	case !e.IsValue():
 		c.mistakes.Addf(spec.Pos, "%s needs a whole number, but this has no value", key)
 	case e.Value.Ints[0] < spec.Least:
 		c.mistakes.Addf(spec.Pos, "%s takes a whole number from %d up, but this is %d", key, spec.Least, e.Value.Ints[0])

@@ -24,7 +24,7 @@ var (
 )
 
 func isText(e *plan.Expr) bool {
-	return e.Kind == plan.Literal && e.Type == column.StringType && !e.Value.IsNull(0)
+	return e.IsValue() && e.Type == column.StringType
 }
 
 // isWritten reports whether e is one text or number as the job spells it, and not a name or the result of a call.

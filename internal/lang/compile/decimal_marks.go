@@ -87,6 +87,6 @@ func sameSpelling(call *plan.Expr) ([]*plan.Expr, trail) {
 }
 
 func holdsMark(e *plan.Expr) bool {
-	text, _ := constantText(e)
+	text, _ := e.TextValue()
 	return strings.ContainsAny(text, ".,")
 }

@@ -129,7 +129,7 @@ func emptyTest(call *plan.Expr) (value *plan.Expr, isEmpty bool) {
 		operator, value, constant = mirrored[operator], constant, value
 	}
 	// A param that happens to be "" is no mistake in the job.
-	if constant.Kind != plan.Literal || constant.Value.IsNull(0) || strings.Contains(constant.Source, "params") {
+	if !constant.IsValue() || strings.Contains(constant.Source, "params") {
 		return nil, false
 	}
 	text := column.Text(constant.Value, 0)

@@ -27,7 +27,7 @@ func extractedNumbers(call *plan.Expr) ([]*plan.Expr, trail) {
 	case "string":
 		return nil, trail{}
 	case "extract", "extractAll":
-		if pattern, _ := constantText(call.Args[1]); extractsNumbers(pattern) {
+		if pattern, _ := call.Args[1].TextValue(); extractsNumbers(pattern) {
 			return nil, trail{origins: []*origin{{field: plan.Field{Column: plan.Column{Name: call.Source}}}}}
 		}
 	}

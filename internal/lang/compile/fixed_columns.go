@@ -85,9 +85,9 @@ func conjuncts(e *plan.Expr, seen map[*plan.Expr]bool) []*plan.Expr {
 func fixedBy(term *plan.Expr) (e *plan.Expr, value *column.Vector) {
 	switch {
 	case term.Kind != plan.Call:
-		return term, boolValue(1)
+		return term, plan.Bool(true).Value
 	case term.Name == "!":
-		return term.Args[0], boolValue(0)
+		return term.Args[0], plan.Bool(false).Value
 	case term.Name == "== nil":
 		return term.Args[0], plan.NullOf(term.Args[0].Type).Value
 	case term.Name == "==" && term.Args[0].Kind == plan.Literal:
@@ -103,12 +103,6 @@ func fixedBy(term *plan.Expr) (e *plan.Expr, value *column.Vector) {
 		return nil, nil
 	}
 	return e, value
-}
-
-func boolValue(bit int64) *column.Vector {
-	v := column.NewVector(column.BoolType)
-	v.AppendInt(bit)
-	return v
 }
 
 // elementsOf returns each element of a constant list as a vector of one row.

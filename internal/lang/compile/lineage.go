@@ -219,11 +219,3 @@ func leafKind(t column.Type) column.Kind {
 	}
 	return t.Kind
 }
-
-// constantText returns the value of a constant string.
-func constantText(e *plan.Expr) (string, bool) {
-	if e.Kind != plan.Literal || e.Type != column.StringType || e.Value.IsNull(0) {
-		return "", false
-	}
-	return string(e.Value.Bytes(0)), true
-}

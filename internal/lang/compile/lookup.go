@@ -65,7 +65,7 @@ func (m *mapper) tableRows(l job.Lookup, from *table) *rows {
 // attachMatches is a lookup that drops the rows without a match, or fails at the first.
 func (m *mapper) attachMatches(op *plan.Lookup, missing job.Missing, table *plan.Node, columns plan.Columns) {
 	c, marked := m.c, &rows{node: table}
-	found := c.compute(marked, "lookup", []field{{name: "found", expr: plan.Constant(boolValue(1))}})[0].column()
+	found := c.compute(marked, "lookup", []field{{name: "found", expr: plan.Bool(true)}})[0].column()
 	c.attach(&m.rows, "lookup", op, marked.node, append(columns, found)...)
 	if missing == job.DropMissing {
 		isFound := plan.Ref(found)

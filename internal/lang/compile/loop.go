@@ -183,7 +183,7 @@ func (c *compiler) changedRows(before, after *plan.Node) *plan.Node {
 	op := &plan.Union{Columns: append(slices.Clip(columns), sign)}
 	both := c.node("while", op, op.Columns)
 	for i, node := range []*plan.Node{before, after} {
-		signed, _ := c.project(node, "while", append(collect(node.Columns, fieldOf), field{expr: intConstant(int64(2*i - 1))}))
+		signed, _ := c.project(node, "while", append(collect(node.Columns, fieldOf), field{expr: plan.Int(int64(2*i - 1))}))
 		both.Inputs, op.Sources = append(both.Inputs, signed), append(op.Sources, signed.Columns.IDs())
 	}
 	return c.groupsWhere("while", both, columns, c.internalCall("sum", plan.Ref(sign)), "!=", 0)

@@ -52,7 +52,7 @@ func (c *compiler) compileMap(m *job.Map, from *table, tag job.Name, distinct bo
 	}
 	in.fields = collect(from.fields, func(f field) field { return field{name: f.name, tag: tag.Text, expr: f.expr, hidden: f.hidden} })
 	if !slices.ContainsFunc(in.fields, named(tagColumn)) {
-		in.fields = append(in.fields, field{name: tagColumn, tag: tag.Text, expr: textConstant(tag.Text), hidden: true})
+		in.fields = append(in.fields, field{name: tagColumn, tag: tag.Text, expr: plan.Text(tag.Text), hidden: true})
 	}
 	if m.Unpivot != nil {
 		in.unpivot(m.Unpivot)

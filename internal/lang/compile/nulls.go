@@ -29,7 +29,7 @@ func (c *compiler) checkNullOperands(function string, args []*plan.Expr) bool {
 }
 
 func isListWithNull(e *plan.Expr) bool {
-	if e.Kind != plan.Literal || e.Type.Kind != column.List || e.Value.IsNull(0) {
+	if !e.IsValue() || e.Type.Kind != column.List {
 		return false
 	}
 	span := e.Value.Spans[0]
@@ -51,7 +51,7 @@ func (c *compiler) checkCount(call typecheck.GroupCall, args []*plan.Expr) bool 
 	}
 	condition := args[0]
 	switch {
-	case condition.Name == scalar.Conditional && isValue(condition.Args[1]) && isValue(condition.Args[2]): // as in x > 3 ? 1 : 0
+	case condition.Name == scalar.Conditional && condition.Args[1].IsValue() && condition.Args[2].IsValue(): // as in x > 3 ? 1 : 0
 		condition = condition.Args[0]
 	case !slices.Contains(comparisons, condition.Name) && !slices.Contains(tests, condition.Name):
 		return true
@@ -60,6 +60,3 @@ func (c *compiler) checkCount(call typecheck.GroupCall, args []*plan.Expr) bool 
 		diag.Escape(diag.Shorten(condition.Source)))
 	return false
 }
-
-// isValue reports whether e is a constant other than null.
-func isValue(e *plan.Expr) bool { return e.Kind == plan.Literal && !e.Value.IsNull(0) }

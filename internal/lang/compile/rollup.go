@@ -30,7 +30,7 @@ func (c *compiler) rollUp(whole *plan.Aggregate, rolled plan.Columns, from *plan
 		for _, col := range whole.Key[level:] {
 			fields = append(fields, field{name: col.Name, expr: plan.NullOf(col.Type)})
 		}
-		fields = append(fields, field{name: levelColumn, expr: intConstant(int64(level))})
+		fields = append(fields, field{name: levelColumn, expr: plan.Int(int64(level))})
 		for _, call := range whole.Calls {
 			copied := *call
 			copied.Column = c.plan.NewColumn(call.Column.Name, call.Column.Type)

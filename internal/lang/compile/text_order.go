@@ -81,7 +81,7 @@ func (k *textCheck) undeclared(exprs ...*plan.Expr) []*origin {
 
 // mayBeNumber is false for the "-" of year + "-" + month, which shows that text is meant.
 func (k *textCheck) mayBeNumber(e *plan.Expr) bool {
-	if text, ok := constantText(e); ok {
+	if text, ok := e.TextValue(); ok {
 		return cell.LikenessOf([]byte(text)) == cell.LikeNumber && cell.HasDigit([]byte(text[len(text)-1:]))
 	}
 	return len(k.undeclared(e)) > 0

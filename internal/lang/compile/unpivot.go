@@ -33,7 +33,7 @@ func (m *mapper) unpivot(spec *job.Unpivot) {
 		name.expr, value.expr = builtIn(scalar.Index, plan.Constant(names), plan.Ref(index)), builtIn(scalar.Index, list.expr, plan.Ref(index))
 		made := c.compute(&m.rows, "unpivot", []field{name, value})
 		name, value = made[0], made[1]
-		isSet := test("!= nil", value.expr)
+		isSet := plan.Condition("!= nil", value.expr)
 		isSet.Source = value.name + " != nil"
 		c.apply(&m.rows, "unpivot", &plan.Filter{Condition: isSet})
 	}

@@ -96,7 +96,7 @@ func (w *windower) call(call typecheck.GroupCall) *plan.Expr {
 func (w *windower) formula(call typecheck.GroupCall, place plan.Window) *plan.Expr {
 	count := w.c.internalCall("count")
 	count.Source = "count()"
-	values := map[string]*plan.Expr{"place": plan.Ref(place.Column), "rows": w.shareTotal(count), "n": intConstant(place.Count)}
+	values := map[string]*plan.Expr{"place": plan.Ref(place.Column), "rows": w.shareTotal(count), "n": plan.Int(place.Count)}
 	scope := &typecheck.Scope{Functions: env.Standard(), Column: func(_, name string, _ diag.Pos) *plan.Expr { return values[name] }}
 	e := typecheck.Expression(typecheck.Text{Source: call.Window.Formula, Pos: func(int, int) diag.Pos { return call.Pos }}, scope, &w.c.mistakes)
 	e.Source = call.Source

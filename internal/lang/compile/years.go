@@ -30,10 +30,10 @@ func needsYear(call *plan.Expr) bool {
 	case "year", "weekday", "dayOfYear", "isoWeek", "isoYear":
 		return true
 	case "truncate":
-		unit, _ := constantText(call.Args[1])
+		unit, _ := call.Args[1].TextValue()
 		return unit == "week"
 	case "formatTime":
-		format, _ := constantText(call.Args[1])
+		format, _ := call.Args[1].TextValue()
 		return hasDirective(format, "YyFDGgaAuwUWV")
 	default:
 		return false
@@ -55,7 +55,7 @@ func sameDays(call *plan.Expr) ([]*plan.Expr, trail) {
 		return call.Args[:1], trail{}
 	}
 	if len(call.Args) > 1 {
-		if format, _ := constantText(call.Args[1]); strings.Contains(format, "%") {
+		if format, _ := call.Args[1].TextValue(); strings.Contains(format, "%") {
 			return nil, trail{origins: []*origin{{field: plan.Field{Column: plan.Column{Name: call.Args[0].Source}, Format: format}}}}
 		}
 	}

@@ -82,7 +82,7 @@ func sameInstants(call *plan.Expr) ([]*plan.Expr, trail) {
 		return nil, trail{}
 	}
 	if call.Name == "timestamp" && len(call.Args) > 1 {
-		zone, _ := constantText(call.Args[len(call.Args)-1])
+		zone, _ := call.Args[len(call.Args)-1].TextValue()
 		read := plan.Field{Column: plan.Column{Name: call.Args[0].Source}, Zone: zone}
 		return nil, trail{origins: []*origin{{field: read}}}
 	}
@@ -94,7 +94,7 @@ func sameInstants(call *plan.Expr) ([]*plan.Expr, trail) {
 
 // zoneMatters returns the test for the zones in which a calendar function can give another result than in UTC.
 func zoneMatters(call *plan.Expr) func(*time.Location) bool {
-	setting, _ := constantText(call.Args[len(call.Args)-1])
+	setting, _ := call.Args[len(call.Args)-1].TextValue()
 	switch {
 	case call.Name == "addDays", call.Name == "dates" && (setting == "day" || setting == "week"):
 		return changesClocks

@@ -21,7 +21,7 @@ func (c checker) unary(n *ast.UnaryNode) *plan.Expr {
 	case c.isBareCoalesce(n.Node):
 		return c.refuse(c.ownPos(n.Node), mixedCoalesce)
 	case n.Operator == "+":
-		return c.apply(n, "*", []*plan.Expr{c.check(n.Node), intLiteral(1)}, []ast.Node{n.Node})
+		return c.apply(n, "*", []*plan.Expr{c.check(n.Node), plan.Int(1)}, []ast.Node{n.Node})
 	default:
 		return c.applyTo(n, scalar.Negate, n.Node)
 	}
@@ -83,7 +83,7 @@ func (c checker) conditional(n *ast.ConditionalNode) *plan.Expr {
 }
 
 func (c checker) slice(n *ast.SliceNode) *plan.Expr {
-	args := []*plan.Expr{c.check(n.Node), intLiteral(0), intLiteral(math.MaxInt64)}
+	args := []*plan.Expr{c.check(n.Node), plan.Int(0), plan.Int(math.MaxInt64)}
 	operands := []ast.Node{n.Node, n.From, n.To}
 	for i, bound := range operands {
 		if bound != nil {

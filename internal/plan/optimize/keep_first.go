@@ -57,7 +57,7 @@ func lastRowNumber(condition *plan.Expr, input *plan.Node, sort *plan.Sort) int6
 	if condition.Name == "&&" {
 		return max(lastRowNumber(left, input, sort), lastRowNumber(right, input, sort))
 	}
-	if right.Kind != plan.Literal || right.Type != column.IntType || right.Value.IsNull(0) || !isRowNumber(left, input, sort) {
+	if !right.IsValue() || right.Type != column.IntType || !isRowNumber(left, input, sort) {
 		return 0
 	}
 	switch bound := right.Value.Ints[0]; condition.Name {

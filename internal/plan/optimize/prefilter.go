@@ -3,7 +3,6 @@ package optimize
 import (
 	"slices"
 
-	"mrspec/internal/base/column"
 	"mrspec/internal/plan"
 )
 
@@ -39,7 +38,7 @@ func keptRows(roots []*plan.Node) map[*plan.Node]*plan.Expr {
 			case !shared || condition == nil:
 				kept[input] = condition
 			case others != nil:
-				kept[input] = connect("||", others, condition)
+				kept[input] = plan.Condition("||", others, condition)
 			}
 			condition = nil
 		}
@@ -59,12 +58,8 @@ func keptOfFirstInput(op plan.Op, kept *plan.Expr) *plan.Expr {
 	case kept == nil:
 		return filter.Condition
 	default:
-		return connect("&&", filter.Condition, kept)
+		return plan.Condition("&&", filter.Condition, kept)
 	}
-}
-
-func connect(operator string, a, b *plan.Expr) *plan.Expr {
-	return &plan.Expr{Kind: plan.Call, Type: column.BoolType, Name: operator, Args: []*plan.Expr{a, b}}
 }
 
 // renames traces the columns that steps hand on unchanged back to where they were made.

@@ -35,7 +35,7 @@ func (p *planner) assert(node *plan.Node, op *plan.Assert) *Pipeline {
 	}
 	stored := derive(node, op, slices.Concat(node.Columns, notes))
 	for _, note := range notes {
-		isSet := &plan.Expr{Kind: plan.Call, Type: column.BoolType, Name: "!= nil", Args: []*plan.Expr{plan.Ref(note)}}
+		isSet := plan.Condition("!= nil", plan.Ref(note))
 		assertion.Samples = append(assertion.Samples, applying(derive(node, &plan.Filter{Condition: isSet}, plan.Columns{note}, stored)))
 	}
 	rows = rows.then(Operator{Kind: Count, Node: node}).selecting(last.Columns, stored.Columns)

@@ -71,7 +71,7 @@ func (p *planner) mergeLookup(choice *LookupChoice, node *plan.Node, op *plan.Lo
 	placed := derive(node, node.Inputs[0].Op, slices.Concat(node.Inputs[0].Columns, place))
 	numbered := derive(node, &plan.Number{Position: position}, append(slices.Clone(placed.Columns), position), placed)
 	left, leftKey := p.copyKey(node, numbered, op.Key)
-	right, rightKey := p.copyKey(node, node.Inputs[1], op.TableKey, plan.Assignment{Column: several, Expr: plan.False()})
+	right, rightKey := p.copyKey(node, node.Inputs[1], op.TableKey, plan.Assignment{Column: several, Expr: plan.Bool(false)})
 
 	// A message shows the key, even if nothing else reads it.
 	carried := slices.Clone(node.Columns)

@@ -68,7 +68,7 @@ type futureOp struct{ plan.Limit }
 func TestWhatAKeyCannotCoverIsRefused(t *testing.T) {
 	call := &plan.Expr{Kind: plan.Call, Type: column.BoolType, Func: goFunction{}}
 	refused := []plan.Op{&plan.Pipe{}, &futureOp{}, &plan.Filter{Condition: &plan.Expr{Kind: plan.Call, Args: []*plan.Expr{call}}}}
-	for _, op := range append(slices.Clone(refused), &plan.Filter{Condition: plan.False()}) {
+	for _, op := range append(slices.Clone(refused), &plan.Filter{Condition: plan.Bool(false)}) {
 		node := &plan.Node{Op: op}
 		inLoop := &plan.Node{Op: &plan.Loop{Body: &plan.Plan{Outputs: []*plan.Output{{Table: &plan.Table{Node: node}}}}}}
 		for _, before := range []*plan.Node{node, inLoop} {

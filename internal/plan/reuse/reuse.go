@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"mrspec/internal/base/column"
 	"mrspec/internal/expr/aggregate"
 	"mrspec/internal/io/storage/cache"
 	"mrspec/internal/plan"
@@ -349,12 +348,10 @@ func (p *Plan) narrowChecks() {
 
 // failsAny is true for a row for which some check is false or null.
 func failsAny(op *plan.Assert) *plan.Expr {
-	call := func(name string, args ...*plan.Expr) *plan.Expr {
-		return &plan.Expr{Kind: plan.Call, Type: column.BoolType, Name: name, Args: args}
-	}
-	fails := plan.False()
+	fails := plan.Bool(false)
 	for _, condition := range op.Conditions() {
-		fails = call("||", fails, call("!", call("??", condition, plan.False())))
+		holds := plan.Condition("??", condition, plan.Bool(false))
+		fails = plan.Condition("||", fails, plan.Condition("!", holds))
 	}
 	return fails
 }
