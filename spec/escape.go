@@ -8,14 +8,15 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/lang/job"
 )
 
 var (
 	// yamlEscape matches each escape in double quotes, with the digits that other languages would add to \0.
-	yamlEscape = lazyPattern(`(?s)\\(?:0[0-7]{1,2}|.)`)
+	yamlEscape = lazy.Pattern(`(?s)\\(?:0[0-7]{1,2}|.)`)
 	// spelledControl matches a control character as programs and terminals spell it.
-	spelledControl = lazyPattern(`^(?:\\([0-7]{1,3})|\\(?:x|u00)([0-7][[:xdigit:]])|\^([A-Z]))$`)
+	spelledControl = lazy.Pattern(`^(?:\\([0-7]{1,3})|\\(?:x|u00)([0-7][[:xdigit:]])|\^([A-Z]))$`)
 )
 
 // escapes returns the escapes with which a scalar is written.

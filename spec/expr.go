@@ -1,15 +1,14 @@
 package spec
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/lang/job"
 )
 
@@ -24,13 +23,9 @@ var (
 
 // Texts that are better explained here than as the number or the sum that an expression would make of them.
 var (
-	codeOrDate     = lazyPattern(`^(0\d+|\d{4}-\d\d(-\d\d?)?([T ]\d\d:.*)?|\d+/\d+/\d{4}|\d{4}/\d\d?/\d\d?)$`)
-	numberInQuotes = lazyPattern(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+|(-\d+)*)$`)
+	codeOrDate     = lazy.Pattern(`^(0\d+|\d{4}-\d\d(-\d\d?)?([T ]\d\d:.*)?|\d+/\d+/\d{4}|\d{4}/\d\d?/\d\d?)$`)
+	numberInQuotes = lazy.Pattern(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+|(-\d+)*)$`)
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // expression reads an expression, unless YAML has made something else of what the user wrote.
 func (p *parser) expression(n *yaml.Node) *job.Expr {

@@ -10,6 +10,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/lang/job"
 )
 
@@ -69,7 +70,7 @@ func (p *parser) value(n *yaml.Node) job.Value {
 	return v
 }
 
-var plainFloat = lazyPattern(`^[-+]?(0|[1-9]\d*)?(\.\d*|(\.\d*)?[eE][-+]?\d+)$`)
+var plainFloat = lazy.Pattern(`^[-+]?(0|[1-9]\d*)?(\.\d*|(\.\d*)?[eE][-+]?\d+)$`)
 
 // kindOf gives a node's YAML type. A number that YAML would change, such as 007 or a 20-digit id, is text.
 func kindOf(n *yaml.Node) column.Kind {
@@ -105,7 +106,8 @@ func (p *parser) appendJSON(out []byte, n *yaml.Node) []byte {
 	case n.Kind == yaml.MappingNode:
 		out = append(out, '{')
 		for key, v := range p.entries(n) {
-			out = append(p.appendJSON(append(appendJSONString(out, key.Text), ':'), v), ',')
+			out = append(column.AppendJSONString(out, []byte(key.Text)), ':')
+			out = append(p.appendJSON(out, v), ',')
 		}
 		return closeJSON(out, '}')
 	case kind == column.List:
@@ -117,7 +119,7 @@ func (p *parser) appendJSON(out []byte, n *yaml.Node) []byte {
 	case kind != column.String && json.Valid([]byte(strings.ToLower(n.Value))):
 		return append(out, strings.ToLower(n.Value)...)
 	default:
-		return appendJSONString(out, n.Value)
+		return column.AppendJSONString(out, []byte(n.Value))
 	}
 }
 
@@ -126,12 +128,4 @@ func closeJSON(out []byte, bracket byte) []byte {
 		out = out[:len(out)-1]
 	}
 	return append(out, bracket)
-}
-
-func appendJSONString(out []byte, text string) []byte {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // any string can be encoded
-	return append(out, strings.TrimSuffix(quoted.String(), "\n")...)
 }

@@ -25,7 +25,7 @@ type Expr struct {
 	Column ColumnID
 	Value  *column.Vector // one row
 	Name   string
-	Func   Function // of a Call; nil if Name is that of a built-in
+	Func   Function // of a Call of a Go program's function, whose Name starts with "go:"
 	Args   []*Expr
 	Level  int    // of a Lambda or an Element: how many lambdas lie around that lambda
 	Source string // as the job spells it, for messages

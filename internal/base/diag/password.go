@@ -1,23 +1,19 @@
 package diag
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
+
+	"mrspec/internal/base/lazy"
 )
 
-var passwords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:postgres(?:ql)?://[^\s:/]*:([^"\n]*)@|://[^\s:/]*:(\S*)@|(?:(?:[ "']|^)(?:ssl)?password=|[?&] *(?:ssl)?password *= *)('[^']*'|[^\s&"]+)|` +
-		`postgres(?:ql)?://\S*[?&]\w*%[\w%]*=([^\s&"]+))`) // an escaped name may spell password
-})
+var passwords = lazy.Pattern(`(?i)(?:postgres(?:ql)?://[^\s:/]*:([^"\n]*)@|://[^\s:/]*:(\S*)@|(?:(?:[ "']|^)(?:ssl)?password=|[?&] *(?:ssl)?password *= *)('[^']*'|[^\s&"]+)|` +
+	`postgres(?:ql)?://\S*[?&]\w*%[\w%]*=([^\s&"]+))`) // an escaped name may spell password
 
 // portAndMore matches what lies between a colon and a later @ that ends no login,
 // as in postgres://host:5432/shop?user=me@work, or in a message that goes on after such an address.
-var portAndMore = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\d+|[\da-fA-F:]*\](?::\d+)?)(?:,[^\s/]*)?/\S*(?:\s|[?&]\w+=)`)
-})
+var portAndMore = lazy.Pattern(`^(?:\d+|[\da-fA-F:]*\](?::\d+)?)(?:,[^\s/]*)?/\S*(?:\s|[?&]\w+=)`)
 
 // HidePasswords puts a star for each character of the passwords in addresses such as postgres://me:secret@host.
 func HidePasswords(text string) string {

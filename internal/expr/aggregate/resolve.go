@@ -117,9 +117,6 @@ func numberHint(t column.Type) string {
 }
 
 func fractionOf(q *plan.Expr) (float64, error) {
-	if q.Kind == plan.Invalid {
-		return 0, nil
-	}
 	if q.IsValue() && q.Type.IsNumber() {
 		if fraction := floatAt(q.Value, 0); fraction >= 0 && fraction <= 1 {
 			return fraction, nil

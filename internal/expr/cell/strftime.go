@@ -2,6 +2,7 @@ package cell
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -89,12 +90,7 @@ func (p piece) is(letters string) bool { return strings.IndexByte(letters, p.let
 
 // has reports whether the format has one of the directives.
 func (p pieces) has(letters string) bool {
-	for _, piece := range p {
-		if piece.is(letters) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p, func(one piece) bool { return one.is(letters) })
 }
 
 // joins reports whether one of the first directives and one of the second have only one of the marks between them.

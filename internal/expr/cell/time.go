@@ -91,7 +91,7 @@ func (p *Parser) timestamp(text []byte) (int64, error) {
 	case m.finer.any && (p.format == nil || !p.format.truncates):
 		return 0, errTooFine
 	}
-	const first, last = -719_162 * column.MicrosPerDay, 2_932_897*column.MicrosPerDay - 1 // of the years 1 to 9999
+	const first, last = column.FirstDay * column.MicrosPerDay, (column.LastDay+1)*column.MicrosPerDay - 1
 	switch {
 	case !exists && m.hasClock:
 		return 0, fmt.Errorf("clocks in zone %s skip this time; check the zone, or give a fixed one such as \"+01:00\"", p.zone)

@@ -27,10 +27,7 @@ type compiler struct {
 }
 
 func newCompiler(exprs []*plan.Expr, layout plan.Columns) *compiler {
-	c := &compiler{map[plan.ColumnID]int{}, map[*plan.Expr]*facts{}}
-	for i, col := range layout {
-		c.places[col.ID] = i
-	}
+	c := &compiler{places: layout.Places(), facts: map[*plan.Expr]*facts{}}
 	for _, e := range exprs {
 		c.study(e)
 	}

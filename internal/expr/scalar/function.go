@@ -149,11 +149,8 @@ func Of(call *plan.Expr) *Function {
 // Call returns the expression that calls f with the arguments that it was bound to.
 func (f *Function) Call(bound *Bound, locale plan.Locale) *plan.Expr {
 	call := &plan.Expr{Kind: plan.Call, Type: bound.Type, Name: f.name, Args: bound.Args, Locale: locale}
-	if f != Named(f.name) {
-		call.Func = f
-	}
-	if f.custom { // so that no rule about a built-in of its name applies to it
-		call.Name = "go:" + f.name
+	if f.custom { // the prefix keeps every rule about a built-in of its name from applying to it
+		call.Func, call.Name = f, "go:"+f.name
 	}
 	return call
 }

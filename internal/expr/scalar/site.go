@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"fmt"
+	"slices"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -116,10 +117,8 @@ func rowSetting[T any](arg int, parse func(string) (T, error)) setting[T] {
 // oneOf returns a parser that takes only the given words.
 func oneOf(what string, words ...string) func(string) (string, error) {
 	return func(text string) (string, error) {
-		for _, word := range words {
-			if word == text {
-				return word, nil
-			}
+		if slices.Contains(words, text) {
+			return text, nil
 		}
 		return "", fmt.Errorf("unknown %s %s%s", what, diag.Quote(text), diag.Suggest(text, words))
 	}

@@ -30,7 +30,7 @@ type boundsCheck struct {
 
 func (c *boundsCheck) mayHold(e *plan.Expr) bool {
 	c.steps--
-	if c.steps < 0 || e.Kind != plan.Call || e.Func != nil {
+	if c.steps < 0 || e.Kind != plan.Call {
 		return true
 	}
 	switch args := e.Args; e.Name {

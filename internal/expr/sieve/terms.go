@@ -29,7 +29,7 @@ func OfFilter(condition *plan.Expr, layout plan.Columns) (sieves []Sieve, whole 
 }
 
 func isCall(e *plan.Expr, name string) bool {
-	return e.Kind == plan.Call && e.Func == nil && e.Name == name
+	return e.Kind == plan.Call && e.Name == name
 }
 
 // Terms returns the conditions that e joins by &&, in their order.

@@ -60,15 +60,8 @@ func resolveMoving(w *plan.Window, args []*plan.Expr, order []plan.Ordering) (er
 	return err
 }
 
-func isConstant(e *plan.Expr, t column.Type) bool {
-	return e.IsValue() && e.Type == t
-}
-
 func countOf(name string, n *plan.Expr, least int64) (int64, error) {
-	switch {
-	case n.Kind == plan.Invalid:
-		return least, nil
-	case !isConstant(n, column.IntType) || n.Value.Ints[0] < least:
+	if !n.IsValue() || n.Type != column.IntType || n.Value.Ints[0] < least {
 		return 0, fmt.Errorf("the n of %s must be a constant int, %d or more", name, least)
 	}
 	return n.Value.Ints[0], nil
@@ -80,13 +73,10 @@ var (
 )
 
 func unitOf(unit *plan.Expr, order []plan.Ordering) (string, error) {
-	if unit.Kind == plan.Invalid {
-		return "", nil
-	}
-	if !isConstant(unit, column.StringType) {
+	written, isConstant := unit.TextValue()
+	if !isConstant {
 		return "", errors.New(`the unit of moving must be a constant such as "day"`)
 	}
-	written := string(unit.Value.Bytes(0))
 	name := strings.TrimSuffix(written, "s")
 	switch {
 	case name == "month" || name == "quarter" || name == "year":

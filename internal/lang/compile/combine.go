@@ -6,6 +6,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/scalar"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
 )
@@ -80,7 +81,7 @@ func (c *compiler) unifyFields(fields []*field, sides []side, widen bool) {
 			ok = false
 			continue
 		}
-		wider, fits := typecheck.Unify(common, f.expr.Type)
+		wider, fits := scalar.Unify(common, f.expr.Type)
 		if typed != nil && (!fits || !widen && f.expr.Type != common && f.expr.Type != column.NullType) {
 			pos := sides[i].tag.Pos
 			if f.listed {
@@ -184,7 +185,7 @@ func haveCommonType(fields []*field) bool {
 	common, fits := column.NullType, true
 	for _, f := range fields {
 		if f != nil && fits {
-			common, fits = typecheck.Unify(common, f.expr.Type)
+			common, fits = scalar.Unify(common, f.expr.Type)
 		}
 	}
 	return fits

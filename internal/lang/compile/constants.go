@@ -11,6 +11,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/expr/scalar"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
@@ -48,7 +49,7 @@ func spelling(e *plan.Expr) string {
 
 func isIdentifier(name string) bool { return identifier().MatchString(name) }
 
-var identifier = lazyPattern(`^[\pL_][\pL\d_]*$`)
+var identifier = lazy.Pattern(`^[\pL_][\pL\d_]*$`)
 
 // refuseConstant reports a constant that was meant as the named column.
 func (c *compiler) refuseConstant(e *plan.Expr, pos diag.Pos, name string) {

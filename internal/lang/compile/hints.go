@@ -3,12 +3,11 @@ package compile
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
@@ -45,9 +44,7 @@ func (c *compiler) declareHint(e *plan.Expr, want column.Type) string {
 	return ""
 }
 
-var typeWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:int|float|decimal|number|(date|timestamp|bool))s?\b`)
-})
+var typeWord = lazy.Pattern(`\b(?:int|float|decimal|number|(date|timestamp|bool))s?\b`)
 
 // meantAsText reports whether an expression with this mistake looks like plain text, such as n/a, not known or 12:30.
 func meantAsText(source, message string) bool {

@@ -11,6 +11,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/io/input"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/lang/job"
@@ -225,10 +226,10 @@ func appendPlace(v *column.Vector, name string, pos diag.Pos) {
 
 // valuesTable returns a table of rows that are written in the job, for an input or in its place.
 func (c *compiler) valuesTable(written []job.Row, fields []plan.Field, from *originInput) *table {
-	options := map[string]textOptions{}
+	options := map[string]cell.Options{}
 	fields = collect(fields, func(f plan.Field) plan.Field {
 		f = c.newField(f)
-		options[f.Column.Name] = textOptions{Format: f.Format, Zone: f.Zone, Unit: f.Unit, Round: f.Round, DecimalMark: from.DecimalMark}
+		options[f.Column.Name] = cell.Options{Format: f.Format, Zone: f.Zone, Unit: f.Unit, Round: f.Round, DecimalMark: from.DecimalMark}
 		return f
 	})
 	c.noteWrittenOrigins(from, fields, written)

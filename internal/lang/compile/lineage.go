@@ -182,12 +182,10 @@ func (t *tracer) step(e *plan.Expr) (sources []*plan.Expr, own trail) {
 // chosenArgs returns the arguments among whose values a call chooses, without changing any.
 func chosenArgs(call *plan.Expr) []*plan.Expr {
 	switch call.Name {
-	case "??", "greatest", "least", "concat", scalar.ListLiteral:
+	case "??", "try", "greatest", "least", "concat", scalar.ListLiteral:
 		return call.Args
 	case scalar.Conditional, "map":
 		return call.Args[1:]
-	case "try":
-		return call.Args
 	case "string":
 		if call.Args[0].Type == column.StringType {
 			return call.Args

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/scalar"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
@@ -98,7 +99,7 @@ func (c *compiler) matchTypes(ours, theirs *plan.Expr, name job.Name) (_, _ *pla
 	if ours.Kind == plan.Invalid || theirs.Kind == plan.Invalid {
 		return ours, theirs
 	}
-	common, ok := typecheck.Unify(ours.Type, theirs.Type)
+	common, ok := scalar.Unify(ours.Type, theirs.Type)
 	if !ok {
 		c.mistakes.Addf(name.Pos, "the lookup's column %s is of type %s, and cannot equal a value of type %s%s%s", diag.Quote(name.Text),
 			theirs.Type, ours.Type, c.declareHint(theirs, ours.Type), c.declareHint(ours, theirs.Type))

@@ -6,6 +6,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/scalar"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/plan"
@@ -78,7 +79,7 @@ func (c *compiler) settleBody(step *job.Step, first []field, open bool) loopBody
 		settled := true
 		for i, f := range body.result {
 			got := first[i].expr.Type
-			wider, fits := typecheck.Unify(got, f.expr.Type)
+			wider, fits := scalar.Unify(got, f.expr.Type)
 			switch {
 			case !fits:
 				c.mistakes.Addf(last.Pos, "%s is of type %s when a round starts, but %s when it ends; convert one of them%s",

@@ -67,7 +67,7 @@ func (c *compiler) paramValue(p *job.Param, values map[string]job.Value) *plan.E
 
 func (c *compiler) constant(p *job.Param, value job.Value) *plan.Expr {
 	out := column.NewVector(p.Type.In(c.zone()))
-	err := appendValue(out, value, textOptions{})
+	err := appendValue(out, value, cell.Options{})
 	if err == nil && value.Kind != column.Null && out.IsNull(0) {
 		err = errEmpty
 	}

@@ -5,6 +5,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
 )
@@ -62,7 +63,7 @@ func valuesAs(t column.Type, constants ...*column.Vector) (*column.Vector, error
 	for _, constant := range constants {
 		if constant.IsNull(0) {
 			values.AppendNull()
-		} else if err := appendValue(values, job.Value{Kind: column.String, Text: column.Text(constant, 0)}, textOptions{}); err != nil {
+		} else if err := appendValue(values, job.Value{Kind: column.String, Text: column.Text(constant, 0)}, cell.Options{}); err != nil {
 			return nil, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/secret"
+	"mrspec/internal/expr/window"
 	"mrspec/internal/io/output"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/plan"
@@ -95,7 +96,7 @@ func (c *compiler) gatheredForPivot(t *plan.Table, pivot *plan.Pivot) *plan.Tabl
 		position, first := c.plan.NewColumn("position", column.IntType), c.plan.NewColumn("first position", column.IntType)
 		least := &plan.AggregateCall{Column: first, Name: "min", Args: []*plan.Expr{plan.Ref(position)}}
 		then(&plan.Number{Position: position}, position)
-		then(&plan.Sort{Key: key, Order: []plan.Ordering{{Column: position}}, Windows: []plan.Window{{Column: first, Name: "running", Aggregate: least}}}, first)
+		then(&plan.Sort{Key: key, Order: []plan.Ordering{{Column: position}}, Windows: []plan.Window{window.Running(least, first)}}, first)
 		order = []plan.Ordering{{Column: first}}
 	}
 	then(&plan.Sort{Order: append(order, plan.Ordering{Column: t.Columns[slices.Index(t.Columns.Names(), pivot.Columns.Text)]})})

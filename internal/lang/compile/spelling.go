@@ -1,18 +1,13 @@
 package compile
 
 import (
-	"regexp"
-	"sync"
 	"unicode/utf8"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/lang/typecheck"
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 const (
 	yearDigits = `(?:19|20)\d\d`
@@ -21,11 +16,11 @@ const (
 
 var (
 	// quotedOrRun matches a string, or else a run of names, numbers and signs without a space in it.
-	quotedOrRun = lazyPattern(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`" + `|[\pL\d_.][\pL\d_./*-]*`)
-	bareDate    = lazyPattern(`^(?:` + yearDigits + `-` + dayDigits + `-` + dayDigits + `|` + yearDigits + `/` + dayDigits + `/` + dayDigits + `|` +
+	quotedOrRun = lazy.Pattern(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`" + `|[\pL\d_.][\pL\d_./*-]*`)
+	bareDate    = lazy.Pattern(`^(?:` + yearDigits + `-` + dayDigits + `-` + dayDigits + `|` + yearDigits + `/` + dayDigits + `/` + dayDigits + `|` +
 		dayDigits + `-` + dayDigits + `-` + yearDigits + `|` + dayDigits + `/` + dayDigits + `/` + yearDigits + `|` + yearDigits + `-(?:0[1-9]|1[0-2]))$`)
-	yearFirst   = lazyPattern(`^(\d{4})[-/](\d+)[-/](\d+)$`)
-	placeholder = lazyPattern(`\$\{([^{}:]+)[^{}]*\}`)
+	yearFirst   = lazy.Pattern(`^(\d{4})[-/](\d+)[-/](\d+)$`)
+	placeholder = lazy.Pattern(`\$\{([^{}:]+)[^{}]*\}`)
 )
 
 // checkSpelling refuses what is valid in an expression and never meant: a date without quotes,

@@ -87,7 +87,7 @@ func isPattern(text string) bool {
 func (c *compiler) commonValues(fields []field, pos diag.Pos) []*plan.Expr {
 	common, first := column.NullType, field{}
 	for _, f := range fields {
-		wider, fits := typecheck.Unify(common, f.expr.Type)
+		wider, fits := scalar.Unify(common, f.expr.Type)
 		if f.expr.Kind == plan.Invalid {
 			return nil
 		} else if !fits {

@@ -14,8 +14,6 @@ import (
 	"mrspec/internal/plan"
 )
 
-type textOptions = cell.Options
-
 var errEmpty = errors.New("it cannot be empty")
 
 // Rows turns rows that are written in a job into a batch of these columns. A column that a row leaves out is null.
@@ -25,7 +23,7 @@ func Rows(rows []job.Row, columns plan.Columns) (*column.Batch, error) {
 }
 
 // batchOf is Rows, with the options by which the texts of some columns are read.
-func batchOf(rows []job.Row, columns plan.Columns, options map[string]textOptions) (*column.Batch, error) {
+func batchOf(rows []job.Row, columns plan.Columns, options map[string]cell.Options) (*column.Batch, error) {
 	var mistakes diag.List
 	batch, names := column.NewBatch(columns.Types()), columns.Names()
 	for _, row := range rows {
@@ -48,7 +46,7 @@ func batchOf(rows []job.Row, columns plan.Columns, options map[string]textOption
 }
 
 // appendValue adds a YAML value to out. A scalar is read from its text, as a cell is, so 1.50 can be a decimal or a string.
-func appendValue(out *column.Vector, value job.Value, options textOptions) error {
+func appendValue(out *column.Vector, value job.Value, options cell.Options) error {
 	switch {
 	case value.Kind == column.Null:
 		out.AppendNull()
@@ -72,7 +70,7 @@ func appendValue(out *column.Vector, value job.Value, options textOptions) error
 		return fmt.Errorf("that would round %s; declare it an int, a decimal or a string", value.Text)
 	default:
 		if value.Kind != column.String { // YAML has settled how it is spelled
-			options = textOptions{Zone: options.Zone, Round: options.Round, DecimalMark: "."}
+			options = cell.Options{Zone: options.Zone, Round: options.Round, DecimalMark: "."}
 		}
 		parser, err := cell.NewParser(out.Type, options)
 		if err != nil {

@@ -67,7 +67,7 @@ func (c *compiler) attachTotals(r *rows, calls []*plan.AggregateCall, order []pl
 		totals = c.node("window", rename, slices.Concat(tableKey, results), totals)
 	}
 	op := &plan.Lookup{Name: "window", Key: r.key, TableKey: tableKey, NullsMatch: true}
-	r.node = c.node("window", op, slices.Concat(r.node.Columns, results), r.node, totals)
+	c.attach(r, "window", op, totals, results...)
 }
 
 func (w *windower) call(call typecheck.GroupCall) *plan.Expr {

@@ -71,9 +71,6 @@ func Expression(text Text, scope *Scope, mistakes *diag.List) *plan.Expr {
 	return newChecker(tree, scope, mistakes).check(tree.root)
 }
 
-// Unify returns the narrowest type that values of both types widen to.
-func Unify(a, b column.Type) (column.Type, bool) { return scalar.Unify(a, b) }
-
 // Convert widens e to a type that Unify gave for it.
 func Convert(e *plan.Expr, to column.Type) *plan.Expr { return fold(scalar.Convert(e, to)) }
 

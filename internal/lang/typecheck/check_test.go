@@ -8,6 +8,7 @@ import (
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/expr/eval"
+	"mrspec/internal/expr/scalar"
 	"mrspec/internal/lang/typecheck"
 	"mrspec/internal/lang/typecheck/typechecktest"
 	"mrspec/internal/plan"
@@ -183,7 +184,7 @@ func TestUnifyAndConvert(t *testing.T) {
 	} {
 		e := table.Check(t, c[0])
 		got := ""
-		if common, ok := typecheck.Unify(e.Type, table.Check(t, c[1]).Type); ok {
+		if common, ok := scalar.Unify(e.Type, table.Check(t, c[1]).Type); ok {
 			got = typechecktest.Rows(eval.New([]*plan.Expr{typecheck.Convert(e, common)}, table.Layout), table.Batch)[0]
 		}
 		if got != c[2] {

@@ -144,7 +144,7 @@ func (c checker) applyFunction(n ast.Node, f *scalar.Function, args []*plan.Expr
 		}
 	}
 	e := fold(c.placed(n, f.Call(bound, locale)))
-	if f != scalar.Named(f.Name()) { // a program's own function may have a built-in's name
+	if f.IsCustom() { // a program's own function may have a built-in's name
 		return e
 	}
 	return c.exact.refine(e, operation{f.Name(), args})
