@@ -129,3 +129,17 @@ func (p *parser) exclusive(has written, advice string, keys ...string) {
 		p.fail(has[keys[i]], "%q cannot go together with %q; %s", keys[i], keys[0], advice)
 	}
 }
+
+// noted returns keys that also add their names to a list, unless they only turn an option off.
+func noted[T any](keys []key[T], list func(*T) *[]string) []key[T] {
+	keys = slices.Clone(keys)
+	for i, k := range keys {
+		keys[i].read = func(p *parser, n *yaml.Node, t *T) {
+			k.read(p, n, t)
+			if off := n.Value == "0" || strings.EqualFold(n.Value, "false"); !off {
+				*list(t) = append(*list(t), k.name)
+			}
+		}
+	}
+	return keys
+}

@@ -1,5 +1,13 @@
 // Package compile resolves a job's names and types, and lowers its steps to a plan.
 // The plan is naive: it carries every column and sorts wherever the language promises an order.
+//
+// Compile binds the params, and makes a table of each input, then of each step, and then the outputs.
+// A step runs through compileMap, a union or a join, reduce, pipe and finish, which add nodes to one value of type rows.
+// A mistake is recorded and compiling goes on: an expression that holds one is Invalid, a table has no result,
+// and whatever uses either must say nothing more.
+//
+// The refuse_ files hold the checks for jobs that could run, but not as their author means. Those that
+// depend on where a value comes from follow its lineage through the finished plan; checkOrigins starts them.
 package compile
 
 import (
@@ -7,8 +15,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/expr/cell"
 	"mrspec/internal/expr/env"
 	"mrspec/internal/lang/job"
 	"mrspec/internal/lang/typecheck"
@@ -123,4 +133,18 @@ func collect[T, U any](items []T, f func(T) U) []U {
 		results[i] = f(item)
 	}
 	return results
+}
+
+// zone returns the job's zone.
+func (c *compiler) zone() *time.Location {
+	zone, _ := cell.Zone(c.job.Zone) // spec has checked it
+	return zone
+}
+
+func without(names, unwanted []string) []string {
+	isUnwanted := map[string]bool{}
+	for _, name := range unwanted {
+		isUnwanted[name] = true
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return isUnwanted[name] })
 }

@@ -31,15 +31,6 @@ type Job struct {
 	Mistakes diag.List
 }
 
-// Files returns the paths of the job file and of those that it includes.
-func (j *Job) Files() []string {
-	paths := []string{j.Source.Name}
-	for _, source := range j.Included {
-		paths = append(paths, source.Name)
-	}
-	return paths
-}
-
 // Sealed hides a Job from the users of a public type that is defined as Sealed.
 type Sealed struct{ job *Job }
 
@@ -110,4 +101,19 @@ type Fixture struct {
 	Rows    []Row
 	Content string
 	Path    plan.Path
+}
+
+// Function is an entry of functions.
+type Function struct {
+	Name   Name
+	Args   []Name
+	Is     *Expr
+	Broken bool
+}
+
+// Sheet is an entry of an output's sheets.
+type Sheet struct {
+	plan.Sheet
+	From  Name
+	Pivot *plan.Pivot
 }

@@ -25,6 +25,7 @@ type Hash struct {
 }
 
 // Holding returns the hash join that holds a side, or nil if none may or it does not pay for so many rows.
+// It serves a run that has counts or estimates of rows; Choose serves one that knows only bytes.
 func (c *JoinChoice) Holding(side int, held, probing float64, workers int) *Hash {
 	for i := range c.Hashes {
 		if c.Hashes[i].Held == side && c.Hashes[i].pays(held, probing, workers) {

@@ -1,12 +1,11 @@
 package job
 
-// Function is an entry of functions.
-type Function struct {
-	Name   Name
-	Args   []Name
-	Is     *Expr
-	Broken bool
-}
+import (
+	"crypto/sha256"
+	"encoding/hex"
+
+	"mrspec/internal/base/diag"
+)
 
 // Reach returns j and the files that it includes, directly or not, each once.
 func (j *Job) Reach() []*Job { return j.search(func(*Job) bool { return false }, true) }
@@ -34,4 +33,22 @@ func (j *Job) search(has func(*Job) bool, all bool) (found []*Job) {
 	}
 	visit(j)
 	return found
+}
+
+// Files returns the paths of the job file and of those that it includes.
+func (j *Job) Files() []string {
+	paths := []string{j.Source.Name}
+	for _, source := range j.Included {
+		paths = append(paths, source.Name)
+	}
+	return paths
+}
+
+// Hash tells the versions of a job apart, by the text of its files.
+func (j *Job) Hash() string {
+	hash := sha256.New()
+	for _, source := range append([]*diag.Source{j.Source}, j.Included...) {
+		hash.Write([]byte(source.Text))
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -12,12 +12,6 @@ import (
 	"mrspec/internal/plan"
 )
 
-// zone returns the job's zone.
-func (c *compiler) zone() *time.Location {
-	zone, _ := cell.Zone(c.job.Zone) // spec has checked it
-	return zone
-}
-
 // zonePlaces gives the place of each calendar function's zone among its arguments.
 var zonePlaces = map[string]int{
 	"date": 1, "year": 1, "month": 1, "day": 1, "hour": 1, "weekday": 1,
