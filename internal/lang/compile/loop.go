@@ -39,7 +39,8 @@ func (c *compiler) compileLoop(step *job.Step) *table {
 		t.missing = cmp.Or(t.missing, body.tables[inner.Name.Text].missing)
 	}
 	op := c.loopEnd(spec)
-	if body.result == nil || op == nil {
+	// A step has no result if something outside the loop that it reads has none. That has been reported.
+	if body.result == nil || op == nil || len(body.results) < len(spec.Steps) {
 		return t
 	}
 	if !slices.ContainsFunc(body.results, func(inner *plan.Table) bool { return slices.Contains(inner.From, c.step) }) {
