@@ -7,7 +7,7 @@ import (
 )
 
 // The styles of a written workbook. styleDecimal is the first of those for 0 to maxScale places,
-// and styleOwn of those for the job's formats. The last is a header that stands to the right.
+// and styleOwn of those for the job's formats. In a report, the last is a header that stands to the right.
 const (
 	styleGeneral = iota
 	styleHeader
@@ -38,9 +38,9 @@ const (
 		`<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>` +
 		`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>` +
 		`<cellXfs count="%d"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>` +
-		`<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1"/>%s` +
-		`<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1" applyAlignment="1"><alignment horizontal="right"/></xf></cellXfs>` +
+		`<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1"/>%s</cellXfs>` +
 		`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
+	rightHeader  = `<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1" applyAlignment="1"><alignment horizontal="right"/></xf>`
 	frozenHeader = `<sheetViews><sheetView workbookViewId="0">` +
 		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>`
 )
@@ -85,7 +85,7 @@ func (b *report) firstParts() [][2]string {
 	parts := [][2]string{
 		{"xl/workbook.xml", fmt.Sprintf(workbookPart, sheets)},
 		{"xl/_rels/workbook.xml.rels", relations(append(linked, relation{"styles", "styles.xml"})...)},
-		{"xl/styles.xml", styles(b.codes)},
+		{"xl/styles.xml", b.styles()},
 	}
 	if b.Title != "" {
 		declare("docProps/core.xml", "application/vnd.openxmlformats-package.core-properties")
@@ -95,24 +95,28 @@ func (b *report) firstParts() [][2]string {
 	return append([][2]string{{"[Content_Types].xml", fmt.Sprintf(contentTypesPart, types)}, {"_rels/.rels", relations(roots...)}}, parts...)
 }
 
-func styles(own []string) string {
+func (b *report) styles() string {
 	const firstOwnFormat = 164
 	codes := []string{`yyyy\-mm\-dd`, `yyyy\-mm\-dd\ hh:mm:ss`, `yyyy\-mm\-dd\ hh:mm:ss.000`, "0"} // from styleDate on
 	for scale := 1; scale <= maxScale; scale++ {
 		codes = append(codes, "0."+strings.Repeat("0", scale))
 	}
-	codes = append(codes, own...)
+	codes = append(codes, b.codes...)
 	var formats, cellStyles []byte
 	for i, code := range codes {
 		formats = fmt.Appendf(formats, `<numFmt numFmtId="%d" formatCode="%s"/>`, firstOwnFormat+i, escaped(code))
 		cellStyles = fmt.Appendf(cellStyles, `<xf numFmtId="%d" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>`, firstOwnFormat+i)
 	}
-	return fmt.Sprintf(stylesPart, len(codes), formats, styleDate+len(codes)+1, cellStyles)
+	count := styleDate + len(codes)
+	if !b.plain {
+		cellStyles, count = append(cellStyles, rightHeader...), count+1
+	}
+	return fmt.Sprintf(stylesPart, len(codes), formats, count, cellStyles)
 }
 
 func (w *Writer) sheetHead() string {
-	head := []byte(`<worksheet xmlns="` + mainSpace + `" xmlns:r="` + linkSpace + `">`)
-	if !w.alone {
+	head := []byte(`<worksheet xmlns="` + mainSpace + `">`)
+	if !w.book.plain {
 		head = append(head, `<sheetPr><pageSetUpPr fitToPage="1"/></sheetPr>`...)
 	}
 	if w.header {
@@ -132,14 +136,14 @@ func (w *Writer) sheetHead() string {
 // sheetEnd has a report's sheet print one page wide, under the title.
 func (w *Writer) sheetEnd() string {
 	end := "</sheetData>"
-	if !w.alone {
+	if !w.book.plain {
 		const longestTitle = 100 // a header holds 255 characters, and each & is doubled
 		title := []rune(w.book.Title)
 		heading := strings.ReplaceAll(string(title[:min(len(title), longestTitle)]), "&", "&&")
 		end += `<pageSetup orientation="landscape" fitToHeight="0"/><headerFooter><oddHeader>` + escaped("&L"+heading+"&R&A") + `</oddHeader></headerFooter>`
 	}
 	if w.look.Chart != nil {
-		end += `<drawing r:id="rId1"/>`
+		end += `<drawing xmlns:r="` + linkSpace + `" r:id="rId1"/>`
 	}
 	return end + "</worksheet>"
 }

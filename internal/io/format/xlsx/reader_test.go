@@ -37,7 +37,7 @@ func archive(t *testing.T, replaced map[string]string) []byte {
 	parts := map[string]string{
 		"_rels/.rels":     relations(relation{"officeDocument", "xl/workbook.xml"}),
 		"xl/workbook.xml": fmt.Sprintf(workbookPart, oneSheet),
-		"xl/styles.xml":   styles(nil),
+		"xl/styles.xml":   new(report).styles(),
 		"xl/_rels/workbook.xml.rels": strings.Replace(relations(relation{"worksheet", "worksheets/sheet1.xml"}, relation{"styles", "styles.xml"}), "</",
 			`<Relationship Id="s" Type="x/sharedStrings" Target="/xl/sharedStrings.xml"/></`, 1),
 		"xl/SharedStrings.xml": `<sst><si/><si><r><rPr><b/></rPr><t>課</t></r><r><t> b</t></r><rPh><t>カ</t></rPh></si></sst>`,

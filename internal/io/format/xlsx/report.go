@@ -17,6 +17,7 @@ import (
 // report is a workbook that is being written. Its sheets go into the archive one after another.
 type report struct {
 	*plan.Report
+	plain   bool // it is just one table, whose end is the workbook's
 	archive *zip.Writer
 	names   []string // of the sheets, as Excel accepts them
 	codes   []string // the job's number formats
@@ -24,9 +25,14 @@ type report struct {
 }
 
 func openReport(out io.Writer, r *plan.Report) (*report, error) {
-	b := &report{Report: r, archive: zip.NewWriter(out)}
+	b := &report{Report: r}
+	return b, b.start(out)
+}
+
+func (b *report) start(out io.Writer) error {
+	b.archive = zip.NewWriter(out)
 	b.archive.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, 2) })
-	for _, s := range r.Sheets {
+	for _, s := range b.Sheets {
 		b.names = append(b.names, b.freeName(s.Name))
 		for _, f := range s.Formats {
 			if !slices.Contains(b.codes, f.Code.Text) {
@@ -35,7 +41,7 @@ func openReport(out io.Writer, r *plan.Report) (*report, error) {
 		}
 	}
 	_, err := b.write(b.firstParts()...)
-	return b, err
+	return err
 }
 
 // freeName numbers a name that Excel would take for an earlier sheet's.
@@ -64,7 +70,7 @@ func (b *report) write(parts ...[2]string) (part io.Writer, err error) {
 }
 
 // Sheet implements format.ReportWriter.
-func (b *report) Sheet(s *format.Sheet) (format.BatchWriter, error) { return b.startSheet(s, false) }
+func (b *report) Sheet(s *format.Sheet) (format.BatchWriter, error) { return b.startSheet(s) }
 
 // Close implements format.ReportWriter.
 func (b *report) Close([]format.InputCount) error { return b.archive.Close() }

@@ -28,8 +28,7 @@ const (
 // Writer writes a sheet. Text goes into the cells themselves: a table of shared strings would grow with the data.
 type Writer struct {
 	book    *report
-	number  int  // from 1
-	alone   bool // it is a plain workbook's one sheet, and ends that
+	number  int // from 1
 	look    *format.Sheet
 	part    io.Writer // nil until the widths are known
 	header  bool
@@ -46,20 +45,20 @@ type Writer struct {
 
 // NewWriter starts a workbook of one sheet with these columns, and if header is set, with their names on top.
 func NewWriter(out io.Writer, sheetName string, names []string, header bool) (*Writer, error) {
-	book, err := openReport(out, &plan.Report{Sheets: []*plan.Sheet{{Name: sheetName}}})
-	if err != nil {
+	book := &report{Report: &plan.Report{Sheets: []*plan.Sheet{{Name: sheetName}}}, plain: true}
+	if err := book.start(out); err != nil {
 		return nil, err
 	}
-	return book.startSheet(&format.Sheet{Layout: format.Layout{Names: names, Header: header}}, true)
+	return book.startSheet(&format.Sheet{Layout: format.Layout{Names: names, Header: header}})
 }
 
-func (b *report) startSheet(s *format.Sheet, alone bool) (*Writer, error) {
+func (b *report) startSheet(s *format.Sheet) (*Writer, error) {
 	names := s.Names
 	if len(names) > MaxColumns {
 		return nil, fmt.Errorf("a sheet holds at most %d columns, not %d; write CSV or Parquet", MaxColumns, len(names))
 	}
 	b.started++
-	w := &Writer{book: b, number: b.started, alone: alone, look: s, header: s.Header, names: names, widths: make([]int, len(names)), styles: make([]int, len(names))}
+	w := &Writer{book: b, number: b.started, look: s, header: s.Header, names: names, widths: make([]int, len(names)), styles: make([]int, len(names))}
 	for i, f := range s.Formats {
 		if f != nil {
 			w.styles[i] = styleOwn + slices.Index(b.codes, f.Code)
@@ -147,7 +146,7 @@ func (w *Writer) appendCell(index int, rowNumber []byte, v *column.Vector, row i
 
 // headerStyle sets a report's names over their numbers and dates, which stand to the right.
 func (w *Writer) headerStyle(index int) int {
-	if w.alone || holdsText(w.look.Types[index]) {
+	if w.book.plain || holdsText(w.look.Types[index]) {
 		return styleHeader
 	}
 	return styleOwn + len(w.book.codes)
@@ -209,7 +208,7 @@ func (w *Writer) Close() error {
 	err := w.flush()
 	switch {
 	case err != nil:
-	case w.alone:
+	case w.book.plain:
 		err = w.book.archive.Close()
 	case w.look.Chart != nil:
 		_, err = w.book.write(w.chartParts()...)

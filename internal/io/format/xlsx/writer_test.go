@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"slices"
@@ -118,4 +119,12 @@ func TestLimits(t *testing.T) {
 	must(t, err)
 	must(t, w.Write(&column.Batch{Len: MaxRows - 1}))
 	check(w.Write(&column.Batch{Len: 1}), "at most 1048576 rows")
+}
+
+// People keep results in git, where a workbook of other bytes shows as a change.
+func TestAPlainWorkbookKeepsItsReleasedBytes(t *testing.T) {
+	content, err := write(column.DecimalOf(2), "1.50", "-20")
+	if got := fmt.Sprintf("%x", sha256.Sum256(content)); err != nil || got != "773ae18c63d7c283e4948a667505403045bc0f5f302555c3d0666f9a496c4b86" {
+		t.Errorf("got %s, %v", got, err)
+	}
 }
