@@ -102,6 +102,17 @@ func Unpack(b *Batch, src []byte) []byte {
 	return src
 }
 
+// UnpackEach sets b to each batch in src in turn, and emits it.
+func UnpackEach(b *Batch, src []byte, emit Emit) error {
+	for len(src) > 0 {
+		src = Unpack(b, src)
+		if err := emit(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func unpackVector(v *Vector, n int, src []byte) []byte {
 	v.Resize(n)
 	v.Nulls = Sized(v.Nulls, n*int(src[0]))

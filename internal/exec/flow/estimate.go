@@ -65,7 +65,7 @@ func (r *Run[S]) guess(node *plan.Node) estimate {
 	return e
 }
 
-// joined takes each row of the larger table to refer to one of the smaller.
+// joined estimates a join, assuming that each row of the larger table refers to one row of the smaller.
 func joined(kind plan.JoinKind, left, right estimate) estimate {
 	whole := max(left.whole, right.whole)
 	pairs := whole * left.share() * right.share()

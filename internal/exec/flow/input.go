@@ -2,11 +2,9 @@ package flow
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"sync/atomic"
 
-	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/base/memory"
 	"mrspec/internal/io/input"
@@ -51,6 +49,34 @@ func (r *Run[S]) newInput(scan *physical.Scan) (*Input, error) {
 	return in, nil
 }
 
+// openInput lets a database leave its rows unsorted where nothing sees their order. As after a hash join,
+// a failure is then looked for again with the rows in order.
+func (r *Run[S]) openInput(in *plan.Input, columns plan.Columns) (input.Source, error) {
+	options := r.options.ForInput()
+	options.Snapshots = &r.snapshots
+	if in.ReadsDatabase() && in.Database.AnyOrder {
+		if r.plain {
+			in = in.WithAnyOrder(false)
+		}
+		r.reordered = r.reordered || !r.plain
+	}
+	return input.OpenSource(r.ctx, in, columns, options)
+}
+
+// weight returns about how many bytes an input has.
+func (in *Input) weight() int64 {
+	const valueSize = 8
+	if in.Input.ReadsDatabase() {
+		return in.opened[0].Measure().Rows * valueSize * int64(len(in.Input.Fields))
+	}
+	return in.Size
+}
+
+// Changed is the error of a run that has found the input's files other than they were.
+func (in *Input) Changed() error {
+	return fmt.Errorf("the files of input %s changed during the run; run the job again", diag.Escape(in.Input.Name))
+}
+
 func (r *Run[S]) scan(in *Input, pending sifting) (*Stream[S], error) {
 	in.passes++
 	if in.passes > 1 {
@@ -83,7 +109,7 @@ func (r *Run[S]) reopen(in *Input) error {
 	}
 	in.opened = append(in.opened, reader)
 	if !in.Files.IsSame(reader.Files()) {
-		return fmt.Errorf("the files of input %s changed during the run; run the job again", diag.Escape(in.Input.Name))
+		return in.Changed()
 	}
 	return nil
 }
@@ -97,65 +123,4 @@ func (r *Run[S]) closeInputs() (err error) {
 		in.opened = nil
 	}
 	return err
-}
-
-// checkRowsLeft fails if an input has skipped all its rows, as it does when the layout of its files has changed.
-func (r *Run[S]) checkRowsLeft() error {
-	for _, t := range r.plan.Logical.Inputs {
-		if in := r.inputs[t.Node]; in != nil && in.First != nil && r.rowsOf(t.Node) == 0 {
-			return errors.Join(*in.First, fmt.Errorf("every row of input %s is bad, so on_error: skip would leave none; check its fields against its files", diag.Escape(t.Name)))
-		}
-	}
-	return nil
-}
-
-// BadRows counts the rows that an input skips.
-type BadRows struct {
-	Input   *plan.Input
-	Skipped int64
-	First   *input.BadRow
-}
-
-// Add counts the next bad row in input order, and fails if that is one too many.
-func (b *BadRows) Add(row input.BadRow) error {
-	b.Skipped++
-	if b.First == nil {
-		first := row
-		b.First = &first
-	}
-	if b.Allows(b.Skipped) {
-		return nil
-	}
-	return errors.Join(row, fmt.Errorf("input %s has more bad rows than its max_errors of %d allows", diag.Escape(b.Input.Name), b.Input.MaxErrors))
-}
-
-// Allows reports whether the input may skip this many rows in all.
-func (b *BadRows) Allows(rows int64) bool { return b.Input.MaxErrors < 0 || rows <= b.Input.MaxErrors }
-
-// NewRejects returns an empty batch in the layout of an input's rejects.
-func NewRejects() *column.Batch {
-	text := column.StringType
-	return column.NewBatch([]column.Type{text, column.IntType, text, text, text})
-}
-
-// SetReject makes row the only one in a batch of rejects.
-func SetReject(b *column.Batch, row input.BadRow) {
-	b.Reset()
-	c := b.Columns
-	c[0].AppendString(row.File)
-	c[1].AppendInt(row.Line)
-	if row.Field == "" {
-		c[2].AppendNull()
-	} else {
-		c[2].AppendString(row.Field)
-	}
-	c[3].AppendString(row.Reason)
-	c[4].AppendString(row.Text)
-	b.Len = 1
-}
-
-// RejectOf is the reverse of SetReject.
-func RejectOf(b *column.Batch) input.BadRow {
-	text := func(i int) string { return column.Text(b.Columns[i], 0) }
-	return input.BadRow{File: text(0), Line: b.Columns[1].Ints[0], Field: text(2), Reason: text(3), Text: text(4)}
 }

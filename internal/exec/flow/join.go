@@ -45,7 +45,7 @@ func (r *Run[S]) joinSmallerFirst(choice *physical.JoinChoice, passed [2][]sieve
 	open := func(side int) (*Stream[S], error) {
 		return r.openSifted(choice.Sides[side], sifting{passed[side], node.Inputs[side].Columns})
 	}
-	// The other side's rows without a match must be of no use, and there should be some.
+	// Sifting is allowed only if the other side's rows without a match are dropped, and pays only if those are many.
 	siftsOther := !op.Keeps(other) && (r.options.Sift == SiftAlways || guesses[first].share() < 0.5 || 4*guesses[first].rows < guesses[other].rows)
 	sides := make([]*Stream[S], 2)
 	if !siftsOther && choice.Holding(first, guesses[first].rows, guesses[other].rows, r.options.Workers) == nil {
@@ -227,13 +227,13 @@ func (r *Run[S]) lookUpOneRow(lookup *physical.OneRowLookup) (*Stream[S], error)
 // Until then both are held, but the workers hold nothing.
 func (r *Run[S]) reserveIndex(node *plan.Node, t *table[S]) (size int64, ok bool) {
 	const largest = 1 << 31 // a vector's spans have 32 bits
-	if t.kept.hasIndex(node) {
+	if t.pinned.hasIndex(node) {
 		return 0, true
 	}
 	size = operator.IndexSize(node, t.rows, t.size)
 	ok = t.size < largest && t.rows < largest/2 && r.budget.TakeAhead(size, t.freed())
-	if ok && t.kept != nil { // the index lasts as long as the table
-		t.kept.reserved, size = t.kept.reserved+size, 0
+	if ok && t.pinned != nil { // the index lasts as long as the table
+		t.pinned.reserved, size = t.pinned.reserved+size, 0
 	}
 	return size, ok
 }
@@ -252,12 +252,12 @@ func (r *Run[S]) probe(s *Stream[S], op physical.Operator, t *table[S], reserved
 // index returns the operator that probes t.
 func (r *Run[S]) index(op physical.Operator, t *table[S], clock *atomic.Int64) (Operator, error) {
 	defer operator.Time(clock)()
-	if t.kept.hasIndex(op.Node) {
-		return Operator{Operator: op, Index: t.kept.indexes[op.Node], Counter: clock}, nil
+	if t.pinned.hasIndex(op.Node) {
+		return Operator{Operator: op, Index: t.pinned.indexes[op.Node], Counter: clock}, nil
 	}
 	index, err := t.Index(op.Node)
-	if t.kept != nil {
-		t.kept.indexes[op.Node] = index
+	if t.pinned != nil {
+		t.pinned.indexes[op.Node] = index
 	}
 	return Operator{Operator: op, Index: index, Counter: clock}, err
 }

@@ -28,7 +28,7 @@ func (r *Run[S]) loop(l *physical.Loop) (*Stream[S], error) {
 		if err != nil {
 			return nil, err
 		}
-		given = append(given, t.keep())
+		given = append(given, t.pin())
 	}
 	defer operator.Time(r.took(l.Node, "rounds"))()
 	for done, goesOn := int64(0), l.Op.Rounds > 0; goesOn; {
@@ -39,14 +39,14 @@ func (r *Run[S]) loop(l *physical.Loop) (*Stream[S], error) {
 			return nil, fmt.Errorf("round %d of %s: %w", done, diag.Escape(l.Node.Step), err)
 		}
 		r.discard(given[0])
-		given[0] = result.keep()
+		given[0] = result.pin()
 		goesOn = changed && (done < l.Op.Rounds || l.Op.Ends != plan.EndsByCount)
 		if goesOn && done == l.Op.Rounds {
 			return nil, endless(l, result.rows)
 		}
 	}
 	result := given[0]
-	given, result.kept = given[1:], nil
+	given, result.pinned = given[1:], nil
 	return result.stream(), nil
 }
 
@@ -77,7 +77,7 @@ func (r *Run[S]) round(l *physical.Loop, given []*table[S], endsHistory bool) (r
 	defer func() {
 		r.reordered = r.reordered || body.reordered
 		for _, t := range body.tables {
-			if t.readers > 0 && t.kept == nil {
+			if t.readers > 0 && t.pinned == nil {
 				t.Free()
 			}
 		}

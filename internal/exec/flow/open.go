@@ -124,8 +124,8 @@ func (r *Run[S]) exchange(x *physical.Exchange, inputs []*Stream[S]) (*Stream[S]
 	for i, s := range inputs {
 		if failure != nil {
 			s.Segments = nil
-		} else if s.whole != nil && x.Method == physical.MergeJoin {
-			s.Sorted = s.whole.kept.sortedFor(x, i)
+		} else if s.pinned != nil && x.Method == physical.MergeJoin {
+			s.Sorted = s.pinned.pinned.sortedFor(x, i)
 		}
 		failure = cmp.Or(failure, s.failure)
 	}

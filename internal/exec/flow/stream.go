@@ -22,7 +22,7 @@ type Stream[S any] struct {
 	// That knowledge would grow with each round of a loop.
 	EndsHistory bool
 
-	whole    *table[S] // set if the rows are just those of a kept table
+	pinned   *table[S] // set if the rows are just those of a pinned table
 	size     int64     // about how many bytes the sources hold
 	releases []func()
 
@@ -63,7 +63,7 @@ func (s *Stream[S]) Close() {
 func (s *Stream[S]) OnClose(do func()) { s.releases = append(s.releases, do) }
 
 func (s *Stream[S]) then(op Operator) *Stream[S] {
-	s.whole = nil
+	s.pinned = nil
 	for i := range s.Segments {
 		s.Segments[i].Operators = append(slices.Clip(s.Segments[i].Operators), op)
 	}

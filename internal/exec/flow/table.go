@@ -12,7 +12,7 @@ type table[S any] struct {
 	Stored[S]
 	rows, size int64
 	readers    int
-	kept       *kept // nil unless a loop keeps it
+	pinned     *pinned // nil unless a loop holds it for its rounds
 }
 
 // fill returns the table of a store. Only the first call runs its pipeline.
@@ -37,8 +37,8 @@ func (r *Run[S]) fill(store *physical.Store) (*table[S], error) {
 
 // store keeps the first limit rows of a stream for one reader. If the stream fails, the table has the rows before that.
 func (r *Run[S]) store(s *Stream[S], columns plan.Columns, limit int64) (*table[S], error) {
-	if s.whole != nil && limit == physical.Unlimited {
-		return s.whole, nil
+	if s.pinned != nil && limit == physical.Unlimited {
+		return s.pinned, nil
 	}
 	if limit == 0 && s.MayStop() {
 		s.Segments, s.failure = nil, nil
@@ -53,7 +53,7 @@ func (r *Run[S]) store(s *Stream[S], columns plan.Columns, limit int64) (*table[
 
 // freed returns the memory that the next release gives back.
 func (t *table[S]) freed() int64 {
-	if readable, isLocal := t.Stored.(Readable); isLocal && t.readers == 1 && t.kept == nil {
+	if readable, isLocal := t.Stored.(Readable); isLocal && t.readers == 1 && t.pinned == nil {
 		return readable.InMemory()
 	}
 	return 0
@@ -61,15 +61,15 @@ func (t *table[S]) freed() int64 {
 
 func (t *table[S]) release() {
 	t.readers--
-	if t.readers == 0 && t.kept == nil {
+	if t.readers == 0 && t.pinned == nil {
 		t.Free()
 	}
 }
 
 func (t *table[S]) stream() *Stream[S] {
 	s := NewStream(t.size, t.release, t.Sources()...)
-	if t.kept != nil {
-		s.whole = t
+	if t.pinned != nil {
+		s.pinned = t
 	}
 	return s
 }

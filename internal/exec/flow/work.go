@@ -16,10 +16,11 @@ type Work struct {
 	programs []*pipe.Program // in the order of the rows
 }
 
-// NewWork is Chain for operators that may start programs. stopped tells, while one of those keeps a task waiting,
-// why its rows are no longer wanted.
+// NewWork is Chain for operators that may start programs. stopped returns an error once the task's rows are no longer
+// wanted. It is asked before and after the operators, and while a program keeps the task waiting.
 func NewWork(ctx context.Context, operators []Operator, options Options, running *int, stopped func() error, emit column.Emit) *Work {
 	w := &Work{}
+	emit = Stoppable(stopped, emit)
 	end := len(operators)
 	for i, op := range slices.Backward(operators) {
 		if op.Kind != physical.Apply {
@@ -30,7 +31,7 @@ func NewWork(ctx context.Context, operators []Operator, options Options, running
 			w.programs, emit, end = slices.Insert(w.programs, 0, program), program.Add, i
 		}
 	}
-	w.Emit = Chain(operators[:end], running, emit)
+	w.Emit = Stoppable(stopped, Chain(operators[:end], running, emit))
 	return w
 }
 
@@ -46,4 +47,14 @@ func (w *Work) Run(read func() error) error {
 		err = program.End(err)
 	}
 	return err
+}
+
+// Stoppable returns an emit that fails once stopped does, and passes on no empty batch.
+func Stoppable(stopped func() error, emit column.Emit) column.Emit {
+	return func(b *column.Batch) error {
+		if err := stopped(); err != nil || b.Len == 0 {
+			return err
+		}
+		return emit(b)
+	}
 }

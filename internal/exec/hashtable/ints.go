@@ -92,7 +92,8 @@ func (t *intTable) insert(v *column.Vector, ids []uint32, scratch *Scratch) {
 	}
 }
 
-// numberNulls gives the null rows their number. If they are the first to insert, the keys above them go first.
+// numberNulls gives the null rows their number. Numbers follow the order of first sight, so the new keys
+// in the rows before the first null ever are added before it.
 func (t *intTable) numberNulls(v *column.Vector, ids []uint32, insert bool) {
 	for row, isNull := range v.Nulls[:min(len(v.Nulls), len(ids))] {
 		switch {

@@ -118,8 +118,8 @@ func (w *worker) claim() (reader, error) {
 }
 
 func (w *worker) newReader(s flow.Segment[readerMaker]) reader {
-	work := flow.NewWork(w.engine.ctx, s.Operators, w.engine.options, &w.task, w.stopped, w.stoppable(w.sink.add))
-	return working{s.Source(w, w.stoppable(work.Emit)), work}
+	work := flow.NewWork(w.engine.ctx, s.Operators, w.engine.options, &w.task, w.stopped, w.sink.add)
+	return working{s.Source(w, work.Emit), work}
 }
 
 // working is a reader whose tasks end with their operators' work.
@@ -136,16 +136,6 @@ func (w *worker) stopped() error {
 		return errOvertaken
 	}
 	return w.engine.ctx.Err()
-}
-
-// stoppable ends the task once it is stopped.
-func (w *worker) stoppable(emit column.Emit) column.Emit {
-	return func(b *column.Batch) error {
-		if err := w.stopped(); err != nil || b.Len == 0 {
-			return err
-		}
-		return emit(b)
-	}
 }
 
 // orderedSink encodes batches on its worker, and has deliver take the bytes in row order.

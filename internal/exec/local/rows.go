@@ -14,13 +14,7 @@ func Rows(ctx context.Context, p *plan.Plan, table *plan.Table, options flow.Opt
 	e, run := newEngine(ctx, &plan.Plan{Outputs: []*plan.Output{{Table: table}}, LastID: p.LastID}, options)
 	defer e.close()
 	b := column.NewBatch(table.Columns.Types())
-	deliver := func(packed []byte) (err error) {
-		for err == nil && len(packed) > 0 {
-			packed = column.Unpack(b, packed)
-			err = emit(b)
-		}
-		return err
-	}
+	deliver := func(packed []byte) error { return column.UnpackEach(b, packed, emit) }
 	return run.ReadOutput(func(s *stream) error {
 		return e.drain(s, func(w *worker) sink { return w.orderedSink(packRows, deliver, true) })
 	})

@@ -71,11 +71,10 @@ func (t *table) newRead(emit column.Emit) func(blocks []spill.Block) error {
 	return func(blocks []spill.Block) error {
 		for _, block := range blocks {
 			data, err := t.store.Get(block, &buffer)
-			for err == nil && len(data) > 0 {
-				data = column.Unpack(b, data)
-				err = emit(b)
-			}
 			if err != nil {
+				return err
+			}
+			if err := column.UnpackEach(b, data, emit); err != nil {
 				return err
 			}
 		}

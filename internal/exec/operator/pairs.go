@@ -24,7 +24,8 @@ type pairer struct {
 	lefts, rights []int32
 	out           *pairGatherer
 
-	// With a match expression the lists hold candidates, and each unpaired row is a question that waits for them.
+	// With a match expression the lists hold candidates. A row listed with none follows its candidates,
+	// and applyMatch keeps or drops it by whether one of them has matched.
 	match         *eval.Program
 	bounds        *bounds // nil if the match has none
 	candidates    *pairGatherer
@@ -97,7 +98,7 @@ func (p *pairer) addAll(left int32, rights []int32) error {
 }
 
 // setOnce lists the result of a join without a match expression, in which a left row comes out at most once.
-// found has the right row of each, which is none as an int32 if there is none.
+// found has the right row of each, or hashtable.Missing, which becomes none as an int32.
 func (p *pairer) setOnce(found []uint32) {
 	lefts, rights := column.Sized(p.lefts, len(found)), column.Sized(p.rights, len(found))
 	stays := [2]int64{column.BoolInt(p.keepsLeft), column.BoolInt(p.op.Kind != plan.Anti)} // without a match, and with one

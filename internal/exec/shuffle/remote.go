@@ -50,7 +50,7 @@ type Sample struct {
 
 // Samples describes the keys of a sealed shuffle. Senders with like keys pick different ones if their numbers differ.
 func (s *Shuffle) Samples(sender int) []Sample {
-	const most, longest = 128, 512 // the start of a key divides no group that the key does not
+	const most, longest = 128, 512 // a cut at the start of a key is as safe as one at the whole key
 	keys := s.sample(1)
 	step := len(keys)/most + 1
 	var samples []Sample

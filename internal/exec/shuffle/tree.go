@@ -23,15 +23,22 @@ const (
 	exhausted  = math.MaxUint64 &^ runMask
 )
 
-// code describes a key that agrees with a smaller one in its first shared bytes.
+// code describes a key that agrees with a smaller one in its first shared bytes. Keys count in words of six bytes.
+//
+// After "applesauce", "applesaw" shares 7 bytes, so it first differs in word 1. That holds "aw" and four zeros,
+// and the key ends in it. "apricots" would differ in word 0, hold "aprico" and go on. An earlier word gives
+// a higher code, so "applesaw" wins without a look at either key.
 func code(k []byte, shared int) uint64 {
 	word := min(uint(shared)/wordBytes, lastWord)
 	start := int(word) * wordBytes
-	node := uint64(lastWord+1-word)<<wordShift | keyBytes(k, start)>>16<<valueShift | uint64(start+wordBytes-len(k))>>63*goesOn
+	// The signs of the two differences take the place of branches.
+	isLonger := uint64(start+wordBytes-len(k)) >> 63   // 1 if the key goes on after the word
+	unlessDuplicate := uint64((shared - len(k)) >> 63) // all ones, or 0 if it shares all its bytes
+	node := uint64(lastWord+1-word)<<wordShift | keyBytes(k, start)>>16<<valueShift | isLonger*goesOn
 	if word == lastWord {
 		node = 1<<wordShift | goesOn
 	}
-	return node & uint64((shared-len(k))>>63) // a duplicate, which shares all, is 0
+	return node & unlessDuplicate
 }
 
 // shortCode is code for a key of one word, such as most ints, that follows previous.

@@ -72,8 +72,8 @@ func (p *pipeline) do(a *attempt) error {
 		}
 	}
 	err := p.Sink.fill(a, func(emit column.Emit) error {
-		work := flow.NewWork(a.ctx, p.Operators, a.options, &a.Number, a.ctx.Err, a.stoppable(emit))
-		return work.Run(func() error { return p.Reader.read(a, a.stoppable(work.Emit)) })
+		work := flow.NewWork(a.ctx, p.Operators, a.options, &a.Number, a.ctx.Err, emit)
+		return work.Run(func() error { return p.Reader.read(a, work.Emit) })
 	})
 	for _, counter := range p.Counters {
 		a.report.Counts = append(a.report.Counts, counter.Load())
@@ -87,15 +87,6 @@ func placeProgram(node *plan.Node) {
 		if _, err := os.Stat(pipe.Dir); errors.Is(err, fs.ErrNotExist) {
 			pipe.Dir = ""
 		}
-	}
-}
-
-func (a *attempt) stoppable(emit column.Emit) column.Emit {
-	return func(b *column.Batch) error {
-		if err := a.ctx.Err(); err != nil || b.Len == 0 {
-			return err
-		}
-		return emit(b)
 	}
 }
 

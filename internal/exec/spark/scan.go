@@ -2,7 +2,6 @@ package spark
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"mrspec/internal/base/column"
@@ -115,7 +114,7 @@ func (e *engine) countBad(in *flow.Input, p *pipeline, task assignment, r *repor
 		return err
 	}
 	in.Skipped = task.Skipped + again.reports[0].Skipped
-	return cmp.Or(again.reports[0].err(), fmt.Errorf("the files of input %s changed during the run; run the job again", diag.Escape(in.Input.Name)))
+	return cmp.Or(again.reports[0].err(), in.Changed())
 }
 
 // CloseRejects implements flow.Engine.

@@ -148,9 +148,9 @@ func columnStages(t *plan.Table, unusedName string) []stage {
 }
 
 func databaseStages(db *plan.Database) []stage {
-	rows := stage{name: "table", what: diag.Escape(db.Table)}
+	rows := stage{name: "table", what: db.Table}
 	if db.Query != "" {
-		rows = stage{name: "query", what: diag.Escape(strings.Join(strings.Fields(db.Query), " "))}
+		rows = stage{name: "query", what: strings.Join(strings.Fields(db.Query), " ")}
 	}
 	return []stage{{name: "database", what: place(db.Address, "")}, rows}
 }

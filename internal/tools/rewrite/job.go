@@ -15,7 +15,12 @@ func Step(p *plan.Plan, name string) (*plan.Table, error) {
 		}
 		names = append(names, step.Name)
 	}
-	return nil, diag.Errorf(diag.Pos{}, "--step: the job has no step %s%s", diag.Quote(name), diag.Suggest(name, names))
+	return nil, NoSuchStep(name, names)
+}
+
+// NoSuchStep is the mistake of a --step that is none of the names.
+func NoSuchStep(name string, names []string) error {
+	return diag.Errorf(diag.Pos{}, "--step: the job has no step %s%s", diag.Quote(name), diag.Suggest(name, names))
 }
 
 // SafeColumns returns the columns of an optimized scan that can be shown: those that the job uses, and the strings.

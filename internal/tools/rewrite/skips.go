@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"fmt"
 	"slices"
 
 	"mrspec/internal/base/diag"
@@ -13,7 +12,7 @@ type Skips []string
 
 // Note is for flow.Options.Skipped. An input that several questions read is listed once.
 func (s *Skips) Note(input string, bad flow.BadRows) {
-	message := fmt.Sprintf("skipped %d of the rows of %s as bad; the first: %v", bad.Skipped, diag.Escape(input), bad.First)
+	message := flow.SkippedNote(input, bad.Skipped, bad.First)
 	if !slices.Contains(*s, message) {
 		*s = append(*s, message)
 	}

@@ -9,18 +9,18 @@ import (
 
 // startProfiling records a CPU profile and an execution trace in those of the files that are named.
 func startProfiling(profilePath, tracePath string, create func(string) (io.WriteCloser, error)) (stop func() error, err error) {
-	stopProfile, err := record(profilePath, create, pprof.StartCPUProfile, pprof.StopCPUProfile)
+	stopProfile, err := startRecording(profilePath, create, pprof.StartCPUProfile, pprof.StopCPUProfile)
 	if err != nil {
 		return nil, err
 	}
-	stopTrace, err := record(tracePath, create, trace.Start, trace.Stop)
+	stopTrace, err := startRecording(tracePath, create, trace.Start, trace.Stop)
 	if err != nil {
 		return nil, errors.Join(err, stopProfile())
 	}
 	return func() error { return errors.Join(stopTrace(), stopProfile()) }, nil
 }
 
-func record(path string, create func(string) (io.WriteCloser, error), start func(io.Writer) error, stop func()) (func() error, error) {
+func startRecording(path string, create func(string) (io.WriteCloser, error), start func(io.Writer) error, stop func()) (func() error, error) {
 	if path == "" {
 		return func() error { return nil }, nil
 	}

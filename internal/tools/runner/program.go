@@ -77,7 +77,7 @@ func Compile(ctx context.Context, loaded *spec.Job, options CompileOptions) (*Pr
 // Unseal returns what a public job holds.
 func Unseal(j *spec.Job) *job.Job { return job.Unseal((*job.Sealed)(j)) }
 
-// outputPaths mends a path that was cut at its "=", as -o out/day=1/a.csv is: what stands before it could not be an output's name.
+// outputPaths joins again a bare path that was taken for name=PATH. In -o out/day=1/a.csv, "out/day" names no output.
 func outputPaths(j *job.Job, given map[string]string) map[string]string {
 	paths := maps.Clone(given)
 	for _, name := range slices.Sorted(maps.Keys(given)) {

@@ -115,7 +115,8 @@ func (r *run) finish(ctx context.Context, err error) error {
 	return errors.Join(err, reportErr)
 }
 
-// holdsNoData reports whether a report may go to path although the job's inputs are unknown.
+// holdsNoData reports whether path is empty or an earlier report. Only then may the report of a job that did not
+// compile go there, since that job's inputs are unknown.
 func holdsNoData(path string) bool {
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 		return !strings.Contains(path, "://")

@@ -3,18 +3,15 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"time"
 
-	"mrspec/internal/base/diag"
 	"mrspec/internal/exec/flow"
 	"mrspec/internal/io/output"
 	"mrspec/internal/io/storage"
 	"mrspec/internal/io/storage/cache"
 	"mrspec/internal/io/storage/commit"
-	"mrspec/internal/io/storage/trash"
 	"mrspec/internal/plan"
 	"mrspec/internal/tools/history"
 	"mrspec/spec"
@@ -122,7 +119,7 @@ func (r *run) execute(ctx context.Context, p *Program) error {
 	noteStats(r.record, stats)
 	for _, in := range stats.Inputs {
 		if in.Skipped > 0 && (err == nil || IsClosedPipe(err)) {
-			r.Notify(fmt.Sprintf("skipped %d of the rows of %s as bad; the first: %v", in.Skipped, diag.Escape(in.Name), in.FirstBad))
+			r.Notify(flow.SkippedNote(in.Name, in.Skipped, in.FirstBad))
 		}
 	}
 	return cmp.Or(withSpaceHeld(err), stopProfiling())
@@ -142,31 +139,4 @@ func (r *run) writeOutputs(ctx context.Context, p *Program) (*flow.Stats, error)
 		err = nil
 	}
 	return cmp.Or(stats, &flow.Stats{}), err
-}
-
-const (
-	// TrashPeriodVariable is the environment's default for Options.TrashPeriod.
-	TrashPeriodVariable = "MRSPEC_TRASH_PERIOD"
-	// NoTrash is the Options.TrashPeriod that keeps nothing.
-	NoTrash time.Duration = -1
-)
-
-// ParseTrashPeriod reads a flag or a variable as an Options.TrashPeriod.
-func ParseTrashPeriod(name, text string) (time.Duration, error) {
-	if text == "" {
-		return 0, nil
-	}
-	period, err := time.ParseDuration(text)
-	if err != nil || period < 0 {
-		return 0, diag.Errorf(diag.Pos{}, "%s is %s; write hours or minutes, such as 168h for a week or 30m, or 0 for no trash", name, diag.Quote(text))
-	}
-	return cmp.Or(period, NoTrash), nil
-}
-
-// trashPeriod returns how long to keep what a run replaces, where 0 is not at all.
-func trashPeriod(asked time.Duration) (period time.Duration, err error) {
-	if asked == 0 {
-		asked, err = ParseTrashPeriod(TrashPeriodVariable, os.Getenv(TrashPeriodVariable))
-	}
-	return max(cmp.Or(asked, trash.DefaultPeriod), 0), err
 }

@@ -19,7 +19,7 @@ func (e *engine) KeepResult(s *stream, result *flow.Result) {
 		ended := new(bool)
 		s.Segments[i] = flow.Segment[readerMaker]{Source: func(w *worker, emit column.Emit) reader {
 			r := &resultReader{worker: w, recorder: recorder{allowance: allowed, draft: rows}, ended: ended}
-			r.rows = segment.Source(w, w.stoppable(flow.Chain(segment.Operators, &w.task, r.recording(emit))))
+			r.rows = segment.Source(w, flow.Stoppable(w.stopped, flow.Chain(segment.Operators, &w.task, r.recording(emit))))
 			return r
 		}}
 	}

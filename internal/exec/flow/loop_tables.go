@@ -9,8 +9,8 @@ import (
 	"mrspec/internal/plan/physical"
 )
 
-// kept is what has been made of a table that a loop keeps for its rounds. No reader frees such a table.
-type kept struct {
+// pinned is the indexes and sorted runs of a table that a loop holds for its rounds. No reader frees such a table.
+type pinned struct {
 	indexes  map[*plan.Node]*operator.Index // by the node that probes
 	reserved int64                          // for the indexes
 	sorted   map[exchangeInput]*Sorted
@@ -25,30 +25,30 @@ type exchangeInput struct {
 // If it finds some, the stream has the same rows again.
 type Sorted struct{ Runs *shuffle.Shuffle }
 
-func (t *table[S]) keep() *table[S] {
-	t.kept = &kept{indexes: map[*plan.Node]*operator.Index{}, sorted: map[exchangeInput]*Sorted{}}
+func (t *table[S]) pin() *table[S] {
+	t.pinned = &pinned{indexes: map[*plan.Node]*operator.Index{}, sorted: map[exchangeInput]*Sorted{}}
 	return t
 }
 
-func (k *kept) hasIndex(node *plan.Node) bool {
-	if k == nil {
+func (p *pinned) hasIndex(node *plan.Node) bool {
+	if p == nil {
 		return false
 	}
-	_, found := k.indexes[node]
+	_, found := p.indexes[node]
 	return found
 }
 
-func (k *kept) sortedFor(x *physical.Exchange, input int) *Sorted {
-	if k.sorted[exchangeInput{x, input}] == nil {
-		k.sorted[exchangeInput{x, input}] = &Sorted{}
+func (p *pinned) sortedFor(x *physical.Exchange, input int) *Sorted {
+	if p.sorted[exchangeInput{x, input}] == nil {
+		p.sorted[exchangeInput{x, input}] = &Sorted{}
 	}
-	return k.sorted[exchangeInput{x, input}]
+	return p.sorted[exchangeInput{x, input}]
 }
 
-// discard frees a kept table, and all that has been made of it.
+// discard frees a pinned table, and all that has been made of it.
 func (r *Run[S]) discard(t *table[S]) {
-	r.budget.Give(t.kept.reserved)
-	for _, sorted := range t.kept.sorted {
+	r.budget.Give(t.pinned.reserved)
+	for _, sorted := range t.pinned.sorted {
 		if sorted.Runs != nil {
 			sorted.Runs.Close()
 		}
@@ -64,15 +64,16 @@ func unchangingSide(choice *physical.JoinChoice) int {
 	})
 }
 
-// joinUnchanging joins a side that stays with one that changes. The first is indexed or sorted once for all rounds,
-// unless the other is a fair part of its size: then reading it in order beats looking its rows up.
+// joinUnchanging joins a side that stays with one that changes. The first is indexed or sorted once for all rounds.
+// But if the other is smaller and still a fair part of its size, that is indexed in each round instead,
+// since reading the larger side in order then beats looking its rows up.
 func (r *Run[S]) joinUnchanging(choice *physical.JoinChoice, stays int) (*Stream[S], error) {
 	const fairPart = 16
 	sides, err := r.openAll(choice.Sides[:])
 	if err != nil {
 		return nil, err
 	}
-	node, changes, t := choice.Merge.Serves, 1-stays, sides[stays].whole
+	node, changes, t := choice.Merge.Serves, 1-stays, sides[stays].pinned
 	rows := r.estimate(node.Inputs[changes]).rows
 	order := []int{stays, changes}
 	if size := float64(t.rows); rows < size && size <= fairPart*rows {

@@ -13,12 +13,13 @@ import (
 	"mrspec/internal/plan/physical"
 )
 
-// What the files of a route may take in a cache: some bytes in any case, some for each file, which has to be opened,
-// a share of the bytes of text, and some for each microsecond of work.
+// What the files of a route may take in a cache.
 const (
-	freeRouteBytes, bytesPerFile = 256 << 10, 4 << 10
-	rowsShare, statesShare       = 4, 2
-	routeBytesPerMicro           = 150
+	freeRouteBytes     = 256 << 10 // in any case
+	bytesPerFile       = 4 << 10   // since each has to be opened
+	routeBytesPerMicro = 150       // of work
+	rowsShare          = 4         // rows may take a quarter of the text that they were read from
+	statesShare        = 2         // and an aggregate's states half
 )
 
 // keptFiles is the source of a route. It hands out the files in order: the blocks of those that were found,
@@ -29,7 +30,7 @@ type keptFiles struct {
 	options   flow.Options
 	operators []flow.Operator
 	counters  []*atomic.Int64 // of the route's nodes, the scan's first
-	share     int64           // of the bytes of a file; 0 for none
+	share     int64           // rowsShare or statesShare; 0 if the files are no text
 	skipped   *skippedRows
 	unlisted  atomic.Int64 // bad rows that the entries only count
 
@@ -205,7 +206,7 @@ func (k *keptFiles) newReader(w *worker, emit column.Emit) reader {
 			operators[i].Counter = &r.counts[counter]
 		}
 	}
-	r.chain = w.stoppable(flow.Chain(operators, &w.task, end))
+	r.chain = flow.Stoppable(w.stopped, flow.Chain(operators, &w.task, end))
 	return r
 }
 

@@ -42,7 +42,7 @@ func (r *Run[S]) findResult(node *plan.Node) (*Result, *cache.Entry) {
 		result.Unkept = cmp.Or(key.Refusal, noBuild)
 		return result, nil
 	}
-	// Its name is the paths, so that a newer result takes the place of an older one, but not of another month's.
+	// The entry is named by its paths, so that it replaces an older result for them, but not one for another month's.
 	var paths []string
 	for _, in := range r.inputsUnder(node) {
 		for _, path := range in.Input.Paths {

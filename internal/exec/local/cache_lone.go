@@ -1,8 +1,11 @@
 package local
 
 // Merging a state costs as much as folding a row, so states that hardly combine are no quicker to load than plain text
-// is to read. A lone one counts for so many more bytes, unless the input is too small for that to matter.
-const loneStateBytes, smallInput = 128, 32 << 20
+// is to read.
+const (
+	loneStateBytes = 128      // what each such state costs of the allowance, beyond its size
+	smallInput     = 32 << 20 // up to this size, the time is too short to matter
+)
 
 // loneStates tells which states of a file are lone: those past one for every two rows.
 // It holds, for each stream of an aggregate, the rows that no state stands for yet.

@@ -24,12 +24,13 @@ const (
 )
 
 // allowance stops the keeping of some work once that takes more bytes than the work is worth.
-// Loading a byte takes about half a nanosecond, and writing it a whole one.
+// The rates at which work earns bytes assume that loading one takes half a nanosecond, and writing it a whole one.
 type allowance struct {
-	shelf        *cache.Shelf
-	perMicro     int64 // bytes that each microsecond of work earns
-	left         atomic.Int64
-	spent, broke atomic.Bool // the allowance is; the cache takes no more
+	shelf    *cache.Shelf
+	perMicro int64 // bytes that each microsecond of work earns
+	left     atomic.Int64
+	spent    atomic.Bool // left has run out
+	refused  atomic.Bool // the cache has failed to take a block
 }
 
 func newAllowance(shelf *cache.Shelf, free, perMicro int64) *allowance {
@@ -40,7 +41,7 @@ func newAllowance(shelf *cache.Shelf, free, perMicro int64) *allowance {
 
 func (a *allowance) earn(d time.Duration) { a.left.Add(d.Nanoseconds() * a.perMicro / 1000) }
 
-func (a *allowance) stopped() bool { return a.spent.Load() || a.broke.Load() }
+func (a *allowance) stopped() bool { return a.spent.Load() || a.refused.Load() }
 
 func (a *allowance) write(data []byte) (cache.Block, bool) {
 	if a.left.Add(-int64(len(data))) < 0 {
@@ -51,7 +52,7 @@ func (a *allowance) write(data []byte) (cache.Block, bool) {
 	}
 	block, written := a.shelf.Write(data)
 	if !written {
-		a.broke.Store(true)
+		a.refused.Store(true)
 	}
 	return block, written
 }
@@ -59,7 +60,7 @@ func (a *allowance) write(data []byte) (cache.Block, bool) {
 // whyStopped returns the reason for people, or nothing.
 func (a *allowance) whyStopped() string {
 	switch {
-	case a.broke.Load():
+	case a.refused.Load():
 		return "the cache could not take it"
 	case a.spent.Load():
 		return flow.DoesNotPay
@@ -70,7 +71,7 @@ func (a *allowance) whyStopped() string {
 
 // draft is an entry that workers are still writing.
 type draft struct {
-	pending atomic.Int64 // what has begun and not ended well; a failure leaves it above 0 for good
+	pending atomic.Int64 // the parts that are not written yet; after a failure it never returns to 0, and the entry is dropped
 
 	mu     sync.Mutex
 	blocks []placedBlock
