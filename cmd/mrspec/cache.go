@@ -83,7 +83,7 @@ func clearCaches(_ *cobra.Command, args []string) error {
 		size, failure := cache.Clear(folder)
 		freed, err = freed+size, errors.Join(err, failure)
 	}
-	fmt.Fprintln(os.Stderr, "mrspec: freed", humanize.IBytes(uint64(freed)))
+	notify("freed " + humanize.IBytes(uint64(freed)))
 	return err
 }
 

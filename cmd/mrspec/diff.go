@@ -81,8 +81,8 @@ func (f *diffFlags) run(command *cobra.Command, paths []string) error {
 }
 
 func (f *diffFlags) compareVersions(command *cobra.Command, paths []string, options diff.Options) ([]*diff.Comparison, error) {
-	if i := slices.IndexFunc(dataFlagNames(), command.Flags().Changed); i >= 0 {
-		return nil, diag.Errorf(diag.Pos{}, "--%s is for comparing two data files; a job says for itself how to read its inputs", dataFlagNames()[i])
+	if i := slices.IndexFunc(f.data.names(), command.Flags().Changed); i >= 0 {
+		return nil, diag.Errorf(diag.Pos{}, "--%s is for comparing two data files; a job says for itself how to read its inputs", f.data.names()[i])
 	}
 	older, newer, err := f.compileBoth(command.Context(), paths[0], options.Resources.Memory)
 	if err != nil {

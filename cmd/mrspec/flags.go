@@ -8,11 +8,11 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"mrspec/internal/base/diag"
 	"mrspec/internal/base/memory"
@@ -139,11 +139,23 @@ func (s *byteSize) String() string {
 
 func (s *byteSize) Type() string { return "size" }
 
-func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+// count is a flag that says how much of something to show.
+type count int
 
-func hasColor(f *os.File) bool {
-	return isTerminal(f) && os.Getenv("NO_COLOR") == "" && obeysEscapes(f)
+const maxCount = 1_000_000
+
+func (c *count) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 || n > maxCount {
+		return fmt.Errorf("expected a number from 1 to %d", maxCount)
+	}
+	*c = count(n)
+	return nil
 }
+
+func (c *count) String() string { return strconv.Itoa(int(*c)) }
+
+func (c *count) Type() string { return "number" }
 
 // expand stands in for the shells of Windows, which hand a pattern on as it is.
 func expand(args []string) (paths []string) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -22,7 +21,7 @@ func (l *listing) add(cells ...string) { l.rows = append(l.rows, cells) }
 func (l *listing) print(to *os.File) error {
 	if len(l.rows) == 0 {
 		if l.ifEmpty != "" {
-			fmt.Fprintln(os.Stderr, "mrspec:", l.ifEmpty)
+			notify(l.ifEmpty)
 		}
 		return nil
 	}

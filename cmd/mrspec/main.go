@@ -45,7 +45,7 @@ func execute(args []string) int {
 		_, _ = runner.Await(ctx, func() (int, error) { return fmt.Fprintln(os.Stderr, "mrspec: interrupted") }) // it may be a full pipe
 		return exitInterrupted
 	case !understood:
-		fmt.Fprintf(os.Stderr, "mrspec: %s\nSee %s --help.\n", printable(err.Error()), command.CommandPath())
+		notify(fmt.Sprintf("%v\nSee %s --help.", err, command.CommandPath()))
 		return exitMistake
 	default:
 		return printFailure(err)
@@ -68,12 +68,15 @@ func printFailure(err error) int {
 		fmt.Fprintln(os.Stderr, printable(err.Error()))
 		return exitMistake
 	case runner.IsBadRow(err):
-		fmt.Fprintf(os.Stderr, "mrspec: %s\nIf such rows should be left out, set on_error: skip on the input.\n", printable(err.Error()))
+		notify(err.Error() + "\nIf such rows should be left out, set on_error: skip on the input.")
 	case !errors.Is(err, errReported):
-		fmt.Fprintln(os.Stderr, "mrspec:", printable(err.Error()))
+		notify(err.Error())
 	}
 	return exitFailed
 }
+
+// notify tells the user something on standard error.
+func notify(message string) { fmt.Fprintln(os.Stderr, "mrspec:", printable(message)) }
 
 // printable hides the passwords and escapes the controls that a library or the system may have put into a message, and keeps its lines and indents.
 func printable(message string) string {
@@ -92,27 +95,21 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(
-		newRunCommand(),
-		newSparkTaskCommand(),
-		newCheckCommand(),
-		newPreviewCommand(),
-		newDiffCommand(),
-		newTraceCommand(),
-		newDescribeCommand(),
-		newQueryCommand(),
-		newInitCommand(),
-		newTestCommand(),
-		newExplainCommand(),
-		newLSPCommand(),
-		newSchemaCommand(),
-		newFunctionsCommand(),
-		newVersionCommand(),
-		newHistoryCommand(),
-		newTrashCommand(),
-		newCacheCommand(),
-	)
+	addGroup(root, "Look at data files:", newDescribeCommand(), newQueryCommand(), newInitCommand())
+	addGroup(root, "Run and test jobs:", newRunCommand(), newCheckCommand(), newTestCommand())
+	addGroup(root, "See what a job does:", newPreviewCommand(), newExplainCommand(), newDiffCommand(), newTraceCommand())
+	addGroup(root, "Manage what runs leave behind:", newHistoryCommand(), newTrashCommand(), newCacheCommand())
+	root.AddCommand(newFunctionsCommand(), newSchemaCommand(), newLSPCommand(), newVersionCommand(), newSparkTaskCommand())
 	makeInterruptible(root)
 	addCompletion(root)
 	return root
+}
+
+// addGroup adds commands that the help lists under one title.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -21,12 +20,6 @@ const (
 	redrawEvery = 200 * time.Millisecond // so a shorter run shows no bar
 	eraseLine   = "\r\x1b[K"
 )
-
-// watched reports whether a person sees standard error, and no program further down a pipe writes to the same screen.
-func watched() bool {
-	info, err := os.Stdout.Stat()
-	return isTerminal(os.Stderr) && obeysEscapes(os.Stderr) && err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0
-}
 
 // progressBar keeps a line on standard error up to date, until something else is to be shown.
 type progressBar struct {
@@ -74,7 +67,7 @@ func (b *progressBar) notify(message string) {
 	if b.drawn {
 		fmt.Fprint(os.Stderr, eraseLine)
 	}
-	fmt.Fprintln(os.Stderr, "mrspec:", message)
+	notify(message)
 }
 
 // progressLine is at most width wide. Streams count in read, but not in total.

@@ -86,7 +86,7 @@ func (f *runFlags) run(ctx context.Context, path string) error {
 		CPUProfile: f.cpuProfile, GoTrace: f.goTrace, Spark: spark, Step: f.step,
 		Mistakes: cmp.Or(jobErr, outputsErr, resourcesErr, clusterErr), Exits: true,
 	}
-	if !f.quiet && watched() {
+	if !f.quiet && hasViewer() {
 		if os.Getenv("TERM") != "dumb" {
 			bar.start()
 		}

@@ -56,13 +56,13 @@ func listTrash(*cobra.Command, []string) error {
 func restoreFromTrash(command *cobra.Command, args []string) error {
 	entry, err := trash.Restore(command.Context(), args[0])
 	if err == nil {
-		fmt.Fprintf(os.Stderr, "mrspec: restored %s as it was until %s\n", diag.Escape(args[0]), localTime(entry.Replaced))
+		notify(fmt.Sprintf("restored %s as it was until %s", diag.Escape(args[0]), localTime(entry.Replaced)))
 	}
 	return err
 }
 
 func emptyTrash(command *cobra.Command, _ []string) error {
 	deleted, err := trash.Empty(command.Context())
-	fmt.Fprintln(os.Stderr, "mrspec: deleted", english.Plural(deleted, "replaced version", ""))
+	notify("deleted " + english.Plural(deleted, "replaced version", ""))
 	return err
 }
