@@ -92,7 +92,7 @@ func (f *diffFlags) compareVersions(command *cobra.Command, paths []string, opti
 }
 
 func (f *diffFlags) compareFiles(command *cobra.Command, paths []string, options diff.Options) (comparisons []*diff.Comparison, err error) {
-	forJobs := []string{"against", "step", "param", "input"}
+	forJobs := []string{"against", "step", "param", "input", "allow-commands"}
 	if i := slices.IndexFunc(forJobs, command.Flags().Changed); i >= 0 {
 		return nil, diag.Errorf(diag.Pos{}, "--%s is for comparing two versions of a job, and two paths are taken for data files", forJobs[i])
 	}
@@ -119,7 +119,8 @@ func (f *diffFlags) compileBoth(ctx context.Context, path string, memory int64) 
 	if err != nil {
 		return nil, nil, err
 	}
-	options := interpreter.CompileOptions{Memory: memory, Warn: given.Warn}
+	options := given
+	options.Memory = memory
 	options.Params, options.Inputs = diff.SettingsFor(newJob, oldJob, given.Params, given.Inputs)
 	newer, err = interpreter.Compile(ctx, newJob, options)
 	if err != nil {
