@@ -142,3 +142,20 @@ func TestASignalEndsARunThatIsBlocked(t *testing.T) {
 		})
 	}
 }
+
+func TestASignalLeavesNoCopyOfStandardInput(t *testing.T) {
+	for _, args := range [][]string{{"describe", "-"}, {"query", "-"}, {"diff", "-", "-"}} {
+		dir := t.TempDir()
+		p := newProcess(t, dir, append(args, "--temp-dir", ".")...)
+		stdin, err := p.StdinPipe()
+		disktest.Must(t, err)
+		p.start(t)
+		_, err = io.WriteString(stdin, numbered(100_000, "%d\n", "")) // more than a pipe holds
+		disktest.Must(t, err)
+		disktest.Must(t, p.Process.Signal(os.Interrupt))
+		p.expect(t, exitInterrupted, "interrupted")
+		if left, err := os.ReadDir(dir); err != nil || len(left) > 0 {
+			t.Errorf("%s has left %v: %v", args[0], left, err)
+		}
+	}
+}

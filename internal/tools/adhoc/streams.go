@@ -28,6 +28,8 @@ func (f *Files) WithStreamsSaved(ctx context.Context, work func(*Files) error) e
 		return err
 	}
 	defer os.RemoveAll(folder)
+	// After a signal, the process may exit without waiting for a read that is blocked.
+	defer context.AfterFunc(ctx, func() { _ = os.RemoveAll(folder) })()
 	saved := *f
 	saved.Paths, saved.given = slices.Clone(f.Paths), f.Paths
 	for i, path := range f.Paths {
