@@ -40,6 +40,9 @@ func (w *fileSink) createBare(name string) (*file, error) {
 	}
 	f := &file{ctx: w.ctx, buffer: bufio.NewWriterSize(stored, 32<<10), streams: w.Streams()}
 	f.rows, f.closers = f.buffer, []func() error{stored.Close, f.buffer.Flush}
+	if w.screen.width > 0 && w.format.Name != "table" { // a table escapes its cells itself, and has colours
+		f.stack(&escaper{terminal: f.rows})
+	}
 	if compression := w.wrapping(); compression != "" {
 		compressor, err := newCompressor(f.rows, compression)
 		if err != nil {

@@ -285,6 +285,29 @@ func TestOnlyATerminalLeavesThingsOut(t *testing.T) {
 	}
 }
 
+func TestNoFormatSteersATerminal(t *testing.T) {
+	const steering = "\x1b\a\r\u009b\u202e"
+	table, b := tableOf(t, "n\x1b,s", []string{"1", "长" + steering + "[2J"}, []string{"2", "end"})
+	for _, f := range formats.Writable {
+		if f.Writer.Compressed || f.Name == "html" { // which only a report can have
+			continue
+		}
+		files, err := write(t, plan.Output{Table: table, Format: f.Name}, "-", b, 1, Options{Terminal: true})
+		if shown := files["-"]; err != nil || strings.ContainsAny(shown, steering) || !strings.Contains(shown, "长") || !strings.Contains(shown, "end") {
+			t.Errorf("%s shows %q: %v", f.Name, shown, err)
+		}
+	}
+	for terminal, want := range map[bool]string{
+		true:  `n\x1b` + "\ts\n1\t" + `"长\x1b\a\r\u009b\u202e[2J"` + "\n2\tend\n",
+		false: "n\x1b\ts\n1\t\"长" + steering + "[2J\"\n2\tend\n",
+	} {
+		files, err := write(t, plan.Output{Table: table, Format: "csv", Delimiter: "\t"}, "-", b, 1, Options{Terminal: terminal})
+		if err != nil || files["-"] != want {
+			t.Errorf("on a terminal: %t; got %q, want %q: %v", terminal, files["-"], want, err)
+		}
+	}
+}
+
 func BenchmarkEncode(b *testing.B) {
 	random, rows := rand.New(rand.NewPCG(1, 2)), make([][]string, column.BatchRows)
 	for i := range rows {
