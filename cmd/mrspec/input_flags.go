@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ type inputFlags struct {
 }
 
 // inputKeys are the keys that inputFlags can set.
-var inputKeys = []string{"format", "encoding", "delimiter", "header", "sheet", "at", "nulls"}
+var inputKeys = []string{"format", "encoding", "delimiter", "header", "sheet", "at", "nulls", "decimal_mark"}
 
 // flagFor returns the name of the flag that sets one of inputKeys.
 func (f *inputFlags) flagFor(key string) string {
@@ -28,7 +29,7 @@ func (f *inputFlags) flagFor(key string) string {
 	case "nulls":
 		return "null"
 	default:
-		return key
+		return strings.ReplaceAll(key, "_", "-")
 	}
 }
 
@@ -41,6 +42,13 @@ func (f *inputFlags) register(command *cobra.Command, formatFlag string) {
 	flags.BoolVar(&f.header, "header", false, "a row names the columns; --header=false says that none does")
 	flags.StringVar(&f.input.Sheet, "sheet", "", "a workbook's `sheet`: a name, a number from 1, or * for all")
 	flags.StringVar(&f.input.At, "at", "", "the `path` to the rows in JSON or XML, such as data.orders")
+	flags.Func("decimal-mark", "the `mark` before a fraction, . or , which settles what 1,234 means", func(mark string) error {
+		if mark != "." && mark != "," {
+			return errors.New(`the choices are "." and ","`)
+		}
+		f.input.DecimalMark = mark
+		return nil
+	})
 }
 
 // resolve returns an input with the keys that the flags have set.
@@ -64,7 +72,8 @@ func (f *inputFlags) resolve(command *cobra.Command) plan.Input {
 // withAdvice names the flag for a key that a message says to set, since there is no job to set it in.
 func (f *inputFlags) withAdvice(command *cobra.Command, err error) error {
 	for _, key := range inputKeys {
-		if strings.Contains(err.Error(), "set "+key) && command.Flags().Lookup(f.flagFor(key)) != nil {
+		isAsked := strings.Contains(err.Error(), "set "+key) || strings.Contains(err.Error(), "set the input's "+key)
+		if isAsked && command.Flags().Lookup(f.flagFor(key)) != nil {
 			return fmt.Errorf("%w\nHere, %s is set with --%s", err, key, f.flagFor(key))
 		}
 	}

@@ -93,6 +93,7 @@ func (s *sample) declareNumbers(fields []*field) {
 	}
 	switch {
 	case s.in.DecimalMark != "": // the user's
+		clear(marks)
 	case shown[","] && !shown["."]:
 		s.in.DecimalMark = ","
 	case shown["."] && !shown[","] && (hasCommas || unmarked.Semicolons):
