@@ -25,7 +25,9 @@ func (c *compiler) given(name string) *job.Fixture {
 func (c *compiler) givenInput(ctx context.Context, in *plan.Input, fixture *job.Fixture) *table {
 	in.Rejects = nil
 	if fixture != nil && fixture.Kind != job.RowsFixture {
-		return c.givenFile(ctx, in, fixture)
+		t := c.givenFile(ctx, in, fixture)
+		c.noteRead(t) // a test may read it without a step, as it does the rows that it expects
+		return t
 	}
 	in.Content = []byte{}
 	t := c.fileTable(ctx, in)
