@@ -31,7 +31,7 @@ func (c *Comparison) compare(ctx context.Context, b *rewrite.Builder, engine flo
 	both, columns, sign := c.stack(b)
 	numbered, position := b.Number(both)
 	surplus, first := b.Call("sum", sign), b.Call("min", position)
-	unequal := rewrite.Filter(rewrite.Group(numbered, columns, surplus, first), rewrite.Compare(plan.Ref(surplus.Column), "!=", rewrite.Int(0)))
+	unequal := rewrite.Filter(rewrite.Group(numbered, columns, surplus, first), plan.Condition("!=", plan.Ref(surplus.Column), plan.Int(0)))
 	unequal = rewrite.Apply(unequal, &plan.Sort{Key: columns[:c.keys], Order: []plan.Ordering{{Column: first.Column}}})
 
 	var digests [2]maphash.Hash
@@ -79,7 +79,7 @@ func (c *Comparison) stack(b *rewrite.Builder) (both *plan.Node, columns plan.Co
 		}
 		columns = append(columns, b.Column(name, parts[after].Exprs[len(columns)].Type))
 	}
-	parts[before].Exprs, parts[after].Exprs = append(parts[before].Exprs, rewrite.Int(-1)), append(parts[after].Exprs, rewrite.Int(1))
+	parts[before].Exprs, parts[after].Exprs = append(parts[before].Exprs, plan.Int(-1)), append(parts[after].Exprs, plan.Int(1))
 	sign = b.Column("sign", column.IntType)
 	return b.Union(slices.Concat(columns, plan.Columns{sign}), parts...), columns, sign
 }

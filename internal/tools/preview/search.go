@@ -123,7 +123,7 @@ func (v *previewer) extend(ctx context.Context, r route, node *plan.Node, side i
 
 // meet keeps the rows that have a match among the others, and gives each the columns of its first.
 func (v *previewer) meet(node *plan.Node, key plan.Columns, others *plan.Node, otherKey plan.Columns) *plan.Node {
-	firsts, marks := v.Add(rewrite.Apply(others, &plan.Sort{Key: otherKey, Keep: 1}), rewrite.True())
+	firsts, marks := v.Add(rewrite.Apply(others, &plan.Sort{Key: otherKey, Keep: 1}), plan.Bool(true))
 	met := rewrite.Apply(node, &plan.Lookup{Key: key, TableKey: otherKey}, firsts.Columns...)
 	met.Inputs = append(met.Inputs, firsts)
 	return rewrite.Filter(met, plan.Ref(marks[0]))

@@ -119,18 +119,3 @@ func Refs(columns plan.Columns) []*plan.Expr {
 	}
 	return exprs
 }
-
-// Int returns a constant.
-func Int(n int64) *plan.Expr {
-	return plan.Constant(&column.Vector{Type: column.IntType, Ints: []int64{n}})
-}
-
-// True returns a constant.
-func True() *plan.Expr {
-	return plan.Constant(&column.Vector{Type: column.BoolType, Ints: []int64{1}})
-}
-
-// Compare returns a condition, such as ">=" or "&&", on two expressions of one type.
-func Compare(left *plan.Expr, operator string, right *plan.Expr) *plan.Expr {
-	return &plan.Expr{Kind: plan.Call, Name: operator, Type: column.BoolType, Args: []*plan.Expr{left, right}}
-}

@@ -28,7 +28,7 @@ func (b *Builder) Answer(ctx context.Context, options flow.Options, questions ..
 	var starts []int
 	for i, q := range questions {
 		exprs := append(make([]*plan.Expr, len(columns)), Refs(q.Columns)...)
-		exprs[0] = Int(int64(i))
+		exprs[0] = plan.Int(int64(i))
 		parts, starts = append(parts, Part{q.Node, exprs}), append(starts, len(columns))
 		columns = append(columns, b.Like(q.Columns)...)
 	}

@@ -68,7 +68,7 @@ func (l *lineage) point(t traced, name plan.Columns, resolve func(*plan.Node) tr
 }
 
 func (l *lineage) pointTo(s *target, t traced, name plan.Columns) traced {
-	node, columns := l.Add(t.node, slices.Concat([]*plan.Expr{rewrite.True()}, rewrite.Refs(name))...)
+	node, columns := l.Add(t.node, slices.Concat([]*plan.Expr{plan.Bool(true)}, rewrite.Refs(name))...)
 	return traced{node, append(slices.Clip(t.pointers), pointer{target: s, columns: columns})}
 }
 
@@ -143,7 +143,7 @@ func (l *lineage) group(node *plan.Node, key plan.Columns, members traced) trace
 		count, wantedKey := l.Call("count"), names.Columns[1:]
 		found := rewrite.Apply(members.node, &plan.Lookup{Key: key, TableKey: wantedKey, NullsMatch: true}, count.Column)
 		found.Inputs = append(found.Inputs, rewrite.Group(names, wantedKey, count))
-		return traced{rewrite.Filter(found, rewrite.Compare(plan.Ref(count.Column), ">", rewrite.Int(0))), members.pointers}
+		return traced{rewrite.Filter(found, plan.Condition(">", plan.Ref(count.Column), plan.Int(0))), members.pointers}
 	})
 	return t
 }

@@ -138,8 +138,8 @@ func (o *origin) readLines(ctx context.Context, engine flow.Options, f *File) er
 		Fields: []plan.Field{{Column: text}, {Column: path, Meta: true}, {Column: number, Meta: true}},
 	}
 	unread := f.Lines
-	inFile := rewrite.Compare(plan.Ref(path), "==", plan.Constant(name)) // no other file is opened
-	wanted := rewrite.Compare(inFile, "&&", rewrite.Compare(plan.Ref(number), ">=", rewrite.Int(unread[0].Number)))
+	inFile := plan.Condition("==", plan.Ref(path), plan.Constant(name)) // no other file is opened
+	wanted := plan.Condition("&&", inFile, plan.Condition(">=", plan.Ref(number), plan.Int(unread[0].Number)))
 	lines := rewrite.Filter(&plan.Node{Op: &plan.Scan{Input: in}, Columns: plan.Columns{path, number, text}}, wanted)
 	err := b.Rows(ctx, lines, plan.Columns{number, text}, engine, func(rows *column.Batch) error {
 		numbers := rows.Columns[0].Ints

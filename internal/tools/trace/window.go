@@ -65,6 +65,6 @@ func (l *lineage) within(frames *plan.Node, rows traced, key plan.Columns, numbe
 		rewrite.Part{Node: rows.node, Exprs: slices.Concat(rewrite.Refs(key), []*plan.Expr{plan.Ref(number), nil}, rewrite.Refs(own))})
 	reach := window.Running(l.Call("max", last), l.Column("reach", column.IntType))
 	sort := &plan.Sort{Key: shared[:len(key)], Order: []plan.Ordering{{Column: first}}, Windows: []plan.Window{reach}}
-	inside := rewrite.Compare(plan.Ref(reach.Column), ">=", plan.Ref(number))
+	inside := plan.Condition(">=", plan.Ref(reach.Column), plan.Ref(number))
 	return traced{rewrite.Filter(rewrite.Apply(both, sort, reach.Column), inside), rows.pointers}
 }
