@@ -18,10 +18,10 @@ func (c *compiler) alignKeys(sides []side, joins bool) bool {
 	ok := true
 	for _, s := range sides[1:] {
 		own := namesOf(s.key)
-		if sortKey(s.key, names, verbatim) || joins && sortKey(s.key, names, plainSpelling) {
+		if sortKey(s.key, names, verbatim) || joins && sortKey(s.key, names, PlainSpelling) {
 			continue
 		}
-		problem := whyUnpaired(collect(names, plainSpelling), collect(own, plainSpelling), joins)
+		problem := whyUnpaired(collect(names, PlainSpelling), collect(own, PlainSpelling), joins)
 		if problem == "" {
 			continue
 		}

@@ -143,10 +143,10 @@ func (c *compiler) showScope(in namespace, ref reference) {
 	fields := slices.Concat(others, lets)
 	spellings := map[string]int{}
 	for _, f := range fields {
-		spellings[plainSpelling(f.name)]++
+		spellings[PlainSpelling(f.name)]++
 	}
 	e.AtCursor = collect(fields, func(f field) KnownColumn {
-		k, plain := c.known(f, e.origin(f, diag.Pos{}, ref.pos)), plainSpelling(f.name)
+		k, plain := c.known(f, e.origin(f, diag.Pos{}, ref.pos)), PlainSpelling(f.name)
 		if f.qualified || f.shadowed || spellings[plain] > 1 {
 			found := in.find(reference{name: f.name})
 			k.NeedsTag = len(found) != 1 || found[0].tag != f.tag

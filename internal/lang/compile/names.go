@@ -14,15 +14,15 @@ import (
 	"mrspec/internal/lang/typecheck"
 )
 
-// plainSpelling returns the name that a header also answers to: cost_eur for "Cost (EUR)".
-func plainSpelling(name string) string {
+// PlainSpelling returns the name that a header also answers to: cost_eur for "Cost (EUR)".
+func PlainSpelling(name string) string {
 	words := strings.FieldsFunc(norm.NFC.String(strings.ToLower(name)), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) })
 	return strings.Join(words, "_")
 }
 
 // answersTo reports whether a name that no column has may mean f.
 func (f field) answersTo(ref reference) bool {
-	if f.name != ref.name && (f.hidden && !f.spare || plainSpelling(f.name) != ref.name) {
+	if f.name != ref.name && (f.hidden && !f.spare || PlainSpelling(f.name) != ref.name) {
 		return false
 	}
 	if ref.qualifier != "" {
@@ -98,7 +98,7 @@ func (c *compiler) whyUnknown(in namespace, ref reference) string {
 		return fmt.Sprintf("column %s %s", diag.Quote(written), why)
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.gone)) {
-		if plainSpelling(name) == written || strings.HasSuffix(name, "."+written) {
+		if PlainSpelling(name) == written || strings.HasSuffix(name, "."+written) {
 			return fmt.Sprintf("column %s %s", diag.Quote(name), r.gone[name])
 		}
 	}
@@ -152,7 +152,7 @@ func unqualified(name string) string { return name[strings.LastIndexByte(name, '
 // as c_key is of s_key and q2 of q1: taking such advice would give another answer without a word.
 func suggestName(name string, choices []string) string {
 	for _, choice := range choices {
-		if _, isSlip := diag.Mistyped(name, []string{choice, plainSpelling(choice), unqualified(choice)}, len("day")); isSlip {
+		if _, isSlip := diag.Mistyped(name, []string{choice, PlainSpelling(choice), unqualified(choice)}, len("day")); isSlip {
 			return fmt.Sprintf("; did you mean %s?", diag.Quote(choice))
 		}
 	}

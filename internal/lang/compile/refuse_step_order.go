@@ -47,7 +47,7 @@ func replacing(old field) func(field) bool {
 
 // allAmong reports whether each of the used columns has a namesake among fields.
 func allAmong(used, fields []field) bool {
-	names := slices.Concat(namesOf(fields), collect(namesOf(visible(fields)), plainSpelling))
+	names := slices.Concat(namesOf(fields), collect(namesOf(visible(fields)), PlainSpelling))
 	return !slices.ContainsFunc(used, func(f field) bool { return !slices.Contains(names, f.name) })
 }
 

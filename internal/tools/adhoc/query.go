@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/lang/compile"
 	"mrspec/internal/tools/draft"
 	"mrspec/internal/tools/runner"
 	"mrspec/spec"
@@ -62,7 +63,7 @@ func (q Query) used(columns []string) []string {
 		return columns
 	}
 	plain := func(text string) string {
-		return " " + strings.Join(words(strings.ToLower(strings.ReplaceAll(text, "_", " "))), " ") + " "
+		return "_" + compile.PlainSpelling(text) + "_"
 	}
 	flags := plain(strings.Join(slices.Concat(q.Where, q.Key, q.Aggregate, q.Select, q.Sort), " "))
 	return slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return !strings.Contains(flags, plain(name)) })
@@ -113,7 +114,7 @@ func (q Query) check(columns []string) error {
 }
 
 func isNumber(text string) bool {
-	return regexp.MustCompile(`^-?\d+(\.\d+)?$`).MatchString(text)
+	return regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`).MatchString(text)
 }
 
 // Text returns the job as a file would hold it.
@@ -148,7 +149,7 @@ func (j *Job) step(in draft.Input, q Query) {
 		available = nil
 	}
 	for _, e := range slices.Concat(key, aggregates) {
-		available = append(slices.Clip(available), e.name)
+		available = append(slices.Clip(available), e.nameAmong(in.Columns))
 	}
 	orderings := orderings(q.Sort, available, selected)
 	hidden := sortedOnly(orderings, available, selected)
@@ -216,6 +217,15 @@ func (j *Job) aggregates(aggregates []entry) {
 
 // entry is a column's name, with an expression unless the rows have it already.
 type entry struct{ name, expr string }
+
+// nameAmong returns the name that the entry has in the result. A column that is picked by its plain spelling keeps its own.
+func (e entry) nameAmong(columns []string) string {
+	i := slices.IndexFunc(columns, func(name string) bool { return compile.PlainSpelling(name) == e.name })
+	if i < 0 || e.expr != "" || slices.Contains(columns, e.name) {
+		return e.name
+	}
+	return columns[i]
+}
 
 // entries reads NAME, NAME=EXPRESSION, and an expression that is named for its words, as sum(n) is sum_n.
 func entries(flags, columns []string) []entry {
@@ -299,12 +309,18 @@ func orderings(flags, available []string, selected []entry) []string {
 
 // sortedOnly returns the columns that a sort may need, although they are not selected.
 func sortedOnly(orderings, available []string, selected []entry) (hidden []string) {
+	shown := map[string]bool{}
+	for _, e := range selected {
+		shown[e.nameAmong(available)] = true
+	}
+	if len(selected) == 0 || shown["*"] {
+		return nil
+	}
 	text := strings.Join(orderings, " ")
 	for _, name := range available {
-		shown := len(selected) == 0 || slices.ContainsFunc(selected, func(e entry) bool { return e.name == name || e.name == "*" })
-		plain := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(c rune) bool { return c == '_' || !inWord(c) }), "_") // which a header also answers to
-		used := slices.Contains(words(text), name) || slices.Contains(words(text), plain) || strings.Contains(text, fmt.Sprintf("$env[%q]", name))
-		if used && !shown && !slices.Contains(hidden, name) {
+		used := slices.Contains(words(text), name) || slices.Contains(words(text), compile.PlainSpelling(name)) ||
+			strings.Contains(text, fmt.Sprintf("$env[%q]", name))
+		if used && !shown[name] && !slices.Contains(hidden, name) {
 			hidden = append(hidden, name)
 		}
 	}
