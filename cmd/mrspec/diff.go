@@ -38,15 +38,15 @@ func newDiffCommand() *cobra.Command {
 		Args: cobra.RangeArgs(1, 2),
 		RunE: f.run,
 	}
-	f.job.register(command)
-	f.data.register(command)
-	f.resources.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.against, "against", "HEAD", "the old version: a git revision or another job file, as `REV`")
 	flags.StringVar(&f.step, "step", "", "compare this `step` (default each output)")
 	flags.StringSliceVar(&f.key, "key", nil, "match rows by these `columns` (default the step's key)")
 	flags.StringVar(&f.format, "format", "text", "the `format`: text or markdown")
 	flags.Var(&f.rows, "rows", "show `N` rows of each kind, and count the rest")
+	f.job.register(command)
+	f.data.register(command)
+	f.resources.register(command)
 	return command
 }
 

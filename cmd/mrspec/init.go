@@ -23,7 +23,7 @@ The flags are for what it cannot find out, or gets wrong.`,
 		RunE: func(command *cobra.Command, paths []string) error {
 			text, err := draft.Job(command.Context(), paths, flags.resolve(command))
 			if err != nil {
-				return err
+				return flags.withAdvice(command, err)
 			}
 			_, err = fmt.Print(text)
 			return err

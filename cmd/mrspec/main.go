@@ -110,6 +110,7 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, command := range commands {
 		command.GroupID = title
+		command.Flags().SortFlags = false // they are registered by topic, with the common ones first
 		root.AddCommand(command)
 	}
 }

@@ -44,7 +44,7 @@ The flags take a job's expressions. Each may be repeated, and all but --where ta
 	flags.Uint64Var(&f.limit, "limit", 0, "keep the first `N` rows")
 	flags.BoolVar(&f.printJob, "print-job", false, "print the query as a job, and do not run it")
 	flags.StringVarP(&f.output, "output", "o", "", "write the result to `PATH`")
-	flags.StringVar(&f.format, "format", "", "the result's `format` (default a table on a terminal, else csv)")
+	flags.StringVar(&f.format, "format", "", "the result's `format` (default from the extension of -o, else a table on a terminal, else csv)")
 	f.data.register(command)
 	f.data.registerFrom(command)
 	f.resources.register(command)

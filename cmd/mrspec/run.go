@@ -47,18 +47,18 @@ func newRunCommand() *cobra.Command {
 		},
 	}
 	f.job.register(command)
-	f.resources.register(command)
-	f.cluster.register(command)
-	f.cache.register(command)
 	flags := command.Flags()
-	flags.Var(&f.cacheSize, "cache-size", "the most that the cache holds (default 10GiB)")
-	flags.BoolVar(&f.watch, "watch", false, "run again whenever the job or an input changes, until Ctrl-C")
 	flags.StringArrayVarP(&f.outputs, "output", "o", nil, "write an output elsewhere, as `[output=]PATH`")
 	flags.StringVar(&f.format, "format", "", "the `format` of standard output and of -o")
 	flags.StringVar(&f.step, "step", "", "print this `step` in full, and write no output")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "show no progress and no summary")
 	flags.StringVar(&f.report, "report", "", "write the run's counters, time and outcome to `FILE`, as JSON")
 	flags.StringVar(&f.trashPeriod, "trash-period", "", "keep replaced outputs for this `time`, or 0 for no trash (default $"+runner.TrashPeriodVariable+", else 24h)")
+	f.cache.register(command)
+	flags.Var(&f.cacheSize, "cache-size", "the most that the cache holds (default 10GiB)")
+	flags.BoolVar(&f.watch, "watch", false, "run again whenever the job or an input changes, until Ctrl-C")
+	f.resources.register(command)
+	f.cluster.register(command)
 	flags.StringVar(&f.cpuProfile, "cpu-profile", "", "write a Go CPU profile to `FILE`")
 	flags.StringVar(&f.goTrace, "go-trace", "", "write a Go execution trace to `FILE`")
 	return command

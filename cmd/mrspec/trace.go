@@ -26,13 +26,13 @@ func newTraceCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
 	}
-	f.job.register(command)
-	f.resources.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.where, "where", "", "trace the rows for which `EXPR` is true")
 	flags.StringVar(&f.step, "step", "", "the `step` whose rows to trace (default the output's)")
 	flags.Var(&f.lines, "lines", "show `N` lines of each file, and count the rest")
 	flags.Var(&f.files, "files", "show `N` files of each input, and count the rest")
+	f.job.register(command)
+	f.resources.register(command)
 	return command
 }
 

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -32,7 +31,7 @@ const (
 func Job(ctx context.Context, paths []string, known plan.Input) (string, error) {
 	samples, err := sampler{ctx: ctx}.paths(paths, known)
 	if err != nil {
-		return "", withFlagHint(err)
+		return "", err
 	}
 	for _, s := range samples {
 		s.declare()
@@ -120,16 +119,6 @@ func (r sampler) settled(in plan.Input, files []storage.File) (*sample, error) {
 		return r.files(in, files)
 	}
 	return s, nil
-}
-
-// withFlagHint adds to a message that asks for an option of the input, since there is no job yet to put that in.
-func withFlagHint(err error) error {
-	for _, option := range []string{"encoding", "format"} {
-		if strings.Contains(err.Error(), "set "+option) {
-			return fmt.Errorf("%w (for init, add --%s NAME)", err, option)
-		}
-	}
-	return err
 }
 
 // lazyPattern compiles a regular expression on first use, so that other commands do not pay for it.

@@ -38,7 +38,7 @@ type Type struct {
 	Format string
 }
 
-// Inputs returns the inputs of the job that Job writes. Its errors hold no advice on init's flags.
+// Inputs returns the inputs of the job that Job writes.
 func Inputs(ctx context.Context, paths []string, known Known) ([]Input, error) {
 	samples, err := sampler{ctx: ctx, thorough: known.Thorough}.paths(paths, known.Input)
 	if err != nil {
