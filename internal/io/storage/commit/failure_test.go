@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,7 +138,7 @@ func TestDeathAtEachOperation(t *testing.T) {
 				if !more {
 					must(t, err)
 				}
-				if lacks == "nothing" {
+				if lacks == "nothing" && runtime.GOOS != "windows" { // which cannot exchange
 					expectWhole(t, dir)
 				}
 				expectSwept(t, dir)
