@@ -20,8 +20,10 @@ func printingStep(loaded *spec.Job, step string) (*spec.Job, error) {
 		copied.Rejects = nil
 		j.Inputs[i], names = &copied, append(names, in.Name)
 	}
-	for _, s := range j.Steps {
-		names = append(names, s.Name.Text)
+	for _, file := range j.Reach() {
+		for _, s := range file.Steps {
+			names = append(names, s.Name.Text)
+		}
 	}
 	if !slices.Contains(names, step) {
 		return nil, rewrite.NoSuchStep(step, names)
