@@ -73,6 +73,12 @@ func (f *dataFlags) statedTypes() (map[string]draft.Type, error) {
 
 // withAdvice says which flag does what a message asks of a job.
 func (f *dataFlags) withAdvice(command *cobra.Command, err error) error {
+	if strings.HasPrefix(err.Error(), "output ") { // its keys have the names of an input's, but not their flags
+		if strings.Contains(err.Error(), "set format") {
+			return fmt.Errorf("%w\nHere, format is set with --format", err)
+		}
+		return err
+	}
 	if advice := adhoc.BadRowAdvice(err); advice != "" {
 		err = errors.New(err.Error() + "\n" + advice) // no longer a bad row, which would get the advice for a job
 	}
