@@ -139,7 +139,7 @@ func choose(program *runner.Program, options Options) (*plan.Table, *plan.Expr, 
 // refuseOpaque fails if some rows on the way cannot be told where they come from.
 func refuseOpaque(nodes []*plan.Node) error {
 	for _, node := range nodes {
-		why := ""
+		var why string
 		switch node.Op.(type) {
 		case *plan.Pipe:
 			why = "only its program knows which lines a row comes from"
