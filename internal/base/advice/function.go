@@ -59,7 +59,7 @@ var foreignNames = [][2]string{
 	{"write intercept(y, x)", "regrintercept"},
 	{"write quantile(x, fraction), with a fraction such as 0.95", "percentile percentilecont quantilecont percentileapprox approxpercentile approxquantile"},
 	{"write quantile(x, fraction), with 0.25 for the first quartile; or ntile(n) under window, for each row's group", "quartile quintile decile qcut"},
-	{"write the aggregate of condition ? x : nil, as in avg(paid ? total : nil)", "avgif averageif averageifs minif minifs maxif maxifs"},
+	{"write the aggregate of condition ? x : nil, as in avg(paid ? total : nil)", "avgif averageif averageifs minif minifs maxif maxifs"}, //nolint:misspell // a spreadsheet's name
 	{"write countDistinct(x)", "nunique ndistinct distinctcount approxcountdistinct"},
 	{"write maxBy(x, by)", "argmax idxmax"},
 	{"write minBy(x, by)", "argmin idxmin"},

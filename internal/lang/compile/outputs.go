@@ -37,14 +37,15 @@ func (c *compiler) compileOutputs() {
 		}
 		o, ok := spec.Output, true
 		path, moved := paths[o.Name]
-		if o.Database != nil {
+		switch {
+		case o.Database != nil:
 			ok = c.placeInDatabase(&o, path, moved)
-		} else if moved {
+		case moved:
 			o.Path = plan.Path{Text: path}
 			if path == storage.Standard { // which shows a folder's rows as one table
 				o.Parts, o.PartitionBy, o.Replace = min(o.Parts, 1), nil, plan.Replace{}
 			}
-		} else {
+		default:
 			o.Path, ok = c.fillPath(o.Path, verbatim)
 		}
 		if o.Database == nil && (moved || o.Path.Text == storage.Standard) {

@@ -144,7 +144,8 @@ func (c *compiler) fillPath(path plan.Path, spell func(string) string) (plan.Pat
 
 // formatTime spells a date, or a timestamp in the job's zone.
 func formatTime(v *column.Vector, format string) (string, error) {
-	micros, zone := int64(0), time.UTC
+	var micros int64
+	zone := time.UTC
 	switch v.Type.Kind {
 	case column.Date:
 		micros = v.Ints[0] * column.MicrosPerDay
