@@ -30,7 +30,7 @@ var halfOfAllowed = sync.OnceValue(func() int64 {
 })
 
 // programText is the part of a process that the garbage collector does not count.
-const programText = 20 << 20
+const programText = 28 << 20
 
 // Under a roomy limit, a small heap may grow by so many percent between collections, and a tiny job needs none.
 const roomy, roomyPercent = 1 << 30, 400

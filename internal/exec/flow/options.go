@@ -39,10 +39,19 @@ func (o Options) WithDefaults() Options {
 	return o
 }
 
-// WorkerMemory is what each worker may hold. Workers get half the limit and stored rows three tenths;
+// shared is the memory to share out. Of a small limit, the fifth that nobody gets would not even hold the program's code.
+func (o Options) shared() int64 {
+	const smallestProcess, keptBack = 64 << 20, 16 << 20
+	if o.Memory < smallestProcess { // a part of a process, which the code does not count against
+		return o.Memory
+	}
+	return o.Memory - keptBack
+}
+
+// WorkerMemory is what each worker may hold. Workers get half of what is shared and stored rows three tenths;
 // the rest is for the runtime and for garbage.
 func (o Options) WorkerMemory() int {
-	return int(min(o.Memory/2/int64(o.Workers), 1<<31-1))
+	return int(min(o.shared()/2/int64(o.Workers), 1<<31-1))
 }
 
 // WorkersFor returns how many workers may run at once if each holds this much to read its source.
@@ -50,12 +59,12 @@ func (o Options) WorkerMemory() int {
 func (o Options) WorkersFor(readerMemory int64) int {
 	share := int64(o.WorkerMemory())
 	each := share - share/4 + max(readerMemory, share/4)
-	return int(min(max(o.Memory/2/max(each, 1), 1), int64(o.Workers)))
+	return int(min(max(o.shared()/2/max(each, 1), 1), int64(o.Workers)))
 }
 
 // NewSpace returns the room for a process's stored rows.
 func (o Options) NewSpace() *spill.Space {
-	return &spill.Space{Budget: memory.NewBudget(o.Memory * 3 / 10), Dir: o.TempDir}
+	return &spill.Space{Budget: memory.NewBudget(o.shared() * 3 / 10), Dir: o.TempDir}
 }
 
 // ForTask returns what one task may use.
