@@ -12,6 +12,8 @@ type constancy struct {
 	expr  *plan.Expr
 	value *column.Vector
 	term  *plan.Expr // the term of a where that makes it so; nil for a constant column
+
+	orNull bool // but for the totals of a rollup, where it is null
 }
 
 type constancies []constancy
@@ -39,7 +41,8 @@ func (cs constancies) with(col plan.Column, e *plan.Expr, from constancies) cons
 }
 
 // constantsOf returns what is constant in the rows of root, and the terms of all the wheres that they have passed.
-func constantsOf(root *plan.Node) (constancies, []*plan.Expr) {
+// In the body of a loop, given says what is constant in each of the loop's inputs.
+func constantsOf(root *plan.Node, given []constancies) (constancies, []*plan.Expr) {
 	known := map[*plan.Node]constancies{}
 	var terms []*plan.Expr
 	for _, n := range plan.Walk(root) {
@@ -50,7 +53,7 @@ func constantsOf(root *plan.Node) (constancies, []*plan.Expr) {
 			known[n], terms = slices.Clone(inputs[0]), append(terms, own...)
 			for _, term := range own {
 				if e, value := fixedBy(term); value != nil {
-					known[n] = append(known[n], constancy{e, value, term})
+					known[n] = append(known[n], constancy{expr: e, value: value, term: term})
 				}
 			}
 		case *plan.Compute:
@@ -60,6 +63,16 @@ func constantsOf(root *plan.Node) (constancies, []*plan.Expr) {
 			}
 		case *plan.Union:
 			known[n] = constantInUnion(op, n.Inputs, inputs)
+			if n.Stage == "rollup" {
+				known[n] = append(known[n], constantInRollup(op, n.Inputs[0], inputs[0])...)
+			}
+		case *plan.Loop:
+			kept, own := constantInLoop(op, inputs)
+			known[n], terms = kept, append(terms, own...)
+		case *plan.LoopInput:
+			known[n] = given[op.Number]
+		case *plan.Pipe: // the program may leave out any row, as a where does
+			terms = append(terms, plan.Bool(true))
 		case *plan.Join:
 			known[n] = constantInJoin(op, inputs[0], inputs[1])
 		case *plan.Aggregate, *plan.Assert, *plan.Explode, *plan.Limit, *plan.Locate, *plan.Lookup, *plan.Number, *plan.Require, *plan.Sort:
@@ -132,6 +145,37 @@ func constantInUnion(op *plan.Union, nodes []*plan.Node, inputs []constancies) (
 	return known
 }
 
+// constantInRollup goes by the rows that have the whole key.
+func constantInRollup(op *plan.Union, whole *plan.Node, input constancies) constancies {
+	known := constantInUnion(op, []*plan.Node{whole}, []constancies{input})
+	for i := range known {
+		known[i].orNull = true
+	}
+	return known
+}
+
+// constantInLoop returns the constants of a loop's start that every round keeps, and the terms of a round's wheres.
+func constantInLoop(op *plan.Loop, inputs []constancies) (constancies, []*plan.Expr) {
+	var state constancies
+	for i, col := range op.Columns {
+		state = state.with(col, plan.Ref(op.Given[0][i]), inputs[0])
+	}
+	round := op.Body.Outputs[0].Table
+	for {
+		after, terms := constantsOf(round.Node, append([]constancies{state}, inputs[1:]...))
+		var kept constancies
+		for i, col := range op.Columns {
+			if agree([]*plan.Expr{plan.Ref(col), plan.Ref(round.Columns[i])}, []constancies{state, after}) {
+				kept = kept.with(col, plan.Ref(round.Columns[i]), after)
+			}
+		}
+		if len(kept) == len(state) {
+			return kept, terms
+		}
+		state = kept
+	}
+}
+
 // constantInJoin trusts only the sides that every row of the result has a part of.
 func constantInJoin(op *plan.Join, left, right constancies) (known constancies) {
 	hasLeft := op.Kind != plan.Right && op.Kind != plan.Full
@@ -159,7 +203,7 @@ func agree(exprs []*plan.Expr, inputs []constancies) bool {
 	first, _ := inputs[0].find(exprs[0])
 	for i, e := range exprs {
 		k, found := inputs[i].find(e)
-		if !found || !equal(plan.Constant(k.value), plan.Constant(first.value)) {
+		if !found || k.orNull != first.orNull || !equal(plan.Constant(k.value), plan.Constant(first.value)) {
 			return false
 		}
 	}

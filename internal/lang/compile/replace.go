@@ -76,12 +76,12 @@ func fixedPartitions(o *plan.Output) (fixed []plan.Fixed, narrowed bool) {
 	if len(o.PartitionBy) == 0 {
 		return nil, false
 	}
-	known, terms := constantsOf(o.Table.Node)
+	known, terms := constantsOf(o.Table.Node, nil)
 	used := map[*plan.Expr]bool{}
 	for _, name := range o.PartitionBy {
 		col := partitionColumn(o, name)
 		k, found := known.find(plan.Ref(col))
-		if !found {
+		if !found || k.orNull && o.Replace.Mode == plan.ReplaceUnstated { // which would refuse to replace the totals
 			continue
 		}
 		if values, err := valuesAs(col.Type, k.value); err == nil {
