@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -53,5 +54,5 @@ func (r *Run[S]) verify(a *physical.Assertion, t *table[S]) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	return errors.New(strings.Join(lines, "\n"))
+	return cmp.Or(r.checkRowsLeft(), errors.New(strings.Join(lines, "\n"))) // the cause, rather than its effect
 }
