@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"slices"
+
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
 	"mrspec/internal/plan"
@@ -15,7 +17,19 @@ func Step(p *plan.Plan, name string) (*plan.Table, error) {
 		}
 		names = append(names, step.Name)
 	}
+	for _, node := range plan.Walk(p.Roots()...) {
+		loop, isLoop := node.Op.(*plan.Loop)
+		if isLoop && slices.ContainsFunc(loop.Body.Steps, func(t *plan.Table) bool { return t.Name == name || t.Name == node.Step+"."+name }) {
+			return nil, InsideLoop(name, node.Step)
+		}
+	}
 	return nil, NoSuchStep(name, names)
+}
+
+// InsideLoop is the mistake of a --step that names one of a loop's own steps.
+func InsideLoop(name, loop string) error {
+	return diag.Errorf(diag.Pos{}, "--step: %s is inside a loop, and has other rows in every round; name the loop, %s, whose first round mrspec preview shows step by step",
+		diag.Quote(name), diag.Quote(loop))
 }
 
 // NoSuchStep is the mistake of a --step that is none of the names.

@@ -26,6 +26,12 @@ func printingStep(loaded *spec.Job, step string) (*spec.Job, error) {
 		}
 	}
 	if !slices.Contains(names, step) {
+		for _, s := range j.Steps {
+			isStep := func(inner *job.Step) bool { return step == inner.Name.Text || step == s.Name.Text+"."+inner.Name.Text }
+			if s.Loop != nil && slices.ContainsFunc(s.Loop.Steps, isStep) {
+				return nil, rewrite.InsideLoop(step, s.Name.Text)
+			}
+		}
 		return nil, rewrite.NoSuchStep(step, names)
 	}
 	j.Outputs = []*job.Output{{Output: plan.Output{Name: step, Path: plan.Path{Text: storage.Standard}}, From: job.Name{Text: step}}}
