@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
@@ -86,6 +87,11 @@ func (w *write) inspect(c conn, emptied []string) ([]stored, error) {
 }
 
 func (t Target) create(c conn, free *table) error {
+	if !IsPostgres(t.Database.Address.Text) {
+		if err := checkNamesForSQLite(t.Table.Columns.Names()); err != nil {
+			return err
+		}
+	}
 	var definitions []string
 	for i, col := range t.Table.Columns {
 		declaration, err := c.declaration(col.Type, func() (bool, error) { return t.outgrowsFloat(i) })
@@ -95,6 +101,25 @@ func (t Target) create(c conn, free *table) error {
 		definitions = append(definitions, quote(col.Name)+" "+declaration)
 	}
 	return execute(c, statement{sql: "create table " + free.quoted + " (" + strings.Join(definitions, ", ") + ")"})
+}
+
+// checkNamesForSQLite refuses two names that differ only in the case of A to Z, as the values of a pivot may.
+func checkNamesForSQLite(names []string) error {
+	seen := map[string]string{}
+	for _, name := range names {
+		folded := strings.Map(func(r rune) rune {
+			if r > unicode.MaxASCII {
+				return r
+			}
+			return unicode.ToLower(r)
+		}, name)
+		if other, taken := seen[folded]; taken {
+			return refuse("SQLite takes the columns %s and %s for one, since it ignores letter case; rename one, or before a pivot use lower()",
+				diag.Quote(other), diag.Quote(name))
+		}
+		seen[folded] = name
+	}
+	return nil
 }
 
 // outgrowsFloat reports whether a column of decimals has one that a float cannot keep.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/database"
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/csv"
 	"mrspec/internal/io/formats"
@@ -43,6 +44,10 @@ func storedFormat(in *plan.Input, name string) (*format.Format, error) {
 	}
 	if in.Format != "" {
 		return nil, fmt.Errorf("unknown format %s%s", diag.Quote(in.Format), diag.Suggest(in.Format, names))
+	}
+	if database.IsAddress(name) {
+		return nil, fmt.Errorf("%s is named like a database, but input %s reads files; in the job, give it database and table in place of path",
+			diag.Quote(name), diag.Quote(in.Name))
 	}
 	return nil, fmt.Errorf("the name %s does not tell its format; give input %s a format: one of %s",
 		diag.Quote(name), diag.Quote(in.Name), diag.Choices(names))

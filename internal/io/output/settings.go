@@ -12,6 +12,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/io/database"
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/formats"
 	"mrspec/internal/io/storage"
@@ -144,6 +145,8 @@ func (s *settings) chooseFormat(complain complaint) {
 		}
 	}
 	switch {
+	case s.format == nil && name == "" && database.IsAddress(s.Path.Text):
+		complain("%s is named like a database, but this output writes a file; in a job, give it database and table in place of path", diag.Quote(s.Path.Text))
 	case s.format == nil && name == "":
 		complain("the path %s does not say which format to write; end it with an extension such as .csv, or with / for a folder, or set format to one of %s",
 			diag.Quote(s.Path.Text), diag.Choices(names))

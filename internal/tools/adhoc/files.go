@@ -36,7 +36,10 @@ func (f *Files) draft(ctx context.Context) ([]draft.Input, error) {
 	if err != nil || f.From == "" {
 		return inputs, err
 	}
-	i := slices.Index(namesOf(inputs), f.From)
+	i := slices.IndexFunc(inputs, func(in draft.Input) bool { return in.Table == f.From })
+	if i < 0 {
+		i = slices.Index(namesOf(inputs), f.From)
+	}
 	if i < 0 {
 		return nil, diag.Errorf(diag.Pos{}, "--from: the files have no table %s%s", diag.Quote(f.From), diag.Suggest(f.From, namesOf(inputs)))
 	}

@@ -16,6 +16,7 @@ import (
 type Input struct {
 	Name    string
 	Paths   []string
+	Table   string // as its database spells it, if it is in one
 	Text    string // its entry under a job's inputs
 	Columns []string
 	Units   map[string]string // of the columns that have one
@@ -56,6 +57,9 @@ func Inputs(ctx context.Context, paths []string, known Known) ([]Input, error) {
 			w.line(2, "on_error: skip")
 		}
 		in := Input{Name: s.in.Name, Text: w.String(), Guesses: s.guesses(), Units: map[string]string{}, Notes: map[string]string{}}
+		if s.in.Database != nil {
+			in.Table = s.in.Database.Table
+		}
 		for _, path := range s.in.Paths {
 			in.Paths = append(in.Paths, path.Text)
 		}
