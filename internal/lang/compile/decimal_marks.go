@@ -24,7 +24,8 @@ func setDecimalMarks(ctx context.Context, l *lineage) {
 		}
 		locale := &call.Locale
 		locale.DecimalMark = from.origins[0].input.DecimalMark
-		if slices.ContainsFunc(from.origins, func(o *origin) bool { return o.input.DecimalMark != locale.DecimalMark }) {
+		differs := func(o *origin) bool { return o.input.DecimalMark != locale.DecimalMark }
+		if slices.ContainsFunc(from.origins, differs) || from.printed && locale.DecimalMark == "," {
 			// The row's input is not known here, so each cell decides, and 1.234 has two readings.
 			locale.DecimalMark, locale.Semicolons = "", true
 			continue
@@ -70,6 +71,9 @@ func doubtPoints(ctx context.Context, l *lineage) {
 func sameSpelling(call *plan.Expr) ([]*plan.Expr, trail) {
 	if args := chosenArgs(call); args != nil {
 		return args, trail{}
+	}
+	if call.Name == "string" && (call.Args[0].Type.Kind == column.Float || call.Args[0].Type.Kind == column.Decimal) {
+		return nil, trail{printed: true}
 	}
 	if len(call.Args) == 0 || leafKind(call.Args[0].Type) != column.String || leafKind(call.Type) != column.String {
 		return nil, trail{}

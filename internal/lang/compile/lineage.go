@@ -122,6 +122,7 @@ type trail struct {
 	origins []*origin
 	foreign bool // some of them come from no input's column
 	edited  bool // a function on the way has changed them, in a sense that its rule decides
+	printed bool // some of them are fractions that the job has turned into text, with a point
 }
 
 func (t *trail) merge(other trail) {
@@ -130,7 +131,7 @@ func (t *trail) merge(other trail) {
 			t.origins = append(t.origins, o)
 		}
 	}
-	t.foreign, t.edited = t.foreign || other.foreign, t.edited || other.edited
+	t.foreign, t.edited, t.printed = t.foreign || other.foreign, t.edited || other.edited, t.printed || other.printed
 }
 
 // passRule returns the arguments whose values a call hands on, and what the call itself adds to their trail.
