@@ -32,7 +32,7 @@ func (c checker) call(n ast.Node, name string, operands []ast.Node) *plan.Expr {
 }
 
 func (c checker) groupCall(n ast.Node, f env.Function, operands []ast.Node) *plan.Expr {
-	call := GroupCall{Function: f, Source: c.source(c.extents[n]), Pos: c.place(n)}
+	call := GroupCall{Function: f, Source: c.spelling(n), Pos: c.place(n)}
 	c.hidden = c.lambdas
 	for _, operand := range operands {
 		call.Args = append(call.Args, Argument{c, operand})

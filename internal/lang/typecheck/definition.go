@@ -92,7 +92,7 @@ func (c checker) callDefinition(n ast.Node, d *Definition, operands []ast.Node) 
 	}
 	var args []*let
 	for i, name := range d.Args {
-		body.lets = &let{name: name, value: operands[i], at: c, outer: body.lets}
+		body.lets = &let{name: name, value: operands[i], at: c, outer: body.lets, spelling: c.argumentSpelling(operands[i])}
 		args = append(args, body.lets)
 	}
 	result := body.check(body.root)
@@ -108,6 +108,36 @@ func (c checker) callDefinition(n ast.Node, d *Definition, operands []ast.Node) 
 		}
 	}
 	return result
+}
+
+// spelling returns the text of n. In a body it has the call's arguments put in, so that messages name the job's columns.
+func (c checker) spelling(n ast.Node) string {
+	const mostTokens = 200 // far more than a message shows
+	whole := c.extents[n]
+	if len(c.calling) == 0 || whole.last-whole.first > mostTokens {
+		return c.source(whole)
+	}
+	var text strings.Builder
+	copied := c.offsets[c.tokens[whole.first].From]
+	for i := whole.first; i <= whole.last; i++ {
+		token := c.tokens[i]
+		if arg := c.findLet(token.Value); arg != nil && arg.spelling != "" && isBareName(c.tokens, i) {
+			text.WriteString(c.text.Source[copied:c.offsets[token.From]] + arg.spelling)
+			copied = c.offsets[token.To]
+		}
+	}
+	return text.String() + c.text.Source[copied:c.offsets[c.tokens[whole.last].To]]
+}
+
+// argumentSpelling is cut short, since a body that uses its argument twice doubles the text with every call.
+func (c checker) argumentSpelling(n ast.Node) string {
+	text := diag.Shorten(c.spelling(n))
+	switch n.(type) {
+	case *ast.BinaryNode, *ast.UnaryNode, *ast.ConditionalNode, *ast.VariableDeclaratorNode:
+		return "(" + text + ")"
+	default:
+		return text
+	}
 }
 
 func (c checker) mayCall(n ast.Node, d *Definition, args int) bool {

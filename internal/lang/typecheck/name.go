@@ -18,6 +18,8 @@ type let struct {
 	at    checker
 	outer *let
 	used  bool
+
+	spelling string // of an argument, as the call gives it
 }
 
 func (c checker) let(n *ast.VariableDeclaratorNode) *plan.Expr {
@@ -34,14 +36,19 @@ func (c checker) let(n *ast.VariableDeclaratorNode) *plan.Expr {
 func Mentions(source, name string) bool {
 	tokens, _ := lexer.Lex(file.NewSource(source)) // Expression reports what cannot be read
 	for i, token := range tokens {
-		if !token.Is(lexer.Identifier, name) || i > 0 && tokens[i-1].Is(lexer.Operator, ".") {
-			continue
-		}
-		if next := tokens[i+1]; !next.Is(lexer.Bracket, "(") && !next.Is(lexer.Operator, ".") {
+		if token.Value == name && isBareName(tokens, i) {
 			return true
 		}
 	}
 	return false
+}
+
+// isBareName reports whether a token names a value, and is neither a function nor a part of a.b.
+func isBareName(tokens []lexer.Token, i int) bool {
+	if !tokens[i].Is(lexer.Identifier) || i > 0 && tokens[i-1].Is(lexer.Operator, ".") {
+		return false
+	}
+	return !tokens[i+1].Is(lexer.Bracket, "(") && !tokens[i+1].Is(lexer.Operator, ".")
 }
 
 func (c checker) findLet(name string) *let {

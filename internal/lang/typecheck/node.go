@@ -107,7 +107,7 @@ func (c checker) refuse(pos diag.Pos, format string, args ...any) *plan.Expr {
 
 // placed gives a new expression the text and place of n.
 func (c checker) placed(n ast.Node, e *plan.Expr) *plan.Expr {
-	e.Source, e.Pos = c.source(c.extents[n]), c.place(n)
+	e.Source, e.Pos = c.spelling(n), c.place(n)
 	return e
 }
 
