@@ -76,12 +76,24 @@ func hasName(name []byte, wanted string) bool {
 	return prefix >= 0 && string(name[prefix:]) == wanted && (prefix == 0 || name[prefix-1] == ':')
 }
 
-func (c *cutter) cut(s *stretch) error {
-	size := max(int(c.text.Src.SplitSize), len(c.rest)) // a long row doubles what is looked at, so that it is not gone over too often
-	size = min(size, c.text.Limit+1)
-	s.data, s.rows = slices.Grow(append(s.data[:0], c.rest...), size), s.rows[:0]
-	n, readErr := textfile.ReadFull(c.text, s.data[len(s.data):len(s.data)+size])
-	s.data, c.counted = s.data[:len(s.data)+n], 0
+func (c *cutter) cut(s *stretch) (err error) {
+	s.data = append(s.data[:0], c.rest...)
+	done := 0
+	// A long row stays in one buffer, since each worker would keep its own.
+	for done == 0 && err == nil {
+		done, err = c.readOn(s)
+	}
+	if err == nil {
+		c.rest = append(c.rest[:0], s.data[done:]...)
+	}
+	return err
+}
+
+// readOn lengthens the stretch and finds its rows. It returns how much of it is done with.
+func (c *cutter) readOn(s *stretch) (int, error) {
+	var readErr error
+	s.data, readErr = c.text.AppendMore(s.data)
+	s.rows, c.counted = s.rows[:0], 0
 	done, err := c.scan(s)
 	stop, openAtStop := done, len(c.open)
 	// A row that is not finished is gone over again, with those in it.
@@ -94,18 +106,17 @@ func (c *cutter) cut(s *stretch) error {
 		done, c.counted, c.line = row.start, row.start, row.line
 	}
 	line := c.lineAt(s.data, done)
-	c.rest = append(c.rest[:0], s.data[done:]...)
 	switch {
 	case err != nil:
-		return err
-	case len(c.rest) > c.text.Limit:
-		return c.text.TooLong(line, false)
+		return done, err
+	case len(s.data)-done > c.text.Limit:
+		return done, c.text.TooLong(line, false)
 	case !errors.Is(readErr, io.EOF):
-		return readErr
+		return done, readErr
 	case stop < len(s.data) || openAtStop > 0:
-		return c.cutOff(s.data)
+		return done, c.cutOff(s.data)
 	default:
-		return c.atEnd()
+		return done, c.atEnd()
 	}
 }
 

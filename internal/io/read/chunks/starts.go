@@ -3,7 +3,8 @@ package chunks
 import (
 	"bytes"
 	"cmp"
-	"slices"
+	"errors"
+	"io"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/expr/pattern"
@@ -47,21 +48,25 @@ func matches(starts *pattern.Pattern, line []byte) bool {
 }
 
 // cut looks for the last start from the end, so that only the workers look at every line.
-func (s *starter) cut(out *longRecords) error {
-	size := max(int(s.text.Src.SplitSize), len(s.rest))
-	data := slices.Grow(append(out.data[:0], s.rest...), size+1)
-	n, err := textfile.ReadFull(s.text, data[len(data):len(data)+size])
-	data = data[:len(data)+n]
-	whole := bytes.LastIndexByte(data, '\n') + 1
-	end := len(data)
-	if err == nil || textfile.IgnoreEOF(err) != nil {
-		end = s.lastStart(data[:whole])
+func (s *starter) cut(out *longRecords) (err error) {
+	data, end := append(out.data[:0], s.rest...), 0
+	// A long record stays in one buffer, since each worker would keep its own.
+	for end == 0 && err == nil {
+		data, err = s.text.AppendMore(data)
+		whole := bytes.LastIndexByte(data, '\n') + 1
+		end = len(data)
+		if !errors.Is(err, io.EOF) {
+			end = s.lastStart(data[:whole])
+		}
+		s.seen = whole - end
+		if len(data)-end > s.text.Limit && err == nil {
+			err = s.tooLong(s.line + countLines(data[:end]))
+		}
 	}
 	out.data, out.line = data[:end], s.line
-	s.rest, s.seen = append(s.rest[:0], data[end:]...), whole-end
 	s.line += countLines(out.data)
-	if len(s.rest) > s.text.Limit && err == nil {
-		return s.tooLong(s.line)
+	if err == nil {
+		s.rest = append(s.rest[:0], data[end:]...)
 	}
 	return err
 }

@@ -141,6 +141,20 @@ func ReadFull(r io.Reader, p []byte) (n int, err error) {
 	return n, err
 }
 
+// AppendMore reads on after data, which holds an unfinished record at most: a split's worth, or as much again
+// as a long record has, so that it is not gone over too often. It stops a split past the limit for a record.
+func (t *Text) AppendMore(data []byte) ([]byte, error) {
+	size := max(int(t.Src.SplitSize), min(len(data), t.Limit-len(data)))
+	if needed := len(data) + size + 1; needed > cap(data) { // with room for a last line feed
+		if len(data) > t.Limit/4 {
+			needed = max(needed, t.Limit+int(t.Src.SplitSize)+1) // so that no further copy is made
+		}
+		data = append(make([]byte, 0, needed+needed/16), data...)
+	}
+	n, err := ReadFull(t, data[len(data):len(data)+size])
+	return data[:len(data)+n], err
+}
+
 // Ended reports whether Head holds all that is left.
 func (t *Text) Ended() bool { return errors.Is(t.Err, io.EOF) }
 
