@@ -49,8 +49,7 @@ func (f *file) open(src *source.File) (decode.Splitter, error) {
 		f.dialect.Trim = f.top.Trim
 	}
 	f.hiveNulls = f.unquoted && f.dialect.Escape == 0 && (f.dialect.Delimiter == hiveDelimiter || storage.IsHivePart(src.Info.Name))
-	t.ConsumeHeader(t.Found)
-	f.dialect.Header = t.Text.Header
+	t.ConsumeHeader(t.Found, delimited.CellHeader(t.HeaderRecord(t.Found), f.dialect.Quote))
 	return chunks.Table{
 		Text: t.Text, Dialect: f.dialect, Width: f.width.Min, Cells: t.Found.Cells, Stored: t.Found.Stored,
 		Decode: func(src *source.File, cells []int) chunks.DecodeRecords {
@@ -84,7 +83,7 @@ func widthOf(t texttable.Table) delimited.Width {
 
 func (f *file) decode(d *decode.Decoder, src *source.File, cells []int, records []byte, line int64) error {
 	cutter := decode.Kept(d, src, func(*source.File) *delimited.Cutter { return &delimited.Cutter{} })
-	cutter.Dialect = f.dialect
+	cutter.Dialect, cutter.Header = f.dialect, f.text.Header
 	text := cutter.Record
 	for window := chunks.FirstWindow; len(records) > 0; {
 		r := d.Begin(src)

@@ -10,6 +10,7 @@ import (
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/read/chunks"
 	"mrspec/internal/io/read/decode"
+	"mrspec/internal/io/read/delimited"
 	"mrspec/internal/io/read/header"
 	"mrspec/internal/io/read/line"
 	"mrspec/internal/io/read/source"
@@ -74,7 +75,7 @@ func open(src *source.File) (decode.Splitter, error) {
 		layout.Greedy = t.Found.Stored[i]
 	}
 	advice := t.HeaderAdvice()
-	t.ConsumeHeader(t.Found)
+	t.ConsumeHeader(t.Found, delimited.WordHeader(t.HeaderRecord(t.Found)))
 	return chunks.Table{
 		Text: t.Text, Width: layout.Cells, Cells: t.Found.Cells, Stored: t.Found.Stored,
 		Decode: func(src *source.File, cells []int) chunks.DecodeRecords {

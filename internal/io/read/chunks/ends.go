@@ -19,8 +19,14 @@ const tailSize = 256 << 10
 type ends struct {
 	text    *textfile.Text
 	scanner delimited.Scanner
-	// checkLast, if set, is given the last rows that stay, and as many as are at hand, which may be all.
-	checkLast func(last, atHand []byte, isAll bool) error
+	check   func(tableEnd) error // may be nil
+}
+
+// tableEnd is the bottom of a table.
+type tableEnd struct {
+	last, atHand []byte // the last rows that stay, and as many of those as have been read
+	isAll        bool   // atHand starts with the first row
+	dropped      []byte // by skip
 }
 
 // counts reports whether a line starts a row that skip counts.
@@ -48,6 +54,7 @@ func (e *ends) dropUnderHeader() error {
 			quoted, end = e.scanner.Summarize(t.Head[end:next], quoted).Quoted, next
 		}
 		if e.counts(t.Head[:end]) {
+			t.Header = t.Header.WithRowUnder(t.Head[:end])
 			left--
 		}
 		t.Consume(end)
@@ -55,7 +62,7 @@ func (e *ends) dropUnderHeader() error {
 	return nil
 }
 
-func (e *ends) looksAtTail() bool { return e.checkLast != nil || e.text.Src.Input.Skip.Bottom > 0 }
+func (e *ends) looksAtTail() bool { return e.check != nil || e.text.Src.Input.Skip.Bottom > 0 }
 
 // settle returns how much of the end of the data stays. If tail is not all of it, it may start anywhere in a line.
 func (e *ends) settle(tail []byte, isAll bool) (int, error) {
@@ -81,10 +88,10 @@ func (e *ends) settle(tail []byte, isAll bool) (int, error) {
 	}
 	staying := max(len(starts)-1-bottom, 0)
 	end := starts[staying]
-	if e.checkLast == nil {
+	if e.check == nil {
 		return end, nil
 	}
-	return end, e.checkLast(tail[starts[max(staying-total.LastRows, 0)]:end], tail[first:end], isAll)
+	return end, e.check(tableEnd{tail[starts[max(staying-total.LastRows, 0)]:end], tail[first:end], isAll, tail[end:]})
 }
 
 // lastLines returns where the lines start that could be a total and its notes.

@@ -28,33 +28,35 @@ type Table struct {
 func (t Table) Open() (decode.Splitter, error) {
 	e := &ends{text: t.Text, scanner: delimited.Scanner{Dialect: t.Dialect}}
 	if total.IsSought(t.Text.Src.Input) {
-		e.checkLast = t.refuseTotal
+		e.check = func(end tableEnd) error {
+			if err := t.refuseTotal(end); err != nil {
+				return err
+			}
+			return t.refuseInnerTotal(end)
+		}
 	}
 	return open(e, t.Decode(t.Text.Src, t.Cells))
 }
 
 // refuseTotal looks for a label in the last rows. Only if there is one does it add up the table, in a pass of its own.
-func (t Table) refuseTotal(last, atHand []byte, isAll bool) error {
-	if !total.Mentions(last) {
+func (t Table) refuseTotal(end tableEnd) error {
+	if !total.Mentions(end.last) {
 		return nil
 	}
-	src, everyCell := t.Text.Src, make([]int, t.Width)
-	for i := range everyCell {
-		everyCell[i] = i
-	}
+	src := t.Text.Src
 	// The last rows may have been cut inside quotes, and reading the file finds any real failure.
-	suspect, _ := t.addUp(t.inMemory(last), everyCell)
+	suspect, _ := t.addUp(t.inMemory(end.last), t.everyCell())
 	if suspect == nil || suspect.IsLeftOut(src, t.Stored) {
 		return nil
 	}
-	if !isAll && src.Info.Stream {
-		recent, _ := t.addUp(t.inMemory(atHand), suspect.Telling)
+	if !end.isAll && src.Info.Stream {
+		recent, _ := t.addUp(t.inMemory(end.atHand), suspect.Telling)
 		if suspect.HasBareLabel() || recent != nil && recent.IsLarge {
 			return suspect.RefuseUnchecked(src)
 		}
 		return nil
 	}
-	rows, err := t.again(atHand, isAll)
+	rows, err := t.again(end)
 	if err != nil {
 		return err
 	}
@@ -65,6 +67,55 @@ func (t Table) refuseTotal(last, atHand []byte, isAll bool) error {
 	return found.Refuse(src)
 }
 
+// mostSearched is the size of the largest file that is read once more for totals among its rows.
+const mostSearched = 64 << 20
+
+// refuseInnerTotal is for a table whose total skip drops. If it was joined from several files, the others' totals remain.
+func (t Table) refuseInnerTotal(end tableEnd) error {
+	src := t.Text.Src
+	if !total.Mentions(end.dropped) || !end.isAll && (src.Info.Stream || src.Info.Size > mostSearched) {
+		return nil
+	}
+	dropped, _ := t.addUp(t.inMemory(end.dropped), t.everyCell())
+	if dropped == nil || !t.holds(end, []byte(dropped.Label)) {
+		return nil
+	}
+	rows, err := t.again(end)
+	if err != nil {
+		return err
+	}
+	var ledger total.Ledger
+	return t.eachRow(rows, t.everyCell(), func(line int64, cells []total.Cell) error {
+		ledger.Add(line, cells)
+		if row := ledger.Last(); row != nil && row.Line == line && row.IsSum && row.Label == dropped.Label && !row.IsLeftOut(src, t.Stored) {
+			return row.RefuseInner(src)
+		}
+		return nil
+	})
+}
+
+// holds reports whether the rows that stay have some text, which is much quicker than adding them up. It leaves failures to the reading.
+func (t Table) holds(end tableEnd, text []byte) (found bool) {
+	rows, err := t.again(end)
+	if err != nil {
+		return false
+	}
+	rows.deliver = func(_ *decode.Decoder, records []byte, _ int64) error {
+		found = found || bytes.Contains(records, text)
+		return nil
+	}
+	_ = decode.NewDecoder(nil).ReadAll(rows)
+	return found
+}
+
+func (t Table) everyCell() []int {
+	cells := make([]int, t.Width)
+	for i := range cells {
+		cells[i] = i
+	}
+	return cells
+}
+
 // inMemory returns the chunks of some records, numbered as if they were the first.
 func (t Table) inMemory(records []byte) *chunker {
 	c := newChunker(t.Text, t.Dialect)
@@ -73,46 +124,52 @@ func (t Table) inMemory(records []byte) *chunker {
 }
 
 // again returns the chunks of all rows that stay, apart from the reading that is under way.
-func (t Table) again(atHand []byte, isAll bool) (*chunker, error) {
-	if isAll {
-		return t.inMemory(atHand), nil
+func (t Table) again(end tableEnd) (*chunker, error) {
+	if end.isAll {
+		return t.inMemory(end.atHand), nil
 	}
 	text, err := textfile.Open(t.Text.Src)
 	if err != nil {
 		return nil, err
 	}
 	for text.Line < t.Text.Line {
-		end, err := text.LineEnd(0)
+		lineEnd, err := text.LineEnd(0)
 		if err != nil {
 			return nil, cmp.Or(text.Close(), err)
 		}
-		text.Consume(end)
+		text.Consume(lineEnd)
 	}
 	return start(&ends{text: text, scanner: delimited.Scanner{Dialect: t.Dialect}})
 }
 
-// addUp reads some cells of each row as text, and returns the labelled row at the end, if any.
+// addUp adds up some cells of each row, and returns the labelled row at the end, if any.
 func (t Table) addUp(rows *chunker, cells []int) (*total.Row, error) {
+	var ledger total.Ledger
+	err := t.eachRow(rows, cells, func(line int64, row []total.Cell) error {
+		ledger.Add(line, row)
+		return nil
+	})
+	return ledger.Last(), err
+}
+
+// eachRow reads some cells of each row as text. A bad row has none.
+func (t Table) eachRow(rows *chunker, cells []int, visit func(line int64, row []total.Cell) error) error {
 	src, want := asText(t.Text.Src, len(cells))
 	rows.deliver = t.Decode(src, cells)
-	var ledger total.Ledger
 	row := make([]total.Cell, len(cells))
 	add := func(b *column.Batch) error {
 		for i, line := range b.Lines[:b.Len] {
 			for j, v := range b.Columns {
 				row[j].Text = v.Bytes(i)
 			}
-			ledger.Add(line, row)
+			if err := visit(line, row); err != nil {
+				return err
+			}
 		}
 		return nil
 	}
-	addNote := func(bad decode.BadRow) error {
-		ledger.Add(bad.Line, nil)
-		return nil
-	}
 	whole := &decode.Split{Read: func(d *decode.Decoder) error { return d.ReadAll(rows) }}
-	err := decode.NewDecoder(want).Read(whole, add, addNote)
-	return ledger.Last(), err
+	return decode.NewDecoder(want).Read(whole, add, func(bad decode.BadRow) error { return visit(bad.Line, nil) })
 }
 
 // asText returns a source like src with some fields of text, which no bad row stops.

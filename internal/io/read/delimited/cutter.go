@@ -27,6 +27,7 @@ type Fault struct {
 // Cutter cuts text into rows, a batch at a time.
 type Cutter struct {
 	Scanner
+	Header Header  // a record that repeats it is no row
 	Faults []Fault // of the last Cut, in order
 
 	short []Fault // the rows that Pad has let pass
@@ -192,8 +193,7 @@ func (c *Cutter) startsFilled(record []byte) bool {
 		first == c.Escape && record[1] == '.':
 		return false
 	default:
-		_, likeHeader := c.Header.cutFrom(record)
-		return !likeHeader && !c.isComment(record)
+		return !c.Header.IsRepeatedBy(record) && !c.isComment(record)
 	}
 }
 

@@ -20,7 +20,6 @@ type Dialect struct {
 	Escape    byte   // 0 if nothing is escaped
 	Comment   string // starts a line that is no record
 	Trim      bool   // spaces around a cell are no part of it, so a quote may open after them
-	Header    Header // a record that repeats it is no row
 }
 
 // Scanner holds the buffers for one worker. Its Dialect may be changed between calls.

@@ -42,7 +42,7 @@ func (t *Text) DropHeader() {
 		}
 		above = IsComment(t.Head, in.Comment) || IsBlank(t.Head[:end-1])
 		if !above {
-			t.Header = delimited.NewHeader(t.Head[:end])
+			t.Header = delimited.ExactHeader(t.Head[:end])
 		}
 		t.Consume(end)
 	}

@@ -103,11 +103,12 @@ func (t *Top) HeaderRecord(found *header.Table) []byte {
 }
 
 // ConsumeHeader moves the text to the first row of data. The top cannot be read after that.
-func (t *Top) ConsumeHeader(found *header.Table) {
+// Repeats is what the format makes of HeaderRecord.
+func (t *Top) ConsumeHeader(found *header.Table, repeats delimited.Header) {
 	if found.Header < 0 {
 		return
 	}
-	t.Text.Header = delimited.NewHeader(t.HeaderRecord(found))
+	t.Text.Header = repeats
 	if found.MayHoldItsName(t.Text.Src) {
 		t.Text.Header = t.Text.Header.AfterMark()
 	}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"mrspec/internal/expr/cell"
 )
 
 // amount is a number, and the place of its last digit as a power of ten, such as 0.01.
@@ -14,22 +16,38 @@ type amount struct{ value, unit float64 }
 // marks are the decimal marks. A column is added up under both, as a job need not say which it has.
 const marks = ".,"
 
-// amountsOf reads a cell under each of marks. It lets pass what stands around numbers in reports: $1,200 and (7.25) and 12 kg.
-func amountsOf(c Cell) (amounts [len(marks)]amount, ok bool) {
+// A cell has a reading for each of marks, and a last one as a duration, since 5m may be metres or minutes.
+const readings = len(marks) + 1
+
+// amountsOf reads a cell in every way. Where one makes no sense of it, it gives what another does.
+func amountsOf(c Cell) (amounts [readings]amount, ok bool) {
 	if c.IsNumber {
 		exact := amount{c.Number, 0}
-		return [...]amount{exact, exact}, true
+		return [...]amount{exact, exact, exact}, true
 	}
+	numbers, isNumber := numbersOf(c.Text)
+	seconds, isDuration := cell.Seconds(bytes.TrimSpace(c.Text))
+	duration := amount{float64(seconds), 1}
+	if !isDuration {
+		duration = numbers[0]
+	} else if !isNumber {
+		numbers = [...]amount{duration, duration}
+	}
+	return [...]amount{numbers[0], numbers[1], duration}, isNumber || isDuration
+}
+
+// numbersOf reads text under each of marks. It lets pass what stands around numbers in reports: $1,200 and (7.25) and 12 kg.
+func numbersOf(text []byte) (amounts [len(marks)]amount, ok bool) {
 	const longestUnit = 5
-	first := bytes.IndexFunc(c.Text, isDigit)
+	first := bytes.IndexFunc(text, isDigit)
 	if first < 0 {
 		return amounts, false
 	}
-	last := bytes.LastIndexFunc(c.Text, isDigit)
-	if first > 0 && strings.IndexByte(marks, c.Text[first-1]) >= 0 {
+	last := bytes.LastIndexFunc(text, isDigit)
+	if first > 0 && strings.IndexByte(marks, text[first-1]) >= 0 {
 		first--
 	}
-	before, digits, after := bytes.TrimSpace(c.Text[:first]), c.Text[first:last+1], bytes.TrimSpace(c.Text[last+1:])
+	before, digits, after := bytes.TrimSpace(text[:first]), text[first:last+1], bytes.TrimSpace(text[last+1:])
 	if len(before) > longestUnit || len(after) > longestUnit || bytes.ContainsFunc(digits, breaksNumber) {
 		return amounts, false
 	}

@@ -54,11 +54,11 @@ type Ledger struct {
 	before     []account // the columns before those
 }
 
-// account holds the sums of one column under each decimal mark.
+// account holds the sums of one column under each reading.
 type account struct {
-	plain, sinceLabel [len(marks)]sum // without the rows that are labelled
-	previous, size    float64         // size adds up the numbers without their signs
-	uneven            bool            // its numbers do not go up by one, as those of a list do
+	plain, sinceLabel [readings]sum // without the rows that are labelled
+	previous, size    float64       // size adds up the numbers without their signs
+	uneven            bool          // its numbers do not go up by one, as those of a list do
 }
 
 // Add takes the next row.
@@ -101,12 +101,12 @@ func (l *Ledger) countStatistic(cells []Cell) {
 	l.statistics++
 }
 
-func (a *account) add(amounts [len(marks)]amount) {
+func (a *account) add(amounts [readings]amount) {
 	a.uneven = a.uneven || a.plain[0].count > 0 && amounts[0].value != a.previous+1
 	a.previous, a.size = amounts[0].value, a.size+math.Abs(amounts[0].value)
-	for mark, amount := range amounts {
-		a.plain[mark].add(amount.value)
-		a.sinceLabel[mark].add(amount.value)
+	for i, amount := range amounts {
+		a.plain[i].add(amount.value)
+		a.sinceLabel[i].add(amount.value)
 	}
 }
 
@@ -114,9 +114,9 @@ func (a *account) add(amounts [len(marks)]amount) {
 func (a *account) countsUpTo(value float64) bool { return !a.uneven && value == a.previous+1 }
 
 // summands returns how many rows a number is the sum of, or 0.
-func (a *account) summands(amounts [len(marks)]amount, tolerance float64) (most int64) {
-	for mark, amount := range amounts {
-		for _, s := range []sum{a.plain[mark], a.sinceLabel[mark]} {
+func (a *account) summands(amounts [readings]amount, tolerance float64) (most int64) {
+	for i, amount := range amounts {
+		for _, s := range []sum{a.plain[i], a.sinceLabel[i]} {
 			if s.equals(amount, tolerance) {
 				most = max(most, s.count)
 			}
@@ -138,7 +138,7 @@ func (l *Ledger) judge(line int64, cells []Cell, label int) *Row {
 			column := &l.columns[i]
 			row.IsLarge = row.IsLarge || column.size > 0 && math.Abs(amounts[0].value) > column.size
 			row.amounts = append(row.amounts, i)
-			column.sinceLabel = [len(marks)]sum{}
+			column.sinceLabel = [readings]sum{}
 		}
 		if ok || i == label {
 			row.Telling = append(row.Telling, i)
@@ -206,6 +206,12 @@ func (r *Row) Refuse(src *source.File) error {
 	}
 	bottom := src.Input.Skip.Bottom + r.Above + 1 + r.Notes
 	return Error{src.ErrorAt(r.Line, "%sdrop it with skip: {bottom: %d}; %s", found, bottom, keep), bottom}
+}
+
+// RefuseInner returns the error for a sum among the rows of a table whose last total is dropped.
+func (r *Row) RefuseInner(src *source.File) error {
+	return Error{error: src.ErrorAt(r.Line, "this row, %s, is the sum of the rows above it, which would count twice, and skip drops only the total at the bottom; "+
+		"if the file was joined from several, read those instead; or leave all totals out with where, and set skip: {bottom: 0}", diag.Quote(r.Label))}
 }
 
 // RefuseUnchecked returns the error for a labelled row whose table cannot be read again to add it up.
