@@ -60,6 +60,10 @@ func NewParser(t column.Type, options Options) (*Parser, error) {
 		if err != nil {
 			return nil, err
 		}
+		if p.format.zoneName != "" && t.Kind == column.Timestamp && options.Zone == "" && p.zone == time.UTC {
+			return nil, fmt.Errorf(`format %s has %s as plain text, so its times would be read in UTC; give the zone, such as America/New_York or "-05:00"`,
+				diag.Quote(options.Format), p.format.zoneName)
+		}
 	}
 	return p, nil
 }

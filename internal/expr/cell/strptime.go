@@ -18,6 +18,7 @@ type timeFormat struct {
 	unixUnit    int64  // in microseconds, if the format is a count since 1970
 	start       moment // what is known before any text is read
 	hasOffset   bool   // the format has %z
+	zoneName    string // an abbreviation that the format has as plain text, and no offset beside it
 	truncates   bool   // digits below a microsecond are dropped
 	errMismatch error
 }
@@ -40,6 +41,9 @@ func newTimeFormat(format string) (*timeFormat, error) {
 		return nil, fmt.Errorf("format %s cannot be used for reading: %s", diag.Quote(format), obstacle)
 	}
 	f.start.offset, f.start.hasOffset = all.spelledOffset()
+	if !f.start.hasOffset {
+		f.zoneName = all.spelledZone()
+	}
 	return f, nil
 }
 

@@ -19,7 +19,7 @@ type textUse struct {
 	verb  string // ends "it is …"
 }
 
-const orderedAsText = "ordered as text"
+const orderedAsText, addedAsText = "ordered as text", "added as text"
 
 // noteOrdered notes a value that order, sort or an aggregate puts in order.
 func (c *compiler) noteOrdered(e *plan.Expr, pos diag.Pos) {
@@ -30,11 +30,12 @@ func (c *compiler) noteOrdered(e *plan.Expr, pos diag.Pos) {
 type textCheck struct {
 	c       *compiler
 	cells   *tracer
+	parts   *tracer // also follows the texts that are joined into one
 	tallies map[*origin]*tally
 }
 
 func (c *compiler) checkTextOrder(ctx context.Context, l *lineage) {
-	k := &textCheck{c: c, cells: l.tracer(sameCells), tallies: map[*origin]*tally{}}
+	k := &textCheck{c: c, cells: l.tracer(sameCells), parts: l.tracer(joinedCells), tallies: map[*origin]*tally{}}
 	uses := slices.Concat(c.ordered, c.keyOrders(l, k.cells))
 	var sums []*plan.Expr
 	for _, call := range l.calls {
@@ -58,7 +59,7 @@ func (c *compiler) checkTextOrder(ctx context.Context, l *lineage) {
 	for _, sum := range sums {
 		values = append(values, sum.Args...)
 	}
-	k.count(ctx, k.undeclared(values...))
+	k.count(ctx, undeclaredIn(k.parts, values...))
 	for _, use := range uses {
 		k.checkOrder(use)
 	}
@@ -69,11 +70,25 @@ func (c *compiler) checkTextOrder(ctx context.Context, l *lineage) {
 }
 
 // undeclared returns the undeclared columns whose cells the expressions may give.
-func (k *textCheck) undeclared(exprs ...*plan.Expr) []*origin {
+func (k *textCheck) undeclared(exprs ...*plan.Expr) []*origin { return undeclaredIn(k.cells, exprs...) }
+
+// joinedCells is the rule for texts that have cells as their parts, as day + " " + time has.
+func joinedCells(call *plan.Expr) ([]*plan.Expr, trail) {
+	switch {
+	case call.Name == "+" && call.Type == column.StringType:
+		return call.Args, trail{}
+	case call.Name == "join":
+		return call.Args[:1], trail{}
+	default:
+		return sameCells(call)
+	}
+}
+
+func undeclaredIn(cells *tracer, exprs ...*plan.Expr) []*origin {
 	var all trail
 	for _, e := range exprs {
 		if leafKind(e.Type) == column.String {
-			all.merge(k.cells.trace(e))
+			all.merge(cells.trace(e))
 		}
 	}
 	return slices.DeleteFunc(all.origins, func(o *origin) bool { return !o.undeclared })
@@ -122,9 +137,15 @@ func (k *textCheck) count(ctx context.Context, origins []*origin) {
 }
 
 func (k *textCheck) checkOrder(use textUse) {
-	for _, o := range k.undeclared(use.value) {
+	whole := k.undeclared(use.value)
+	for _, o := range undeclaredIn(k.parts, use.value) {
 		t := k.tallies[o]
 		switch digits := t.codeDigits(); {
+		case !slices.Contains(whole, o):
+			// A number in a longer text is often an id, whose order means nothing.
+			if t.likeness() == cell.LikeDate || t.likeness() == cell.LikeClock {
+				k.refuse(o, use)
+			}
 		case digits > 0:
 			o.watch(use, digits)
 		case t.likeness() == cell.LikeNothing:
@@ -137,7 +158,7 @@ func (k *textCheck) checkOrder(use textUse) {
 
 // checkSum refuses a + b unless one of them is text, as in name + id.
 func (k *textCheck) checkSum(sum *plan.Expr) {
-	use := textUse{sum, sum.Pos, "added as text"}
+	use := textUse{sum, sum.Pos, addedAsText}
 	unsettled := false
 	for _, arg := range sum.Args {
 		if arg.Kind == plan.Literal {
@@ -175,7 +196,7 @@ func (k *textCheck) refuse(o *origin, use textUse) {
 	case cell.LikeClock:
 		what, harm = "times", `"9:05" comes after "10:30"`
 	}
-	if use.value.Kind == plan.Call && use.value.Name == "+" {
+	if use.verb == addedAsText {
 		harm = `"5" + "1" is "51"`
 	}
 	k.c.mistakes.Addf(use.pos, "%s holds %s such as %s but has no type, so it is %s, where %s; %s%s; if text is meant, declare it a string",
