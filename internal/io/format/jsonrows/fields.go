@@ -44,7 +44,7 @@ func newJSONCutter(src *source.File) *jsonCutter {
 	for _, f := range src.Fields {
 		path := slices.IndexFunc(src.Stored, func(stored plan.Field) bool { return stored.Column == f.Column })
 		wanted[path] = true
-		c.fields = append(c.fields, jsonField{Field: f, path: path, steps: paths[path],
+		c.fields = append(c.fields, jsonField{Field: f, path: path, steps: paths[path], ownKey: ownKey(paths, path),
 			nulls: src.Input.Nulls, typed: column.NewVector(f.Column.Type), reading: newJSONReading(src.Input, f)})
 	}
 	c.scanner = jsonscan.NewLooseScanner(paths, wanted, header.FoldName)
@@ -73,6 +73,7 @@ func (c *jsonCutter) cut(src *source.File, records *column.Vector, out *decode.R
 			f.values[row] = c.scanner.Value(f.path)
 		}
 	}
+	c.lookFurtherDown(records, out.Faults)
 	if !src.Info.Stream {
 		out.Failure = c.checkFields(src)
 	}
@@ -111,9 +112,12 @@ func recordFault(data []byte, record column.Span, kind jsonscan.Kind, err error)
 // jsonField is one field's values in a batch.
 type jsonField struct {
 	plan.Field
-	path    int // among the scanner's
-	steps   jsonscan.Path
-	found   bool // some row of the input has it
+	path   int // among the scanner's
+	steps  jsonscan.Path
+	found  bool // some row of the input has it
+	nested bool // a row lacks it, but has its key further down
+	// ownKey is how its key stands in a row, if finding that further down would be suspect.
+	ownKey  []byte
 	nulls   []string
 	reading *jsonReading
 	values  []jsonscan.Value

@@ -1,6 +1,7 @@
 package jsonrows
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -20,7 +21,46 @@ import (
 // that does. That needs nothing from other workers, which may be on other machines.
 
 // suspect reports whether rows seem to hold a field, but not where the job says.
-func suspect(r jsonscan.Reach) bool { return r.Near != "" || r.InArray || r.InText }
+func suspect(f *jsonField, r jsonscan.Reach) bool {
+	return r.Near != "" || r.InArray || r.InText || f.nested && r.Steps == 0
+}
+
+// ownKey returns the end of "key": for a path of one key, unless another field reads that key further down.
+// It leaves out the first quote, which is too common to search for.
+func ownKey(paths []jsonscan.Path, place int) []byte {
+	path := paths[place]
+	if len(path) != 1 || path[0].InArray {
+		return nil
+	}
+	if slices.ContainsFunc(paths, func(other jsonscan.Path) bool { return len(other) > 1 && slices.Contains(other[1:], path[0]) }) {
+		return nil
+	}
+	return []byte(path[0].Key + `":`)
+}
+
+// lookFurtherDown notes the fields that no row has had so far, although a good one has their key somewhere.
+func (c *jsonCutter) lookFurtherDown(records *column.Vector, faults []decode.Fault) {
+	for i := range c.fields {
+		f := &c.fields[i]
+		if f.Optional || f.found || f.ownKey == nil || c.scanner.Reach(f.path).Steps > 0 {
+			continue
+		}
+		for row := 0; row < records.Len() && !f.nested; row++ {
+			f.nested = hasKey(records.Bytes(row), f.ownKey) && !slices.ContainsFunc(faults, func(fault decode.Fault) bool { return fault.Row == row })
+		}
+	}
+}
+
+// hasKey takes a key as ownKey gives it.
+func hasKey(record, key []byte) bool {
+	for {
+		before, after, found := bytes.Cut(record, key)
+		if !found || bytes.HasSuffix(before, []byte(`"`)) && !bytes.HasSuffix(before, []byte(`\"`)) {
+			return found
+		}
+		record = after
+	}
+}
 
 // checkFields fails if the rows so far make a field suspect, and no row of the input has it.
 func (c *jsonCutter) checkFields(src *source.File) error {
@@ -31,7 +71,7 @@ func (c *jsonCutter) checkFields(src *source.File) error {
 		}
 		reach := c.scanner.Reach(f.path)
 		f.found = reach.Steps == len(f.steps)
-		if !suspect(reach) {
+		if !suspect(f, reach) {
 			continue
 		}
 		if err := confirm(src, f, reach); err != nil {
@@ -104,8 +144,10 @@ func missingField(src *source.File, f *jsonField, reach jsonscan.Reach) error {
 		cause = "did you mean " + diag.Quote(near.String()) + "? Rename the field or give it an at"
 	case reach.InArray:
 		cause = holder + " is an array, so give an index such as [0], or read a list and explode it"
-	default:
+	case reach.InText:
 		cause = holder + " is a string that holds JSON, so read it as a string and use jsonAt"
+	default:
+		cause = "rows have that key further down, so give the field its path as at, which mrspec init FILE shows"
 	}
 	return fmt.Errorf("input %s: field %s: no row has %s; %s; if it may be missing, set optional: true",
 		diag.Quote(src.Input.Name), diag.Quote(f.Column.Name), diag.Quote(f.steps.String()), cause)
@@ -147,17 +189,18 @@ func (w *streamWatch) Next() *decode.Split {
 		if err := split.Read(d); err != nil {
 			return err
 		}
-		w.add(decode.Kept(d, w.src, newJSONCutter).scanner)
+		w.add(decode.Kept(d, w.src, newJSONCutter))
 		return nil
 	}}
 }
 
-func (w *streamWatch) add(scanner *jsonscan.Scanner) {
+func (w *streamWatch) add(c *jsonCutter) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.unread--
 	for i := range w.fields {
-		w.reaches[i] = w.reaches[i].Join(scanner.Reach(w.fields[i].path))
+		w.reaches[i] = w.reaches[i].Join(c.scanner.Reach(w.fields[i].path))
+		w.fields[i].nested = w.fields[i].nested || c.fields[i].nested
 	}
 }
 
@@ -166,7 +209,7 @@ func (w *streamWatch) Close() error {
 		return err
 	}
 	for i, reach := range w.reaches {
-		if w.fields[i].Optional || !suspect(reach) {
+		if w.fields[i].Optional || !suspect(&w.fields[i], reach) {
 			continue
 		}
 		if err := confirm(w.src, &w.fields[i], reach); err != nil {
