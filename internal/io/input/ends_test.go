@@ -32,6 +32,7 @@ func TestRowsAroundTheTable(t *testing.T) {
 		{"a header repeated with an unnamed column", plain, csvFile(",name\n1,x\n\"\",\"name\"\n"), lines("column1|name", "2: 1|x")},
 		{"letters that may be data", plain, csvFile("a,b\nA,B\n\"a\",\"b\"\n"), lines("a|b", "2: A|B")},
 		{"a header repeated with other spacing", plan.Input{Format: "whitespace"}, txtFile("name n\nx 1\n  NAME \tN\nnam en\n"), lines("name|n", "2: x|1", "4: nam|en")},
+		{"units as a row", declare(plain, "b int"), csvFile("a,b\n,(kg)\nx,2\n"), lines("b", "error: t.csv:2…skip: {under_header: 1}")},
 		{"repeated units", skip(1, 0), csvFile("a,b\nkg,m2\n1,2\na,b\nkg,m2\n3,4\n"), lines("a|b", "3: 1|2", "6: 3|4")},
 		{"numbers under the header, and again", skip(1, 0), csvFile("a,b\nx,0\nx,0\n"), lines("a|b", "3: x|0")},
 		{"joined totals", skip(0, 1), csvFile("a,n\nx,1\ny,4\nTotal,5\na,n\nz,7\nTotal,7\n"), lines("a|n", "error: t.csv:4: this row…joined from several")},
@@ -86,6 +87,23 @@ func TestATotalIsRefused(t *testing.T) {
 		"a,n\nx,1\ny,4\nTotal,5\nz,2\n":                          "5: z|2",
 		"a,n\nx,1\ny,4\nTotally,5\n":                             "4: Totally|5",
 		"a,n\nx,1\ny,4\nthe sum of all our fears in a novel,5\n": "novel|5",
+	} {
+		if got := lastOf(t, plain, csvFile(text)); !strings.Contains(got, want) {
+			t.Errorf("%q gives %q; want %q", text, got, want)
+		}
+	}
+}
+
+func TestNotesAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,n\nx,1\n,\nSource: a census,\n":                  `it ends in a note, "Source: a census", which would count as data; drop 1 row with skip: {bottom: 1}`,
+		"a,n\nx,1\ny,\n\n.. not known,\n\"Notes: a, b\",\n": "bottom: 2",
+		"a,n\nx,1\nNote: call back,\n":                      "3: Note: call back|∅",
+		"a,n\n\"x\ny\",1\nNote: call back,\n":               "4: Note: call back|∅",
+		"a,n\nx,1\n\nNote: call back,2\n":                   "4: Note: call back|2",
+		"a,n\nx,1\n\nNote: call back,\ny,2\n":               "5: y|2",
+		"a,n\nx,1\n\nNew York,\n":                           "4: New York|∅",
+		"a\nx\n\nNote: call back\n":                         "4: Note: call back",
 	} {
 		if got := lastOf(t, plain, csvFile(text)); !strings.Contains(got, want) {
 			t.Errorf("%q gives %q; want %q", text, got, want)

@@ -111,6 +111,7 @@ func (r sampler) settled(in plan.Input, files []storage.File) (*sample, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.endsInNotes = s.endsInNotes || hasTotal.IsNotes
 	strict := s.in
 	strict.GuessesHeader = false
 	var doubt header.Doubt

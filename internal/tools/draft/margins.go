@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mrspec/internal/expr/cell"
+	"mrspec/internal/io/read/total"
 )
 
 // withoutMargins returns the sample without the rows that belong to the header, and without the notes under the table.
@@ -93,8 +94,6 @@ func describesColumns(row []string, valued []int) bool {
 	return isRule || hasUnits && !hasOthers || isLabelled || areNames
 }
 
-var noteLabel = lazyPattern(`^(?i)(sources?|(foot)?notes?) ?:`)
-
 // rowsOfNotes counts the last rows that have only a text in their first cell, from one that is set apart or labelled as a note.
 func (s *sample) rowsOfNotes() int {
 	if len(s.fields) < 2 || !slices.ContainsFunc(s.fields, func(f *field) bool { return slices.ContainsFunc(f.cells, isValue) }) {
@@ -107,7 +106,7 @@ func (s *sample) rowsOfNotes() int {
 			break
 		}
 		isSentence := strings.Contains(cells[0], " ")
-		if noteLabel().MatchString(cells[0]) || isSentence && slices.Contains(s.afterGaps, row) {
+		if total.IsNote([]byte(cells[0])) || isSentence && slices.Contains(s.afterGaps, row) {
 			count = s.rows - row
 		}
 	}

@@ -16,6 +16,8 @@ const (
 	mostPlaces  = 6  // a longer fraction is a measurement, not an amount
 )
 
+const losesDigits = "a float would lose digits, so it stays text"
+
 // codes are written in digits, but a number would lose a part of them.
 var codes = []struct {
 	pattern func() *regexp.Regexp
@@ -114,7 +116,7 @@ func (s *sample) declareNumbers(fields []*field) {
 				f.Column.Type, f.Round, f.note = column.DecimalOf(2), true, "amounts with a float's noise, which is rounded off"
 			}
 		} else if i < 0 {
-			f.note = "a float would lose digits, so it stays text"
+			f.note = losesDigits
 		} else {
 			f.doubted = true
 			f.note = diag.Quote(values[i]) + ` has two readings; to make it a number, set the input's decimal_mark to "." or ","`
@@ -146,7 +148,7 @@ func numberType(values []string, mark string, whole bool) (t column.Type, exact 
 	least, most, digits := column.ComputedDigits, 0, 0
 	for _, text := range values {
 		if strings.ContainsAny(text, "eE") {
-			return column.FloatType, true
+			return column.FloatType, !slices.ContainsFunc(values, longInteger().MatchString)
 		}
 		places := 0
 		if at := strings.LastIndex(text, mark); mark != "" && at >= 0 {
@@ -163,7 +165,7 @@ func numberType(values []string, mark string, whole bool) (t column.Type, exact 
 	case (isAmount || digits > floatDigits) && most <= column.ComputedDigits && fits(column.DecimalOf(most)):
 		return column.DecimalOf(most), true
 	default:
-		return column.FloatType, digits <= floatDigits
+		return column.FloatType, digits <= floatDigits && !slices.ContainsFunc(values, longInteger().MatchString)
 	}
 }
 

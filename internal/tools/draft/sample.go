@@ -41,6 +41,7 @@ type sample struct {
 type field struct {
 	plan.Field
 	cells   []string // without spaces around them; empty for null
+	items   []string // the elements of its JSON arrays
 	padded  int      // how many had such spaces
 	dress   cell.Dress
 	numbers []string // the values without their dress
@@ -264,6 +265,6 @@ func (s *sample) merge(other *sample) {
 
 func (f *field) merge(other *field) {
 	f.cells, f.settled = append(f.cells, other.cells...), f.settled || other.settled
-	f.quoted = f.quoted && other.quoted
+	f.items, f.quoted = append(f.items, other.items...), f.quoted && other.quoted
 	f.Column.Type = commonType(f.Column.Type, other.Column.Type)
 }

@@ -136,6 +136,32 @@ func (s *shape) valueType(depth int) column.Type {
 
 var longInteger = lazyPattern(`^-?\d{16,}$`)
 
+// keepDigits gives another type to JSON numbers, alone or in lists, that a float would round.
+func (f *field) keepDigits() {
+	texts := slices.Concat(f.cells, f.items)
+	isLong := func(text string) bool { return significantDigits(text) > sureDigits }
+	switch {
+	case withFloatsAs(f.Column.Type, column.StringType) == f.Column.Type:
+	case slices.ContainsFunc(texts, longInteger().MatchString):
+		f.Column.Type, f.note = withFloatsAs(f.Column.Type, column.StringType), losesDigits
+	case slices.ContainsFunc(texts, isLong):
+		t, _ := numberType(texts, ".", false)
+		f.Column.Type = withFloatsAs(f.Column.Type, t)
+	}
+}
+
+// withFloatsAs replaces float, also as the element of lists.
+func withFloatsAs(t, other column.Type) column.Type {
+	switch t.Kind {
+	case column.Float:
+		return other
+	case column.List:
+		return column.ListOf(withFloatsAs(t.Elem(), other))
+	default:
+		return t
+	}
+}
+
 // isTakenApart reports whether each member of s, at this depth, has fields of its own.
 func (s *shape) isTakenApart(depth int) bool {
 	onlyObjects := s.scalars == column.NullType && s.element == nil
@@ -156,10 +182,8 @@ func (s *shape) fields(path jsonscan.Path) (fields []*field) {
 	if len(path) != 1 || path[0].Key != f.Column.Name {
 		f.At = path.String()
 	}
-	if f.Column.Type == column.FloatType && slices.ContainsFunc(s.texts, longInteger().MatchString) {
-		f.Column.Type, f.note = column.StringType, "a float would lose digits, so it stays text"
-	} else if f.Column.Type == column.FloatType && slices.ContainsFunc(s.texts, func(text string) bool { return significantDigits(text) > sureDigits }) {
-		f.Column.Type, _ = numberType(s.texts, ".", false)
+	for inner := s.element; inner != nil; inner = inner.element {
+		f.items = append(f.items, inner.texts...)
 	}
 	if s.objects > 0 {
 		f.note = "JSON text, which jsonAt reads"

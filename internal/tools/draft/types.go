@@ -25,6 +25,8 @@ func (s *sample) declare() {
 	for _, f := range s.fields {
 		values := f.values()
 		switch {
+		case f.settled && s.isJSON():
+			f.keepDigits()
 		case f.settled || s.format == "lines":
 		case len(values) == 0:
 			f.note = "no value in the sample"

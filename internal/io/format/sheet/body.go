@@ -20,6 +20,7 @@ type body struct {
 	waiting []Row // copies of the rows that may yet be the last, and be dropped
 
 	ledger total.Ledger
+	notes  total.Notes
 	cells  []total.Cell
 }
 
@@ -78,16 +79,17 @@ func (b *body) addUp(row Row) {
 		b.cells = append(b.cells, total.Cell{Text: c.Text, Number: c.Value, IsNumber: c.Kind == Number || c.Kind == Duration})
 	}
 	b.ledger.Add(int64(row.Number), b.cells)
+	b.notes.Add(int64(row.Number), 0, b.cells)
 	if last := b.ledger.Last(); last != nil && last.Line == int64(row.Number) {
 		last.Cells = cellTexts(row)
 	}
 }
 
-// refuseTotal is for when all rows have been read.
+// refuseTotal is for when all rows have been read. It refuses notes too.
 func (b *body) refuseTotal() error {
 	last := b.ledger.Last()
 	if last == nil || !last.IsSum || last.IsLeftOut(b.src, b.table.Stored) {
-		return nil
+		return b.notes.Refuse(b.src, b.table.Stored)
 	}
 	return last.Refuse(b.src)
 }

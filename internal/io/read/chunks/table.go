@@ -29,10 +29,7 @@ func (t Table) Open() (decode.Splitter, error) {
 	e := &ends{text: t.Text, scanner: delimited.Scanner{Dialect: t.Dialect}}
 	if total.IsSought(t.Text.Src.Input) {
 		e.check = func(end tableEnd) error {
-			if err := t.refuseTotal(end); err != nil {
-				return err
-			}
-			return t.refuseInnerTotal(end)
+			return cmp.Or(t.refuseTotal(end), t.refuseNotes(end), t.refuseInnerTotal(end))
 		}
 	}
 	return open(e, t.Decode(t.Text.Src, t.Cells))
@@ -65,6 +62,27 @@ func (t Table) refuseTotal(end tableEnd) error {
 		return err
 	}
 	return found.Refuse(src)
+}
+
+// refuseNotes cuts the last rows into cells only if a line among them starts as a note does.
+func (t Table) refuseNotes(end tableEnd) error {
+	labelled := false
+	for line := range bytes.Lines(end.last) {
+		labelled = labelled || total.IsNote(bytes.TrimLeft(line, `"`+t.Dialect.Delimiter))
+	}
+	if !labelled {
+		return nil
+	}
+	var notes total.Notes
+	_ = t.eachRow(t.inMemory(end.last), t.everyCell(), func(line int64, cells []total.Cell) error { // reading the file finds any failure
+		wraps := 0
+		for _, c := range cells {
+			wraps += bytes.Count(c.Text, []byte{'\n'})
+		}
+		notes.Add(line, wraps, cells)
+		return nil
+	})
+	return notes.Refuse(t.Text.Src, t.Stored)
 }
 
 // mostSearched is the size of the largest file that is read once more for totals among its rows.

@@ -33,6 +33,8 @@ func cellAdvice(f plan.Field, text []byte, err error) string {
 		return `; if MySQL or PostgreSQL wrote the file, set escape: \, or else list it under nulls`
 	case bytes.HasPrefix(text, []byte("0000-00-00")): // MySQL's
 		return "; list it under nulls if it means no value"
+	case t.IsNumber() && isUnit(text):
+		return "; if it stands in a row of units under the header, drop that with skip: {under_header: 1}"
 	case !bytes.ContainsFunc(text, unicode.IsDigit) || text[0] == '#': // as in #DIV/0!
 		if _, isZero := cell.DressOf(text); isZero && t.IsNumber() {
 			return "; list it under nulls if it means no value, or give the field format: accounting if it means zero"
@@ -43,6 +45,11 @@ func cellAdvice(f plan.Field, text []byte, err error) string {
 	default:
 		return ""
 	}
+}
+
+func isUnit(text []byte) bool {
+	unit := string(bytes.Trim(text, "()[]"))
+	return unit != "" && (cell.IsCurrency(unit) || cell.IsMeasure(unit))
 }
 
 func numberAdvice(f plan.Field, text []byte) string {

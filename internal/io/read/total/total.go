@@ -1,4 +1,4 @@
-// Package total finds a row at the end of a table that adds up the others, and so would count them twice.
+// Package total finds the rows at the end of a table that are no data: one that adds up the others, and notes.
 package total
 
 import (
@@ -190,10 +190,11 @@ func (r *Row) IsLeftOut(src *source.File, places []int) bool {
 	return src.LeavesOut(cells)
 }
 
-// Error refuses a file that ends in a total.
+// Error refuses a file that ends in a total or in notes.
 type Error struct {
 	error
-	Bottom int // the skip that drops it, or 0 if other totals would remain
+	Bottom  int // the skip that drops it, or 0 if other totals would remain
+	IsNotes bool
 }
 
 // Refuse returns the error for a row that is the sum of those above it.
@@ -205,7 +206,7 @@ func (r *Row) Refuse(src *source.File) error {
 			found, english.PluralWord(int(r.Others), "is 1 more row", fmt.Sprintf("are %d more rows", r.Others)))}
 	}
 	bottom := src.Input.Skip.Bottom + r.Above + 1 + r.Notes
-	return Error{src.ErrorAt(r.Line, "%sdrop it with skip: {bottom: %d}; %s", found, bottom, keep), bottom}
+	return Error{Bottom: bottom, error: src.ErrorAt(r.Line, "%sdrop it with skip: {bottom: %d}; %s", found, bottom, keep)}
 }
 
 // RefuseInner returns the error for a sum among the rows of a table whose last total is dropped.
@@ -217,6 +218,6 @@ func (r *Row) RefuseInner(src *source.File) error {
 // RefuseUnchecked returns the error for a labelled row whose table cannot be read again to add it up.
 func (r *Row) RefuseUnchecked(src *source.File) error {
 	bottom := src.Input.Skip.Bottom + r.Above + 1 + r.Notes
-	return Error{src.Errorf("it ends in a row that is labelled %s, and may be the sum of the others; drop it with skip: {bottom: %d}, or keep it with skip: {bottom: 0}",
-		diag.Quote(r.Label), bottom), bottom}
+	return Error{Bottom: bottom, error: src.Errorf("it ends in a row that is labelled %s, and may be the sum of the others; drop it with skip: {bottom: %d}, or keep it with skip: {bottom: 0}",
+		diag.Quote(r.Label), bottom)}
 }
