@@ -56,6 +56,7 @@ func (c *compiler) compileInput(ctx context.Context, spec *job.Input) *table {
 	case spec.Inline:
 		in.Fields, in.Declared = inlineFields(spec), true
 	}
+	in.Fields = collect(in.Fields, c.withZone) // before their formats are checked
 	var ok bool
 	in.Database, ok = c.settleDatabase(in.Database, paths...)
 	ok = ok && !slices.Contains(paths, "")
@@ -130,9 +131,14 @@ func (t *table) carryWhole() {
 	}
 }
 
-// newField gives a field its column in the plan, and the job's zone unless it has its own.
+// newField gives a field its column in the plan, and its zone.
 func (c *compiler) newField(f plan.Field) plan.Field {
 	f.Column = c.plan.NewColumn(f.Column.Name, f.Column.Type.In(c.zone()))
+	return c.withZone(f)
+}
+
+// withZone gives a field the job's zone, unless it has its own.
+func (c *compiler) withZone(f plan.Field) plan.Field {
 	// A date needs a zone only where its format counts seconds since 1970.
 	if kind := leafKind(f.Column.Type); kind == column.Timestamp || kind == column.Date && f.Format != "" {
 		f.Zone = cmp.Or(f.Zone, c.job.Zone)
