@@ -32,6 +32,12 @@ func (r sampler) holdsJSON(in plan.Input) bool {
 // json makes a field of each value that the records have. In a document, the records may be an array under some key.
 func (r sampler) json(in plan.Input, isDocument bool) (*sample, error) {
 	s, root, err := r.shapes(in)
+	if err == nil && !isDocument && in.Format == "" && s.mayBeOneArray() {
+		in.Format = "json"
+		if inner, innerRoot, err := r.shapes(in); err == nil && inner.bad == 0 && innerRoot.objects > 0 {
+			s, root = inner, innerRoot
+		}
+	}
 	if err == nil && isDocument && in.At == "" {
 		if paths := s.arraysIn(root); paths != nil {
 			in.At = paths[0].String()
@@ -55,6 +61,14 @@ func (r sampler) json(in plan.Input, isDocument bool) (*sample, error) {
 		return nil, s.firstBad
 	}
 	return s, nil
+}
+
+// mayBeOneArray reports whether files that are named as JSON Lines start an array, and have no other line that could be a row.
+func (s *sample) mayBeOneArray() bool {
+	if s.bad > 0 {
+		return strings.HasPrefix(s.firstBad.Text, "[")
+	}
+	return s.whole && s.rows > 0 && s.rows == s.files && strings.HasPrefix(s.fields[0].cells[0], "[{")
 }
 
 // arrays returns the paths of a document's arrays of objects, the longest first.

@@ -80,7 +80,7 @@ func describesColumns(row []string, valued []int) bool {
 		unit, isValued := strings.Trim(text, "()[]"), slices.Contains(valued, i)
 		if isValued && (cell.IsCurrency(unit) || cell.IsMeasure(unit)) {
 			hasUnits = true
-		} else if text != "" {
+		} else if strings.Trim(text, "-–—") != "" { // a dash stands for no unit
 			hasOthers = true
 		}
 		if isValued && cell.LikenessOf([]byte(text)) == cell.LikeText {

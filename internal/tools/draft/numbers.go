@@ -104,6 +104,8 @@ func (s *sample) declareNumbers(fields []*field) {
 	for _, f := range fields {
 		options := cell.Options{DecimalMark: s.in.DecimalMark, Semicolons: unmarked.Semicolons || f.mayGroup()}
 		values, mark := f.numbers, marks[f]
+		// Beside a column with 12,5 the point of 2.500 may well group thousands.
+		options.Semicolons = options.Semicolons || shown[","] && readsAsFloat(",", values)
 		if mark == "" {
 			mark = options.DecimalMark
 		}
