@@ -2,6 +2,7 @@ package adhoc
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -15,7 +16,7 @@ import (
 
 // Compare compares the rows of the first of two paths with those of the second.
 func (f *Files) Compare(ctx context.Context, options diff.Options) (comparisons []*diff.Comparison, err error) {
-	f.Known.Types = maps.Collect(maps.All(f.Known.Types))
+	f.Known.Types, f.Known.Exact = maps.Collect(maps.All(f.Known.Types)), true
 	err = f.widening(ctx, func(inputs []draft.Input) error {
 		versions, err := f.versions(ctx, inputs)
 		if err != nil {
@@ -40,9 +41,38 @@ func (f *Files) Compare(ctx context.Context, options diff.Options) (comparisons 
 			}
 		}
 		comparisons, err = diff.Run(ctx, versions[0], versions[1], options)
-		return err
+		if err != nil || comparisons[0].Differs() {
+			return err
+		}
+		return f.compareLeftOut(ctx, inputs)
 	})
 	return comparisons, err
+}
+
+// compareLeftOut fails if two files with the same data differ in a total, units or notes.
+func (f *Files) compareLeftOut(ctx context.Context, inputs []draft.Input) error {
+	var rows [2][]string
+	for i, path := range f.Paths {
+		in := inputs[slices.IndexFunc(inputs, func(in draft.Input) bool { return slices.Contains(in.Paths, path) })]
+		var err error
+		rows[i], err = in.LeftOut(ctx, path)
+		if err != nil {
+			return err
+		}
+	}
+	for place := range max(len(rows[0]), len(rows[1])) {
+		shown := [2]string{"none", "none"}
+		for i := range rows {
+			if place < len(rows[i]) {
+				shown[i] = diag.Quote(rows[i][place])
+			}
+		}
+		if place >= min(len(rows[0]), len(rows[1])) || rows[0][place] != rows[1][place] {
+			return fmt.Errorf("the rows of data are the same, but the files differ in a total, a note or a row under the header: %s has %s, and %s has %s",
+				diag.Escape(f.shown(0)), shown[0], diag.Escape(f.shown(1)), shown[1])
+		}
+	}
+	return nil
 }
 
 // versions returns a job for each path. Files that look alike are one input, and so have the same types.

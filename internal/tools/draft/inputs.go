@@ -22,6 +22,8 @@ type Input struct {
 	Units   map[string]string // of the columns that have one
 	Guesses []string          // those that change a result, for a user who will not see Text
 	Notes   map[string]string // likewise, for single columns
+
+	sample *sample
 }
 
 // Known is what is not to be guessed.
@@ -31,6 +33,8 @@ type Known struct {
 	Misfits []input.BadRow  // rows beyond the sample, whose cells the types must hold too
 	// Thorough looks for columns in every file, and in every row of JSON and XML, not just in the sample.
 	Thorough bool
+	// Exact rounds off no float's noise.
+	Exact bool
 }
 
 // Type is a column's type, and for a date or a timestamp perhaps its format.
@@ -56,7 +60,7 @@ func Inputs(ctx context.Context, paths []string, known Known) ([]Input, error) {
 		if known.SkipBadRows {
 			w.line(2, "on_error: skip")
 		}
-		in := Input{Name: s.in.Name, Text: w.String(), Guesses: s.guesses(), Units: map[string]string{}, Notes: map[string]string{}}
+		in := Input{sample: s, Name: s.in.Name, Text: w.String(), Guesses: s.guesses(), Units: map[string]string{}, Notes: map[string]string{}}
 		if s.in.Database != nil {
 			in.Table = s.in.Database.Table
 		}
@@ -102,6 +106,9 @@ func (s *sample) declareKnown(known Known) {
 			f.state(stated)
 		case f.settled && misfits[f] == 1 && f.Column.Type.IsNumber():
 			f.Column.Type = column.FloatType
+			f.keepDigits()
+		case f.Round && known.Exact:
+			f.state(Type{Type: column.FloatType})
 		case f.settled && misfits[f] > 0 || misfits[f] > mostMisfits:
 			f.state(Type{Type: column.StringType})
 		}
