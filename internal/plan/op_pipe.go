@@ -17,6 +17,8 @@ type Pipe struct {
 	Dir string   // absolute
 	Pos diag.Pos
 
+	Shown []string // Run for plans and messages: a word with a secret in it stands as the job writes it
+
 	JSON   bool    // the lines are JSON objects, and not cells with tabs between them
 	Sent   Columns // under the names that JSON gives them
 	File   Columns // empty, or the path of the row's file: a process then gets the rows of one file, and is told which
@@ -44,7 +46,7 @@ func (op *Pipe) Reads() []ColumnID { return slices.Concat(op.Sent, op.File).IDs(
 
 // Describe implements Op.
 func (op *Pipe) Describe() string {
-	return listedBy(" ", op.Run, func(word string) string {
+	return listedBy(" ", op.Shown, func(word string) string {
 		if word == "" || strings.ContainsAny(word, " \t\n\"'") {
 			return strconv.Quote(word)
 		}

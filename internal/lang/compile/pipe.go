@@ -7,6 +7,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/secret"
 	"mrspec/internal/expr/cell"
 	"mrspec/internal/expr/jsonscan"
 	"mrspec/internal/lang/job"
@@ -19,6 +20,13 @@ func (c *compiler) pipe(r *rows, step *job.Step) {
 	op := &plan.Pipe{
 		Run: collect(spec.Run, c.fillWord), Pos: spec.Pos, JSON: spec.JSON, Fields: c.pipeFields(spec),
 		Reduces: len(r.key) > 0 || step.Reduce != nil, Allowed: c.options.AllowCommands,
+	}
+	hide := secret.Hide(c.paramTexts())
+	for i, word := range op.Run {
+		if hide(word) != word {
+			word = spec.Run[i].Text
+		}
+		op.Shown = append(op.Shown, word)
 	}
 	var err error
 	op.Dir, err = filepath.Abs(spec.Dir) // executors have another working directory

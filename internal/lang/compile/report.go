@@ -35,12 +35,7 @@ func (c *compiler) reportOf(o *plan.Output, spec *job.Output, redirected bool) *
 		Title: cmp.Or(c.fillText(spec.Title), c.job.Name, spec.Name),
 		Job:   cmp.Or(c.job.Name, filepath.Base(c.job.Source.Name)), Hash: c.job.Hash(),
 	}
-	values := map[string]string{}
-	for name, e := range c.params {
-		if e.Kind != plan.Invalid {
-			values[name] = column.Text(e.Value, 0)
-		}
-	}
+	values := c.paramTexts()
 	secret.Hide(values)
 	for _, name := range c.paramNames() {
 		r.Params = append(r.Params, plan.Param{Name: name, Value: values[name]})
@@ -101,4 +96,14 @@ func (c *compiler) gatheredForPivot(t *plan.Table, pivot *plan.Pivot) *plan.Tabl
 	}
 	then(&plan.Sort{Order: append(order, plan.Ordering{Column: t.Columns[slices.Index(t.Columns.Names(), pivot.Columns.Text)]})})
 	return &gathered
+}
+
+func (c *compiler) paramTexts() map[string]string {
+	values := map[string]string{}
+	for name, e := range c.params {
+		if e.Kind != plan.Invalid {
+			values[name] = column.Text(e.Value, 0)
+		}
+	}
+	return values
 }
