@@ -110,7 +110,7 @@ func (s *settings) checkFolder(complain complaint, mistakes *diag.List) {
 	case !s.folder && s.Parts > 1:
 		complain("parts needs a folder; end the path with /")
 	case s.Parts > 1 && len(s.Table.Key) == 0:
-		mistakes.Addf(s.At("parts", ""), "rows go to parts by their key, but %s has none; give its map a key, or leave parts out", diag.Quote(s.Table.Name))
+		mistakes.Addf(s.At("parts", ""), "rows go to parts by their key, but %s has none; give its map a key (a loop needs a step after it for that), or leave parts out", diag.Quote(s.Table.Name))
 	case s.Parts > maxFiles:
 		complain("parts is at most %d", maxFiles)
 	}
@@ -146,7 +146,7 @@ func (s *settings) chooseFormat(complain complaint) {
 	}
 	switch {
 	case s.format == nil && name == "" && database.IsAddress(s.Path.Text):
-		complain("%s is named like a database, but this output writes a file; in a job, give it database and table in place of path", diag.Quote(s.Path.Text))
+		complain("%s is named like a database, but a file is written here; end the path with an extension such as .csv, or for a table give an output database and table in place of path", diag.Quote(s.Path.Text))
 	case s.format == nil && name == "":
 		complain("the path %s does not say which format to write; end it with an extension such as .csv, or with / for a folder, or set format to one of %s",
 			diag.Quote(s.Path.Text), diag.Choices(names))
@@ -186,6 +186,9 @@ func (s *settings) chooseDelimiter(complain complaint) {
 func (s *settings) chooseHeader(complain complaint) {
 	rule := s.format.Writer.Header
 	s.header = rule == format.HeaderByDefault
+	if s.Header == nil && s.Pivot != nil && rule == format.HeaderOnRequest {
+		complain("only a header tells which of a pivot's columns is which, and %s has none; use the format csv, or set header: true", s.format.Name)
+	}
 	if s.Header == nil {
 		return
 	}
