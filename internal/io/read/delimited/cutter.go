@@ -98,7 +98,7 @@ func (c *Cutter) findStride(width Width, records int) int {
 	separators := c.separators[:records*stride+1]
 	for i := stride; i < len(separators); i += stride {
 		end := separators[i]
-		if text[end] != '\n' || doubtful[text[start]] && !c.startsFilled(text[start:]) {
+		if text[end] != '\n' || doubtful.cover(text, start, end) && !c.startsFilled(text[start:]) {
 			return 0
 		}
 		start = end + 1
@@ -116,7 +116,7 @@ func (c *Cutter) cutRecords(width Width, records int, line int64, numbers *[]int
 		rows[n], starts[n] = uint32(at), number
 		next := at + usual
 		if next < len(separators) && separators[next] == end && len(c.strays) == 0 &&
-			(!doubtful[text[start]] || c.startsFilled(text[start:])) {
+			(!doubtful.cover(text, start, end) || c.startsFilled(text[start:])) {
 			n++
 		} else {
 			for next = at + 1; separators[next] != end; {
@@ -174,16 +174,32 @@ func (c *Cutter) endsCell(text []byte) bool {
 	return true
 }
 
-// doubtfulStarts marks the bytes that a blank record, a comment or the header can start with.
-func (c *Cutter) doubtfulStarts() (doubtful [256]bool) {
-	for _, b := range []byte{' ', '\t', '\r', '\n', c.Quote, c.Escape, c.Delimiter[0]} {
-		doubtful[b] = true
+// doubts tells by a record's first two bytes whether it can be blank, a comment or the header: their entries then share a bit.
+type doubts struct{ first, second [256]uint8 }
+
+func (d *doubts) cover(text []byte, start, end uint32) bool {
+	first := d.first[text[start]]
+	return first != 0 && first&d.second[text[min(start+1, end)]] != 0
+}
+
+func (c *Cutter) doubtfulStarts() (d doubts) {
+	const always, bySecond = 1, 2
+	var starts [256]bool
+	c.Header.MarkStarts(&starts)
+	starts[c.Quote] = true
+	for b, isStart := range starts {
+		d.first[b], d.second[b] = uint8(column.BoolInt(isStart))*bySecond, always
+	}
+	for _, b := range append([]byte(c.Header.secondBytes()), c.Quote) {
+		d.second[b] |= bySecond
+	}
+	for _, b := range []byte{' ', '\t', '\r', '\n', c.Escape, c.Delimiter[0]} {
+		d.first[b] = always
 	}
 	if c.Comment != "" {
-		doubtful[c.Comment[0]] = true
+		d.first[c.Comment[0]] = always
 	}
-	c.Header.MarkStarts(&doubtful)
-	return doubtful
+	return d
 }
 
 // startsFilled keeps a row on the fast path although it starts with a doubtful byte, as one in quotes does.

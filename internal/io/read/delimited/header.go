@@ -92,6 +92,16 @@ func (h *Header) MarkStarts(starts *[256]bool) {
 	}
 }
 
+// secondBytes returns those that can come second in a repeat.
+func (h *Header) secondBytes() string {
+	seconds := byteOrderMark[1:2] + h.padding + "\r\n"
+	for _, row := range h.rows {
+		two := min(len(row.one), 2)
+		seconds += row.one[:two] + row.other[:two]
+	}
+	return seconds
+}
+
 // IsRepeatedBy reports whether the record that text starts with is a part of the header again.
 func (h *Header) IsRepeatedBy(text []byte) bool {
 	if hasPrefix(text, byteOrderMark) {
