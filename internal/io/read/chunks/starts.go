@@ -49,7 +49,8 @@ func matches(starts *pattern.Pattern, line []byte) bool {
 
 // cut looks for the last start from the end, so that only the workers look at every line.
 func (s *starter) cut(out *longRecords) (err error) {
-	data, end := append(out.data[:0], s.rest...), 0
+	data, end := out.data[:0], 0
+	data = append(data, s.rest...)
 	// A long record stays in one buffer, since each worker would keep its own.
 	for end == 0 && err == nil {
 		data, err = s.text.AppendMore(data)
