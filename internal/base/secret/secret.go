@@ -40,5 +40,6 @@ func namesSecret(param string) bool {
 	words := []string{"password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "salt"}
 	parts := strings.FieldsFunc(strings.ToLower(param), func(r rune) bool { return r == '_' || r == '-' })
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(letters, word) }) ||
-		slices.ContainsFunc(parts, func(part string) bool { return part == "pw" || part == "pwd" || part == "pass" })
+		slices.ContainsFunc(parts, func(part string) bool { return part == "pw" || part == "pwd" }) ||
+		len(parts) > 0 && parts[len(parts)-1] == "pass" // db_pass, but not pass_mark
 }
