@@ -144,6 +144,7 @@ func TestJobReadsItsFile(t *testing.T) {
 		{"notes.csv", "town,n\nOslo,1\nRome,..\nBern,3\n,\n.. not known,\nSource: a census,\n", "bottom: 2 # taken for notes", "town,n\nOslo,1\nRome,\nBern,3\n"},
 		{"source.csv", "town,n\nOslo,1\nNew York,\nSource: a census,\n", "bottom: 1", "town,n\nOslo,1\nNew York,\n"},
 		{"no notes.csv", "town,n\nOslo,1\nNew York,\n", "n: int", "town,n\nOslo,1\nNew York,\n"},
+		{"long row.csv", "town,n\n\"Oslo\nNorway\",1\nNew York,\n", "n: int", "town,n\n\"Oslo\nNorway\",1\nNew York,\n"},
 		{"from r.txt", "\"name\" \"n\"\n\"New York\" 1\n\"Oslo\" 2\n", `delimiter: " "`, "name,n\nNew York,1\nOslo,2\n"},
 		{"quoted.json", `[{"a":"1,200,000","b":"$1.50","c":"7"},{"a":"98,000","b":"$2.00","c":8}]`, "c: int", "a,b,c\n1200000,1.50,7\n98000,2.00,8\n"},
 		{"codes.json", `[{"id":"12","v":"1.9"},{"id":"3","v":"1.10"}]`, "id: string", "id,v\n12,1.9\n3,1.10\n"},

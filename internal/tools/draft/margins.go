@@ -6,13 +6,15 @@ import (
 
 	"mrspec/internal/expr/cell"
 	"mrspec/internal/io/read/total"
+	"mrspec/internal/io/storage"
+	"mrspec/internal/plan"
 )
 
 // withoutMargins returns the sample without the rows that belong to the header, and without the notes under the table.
-func (r sampler) withoutMargins(s *sample) *sample {
+func (r sampler) withoutMargins(s *sample, files []storage.File) *sample {
 	in := s.in
-	if in.Skip.UnderHeader == 0 {
-		in.Skip.UnderHeader = s.rowsOfHeader()
+	if in.Skip.UnderHeader == 0 && in.Sheet != "*" { // other sheets may start with data
+		in.Skip.UnderHeader = r.sharedRowsOfHeader(s, files)
 	}
 	// Other files or sheets may end in data.
 	if s.whole && s.files == 1 && s.bad == 0 && in.Sheet != "*" && !in.Skip.HasBottom {
@@ -28,6 +30,26 @@ func (r sampler) withoutMargins(s *sample) *sample {
 	}
 	tried.format, tried.endsInNotes = s.format, in.Skip.Bottom != s.in.Skip.Bottom
 	return tried
+}
+
+// sharedRowsOfHeader is rowsOfHeader if every file has as many, and else 0, since skip would drop data from some.
+func (r sampler) sharedRowsOfHeader(s *sample, files []storage.File) int {
+	count, in := s.rowsOfHeader(), s.in
+	if count == 0 || len(files) < 2 {
+		return count
+	}
+	for _, file := range files {
+		in.Paths = []plan.Path{{Text: file.Path}}
+		own, err := r.probe().read(in)
+		if err != nil {
+			return 0
+		}
+		hasNoData := own.rows == 0 || own.rows == count && slices.Equal(own.row(count-1), s.row(count-1))
+		if !hasNoData && own.rowsOfHeader() != count {
+			return 0
+		}
+	}
+	return count
 }
 
 func (s *sample) row(i int) []string {
@@ -106,7 +128,8 @@ func (s *sample) rowsOfNotes() int {
 			break
 		}
 		isSentence := strings.Contains(cells[0], " ")
-		if total.IsNote([]byte(cells[0])) || isSentence && slices.Contains(s.afterGaps, row) {
+		followsLongRow := strings.Contains(strings.Join(s.row(row-1), ""), "\n") // whose further lines are no gap
+		if total.IsNote([]byte(cells[0])) || isSentence && !followsLongRow && slices.Contains(s.afterGaps, row) {
 			count = s.rows - row
 		}
 	}

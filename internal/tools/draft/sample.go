@@ -94,7 +94,7 @@ func (r sampler) files(in plan.Input, files []storage.File) (*sample, error) {
 		s = r.mended(s)
 	}
 	if s.hasHeader() && slices.Contains([]string{"csv", "tsv", "xls", "xlsx"}, format) {
-		s = r.withNewColumns(r.withoutMargins(s), files)
+		s = r.withNewColumns(r.withoutMargins(s, files), files)
 	}
 	return s, nil
 }
