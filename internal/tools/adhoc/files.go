@@ -138,7 +138,8 @@ func (f *Files) compile(ctx context.Context, j *spec.Job, options runner.Compile
 	for _, in := range runner.Unseal(j).Inputs {
 		for i, field := range in.Fields {
 			_, isStated := f.Known.Types[field.Column.Name]
-			in.Fields[i].Guessed = !isStated
+			isStoredNumber := in.Database != nil && field.Column.Type.IsNumber()
+			in.Fields[i].Guessed = !isStated && !isStoredNumber
 		}
 	}
 	return runner.Compile(ctx, j, options)

@@ -233,7 +233,10 @@ func entries(flags, columns []string) []entry {
 	var all []entry
 	for _, text := range split(flags, columns) {
 		named, isName := assignment.FindStringSubmatch(text), !strings.ContainsFunc(text, func(c rune) bool { return !inWord(c) && c != ' ' })
+		quoted := slices.IndexFunc(columns, func(name string) bool { return text == fmt.Sprintf("$env[%q]", name) })
 		switch {
+		case quoted >= 0 && !strings.ContainsFunc(columns[quoted], func(c rune) bool { return !inWord(c) }): // its words are its own name
+			all = append(all, entry{name: columns[quoted]})
 		case slices.Contains(columns, text) || isName || text == "*":
 			all = append(all, entry{name: text})
 		case named != nil:
