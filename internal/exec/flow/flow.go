@@ -188,7 +188,7 @@ func (r *Run[S]) openInputs() (files []*storage.Listing, rejecting []*Input, err
 			return nil, nil, err
 		}
 		r.inputs[scan.Node] = in
-		listed[scan.Input.Name] = scan.Input.Prefilter == nil
+		listed[scan.Input.Name] = !in.Files.Partial
 		files = append(files, in.Files)
 		if scan.Input.Rejects != nil {
 			rejecting = append(rejecting, in)

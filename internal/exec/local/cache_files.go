@@ -71,6 +71,13 @@ func (e *engine) KeepFiles(work *flow.FileWork, operators []flow.Operator) (read
 			k.counters = append(k.counters, op.Counter)
 		}
 	}
+	var unread int64
+	for i, found := range work.Found {
+		if found.Entry == nil {
+			unread += work.Input.Files.Brief(i).Size
+		}
+	}
+	work.Reader.ExpectOnly(unread)
 	switch {
 	case work.Reader.StoresTypes():
 	case work.Folds:

@@ -21,6 +21,14 @@ func (r *Reader) NextOf(file int) (split *Split, last bool, err error) {
 	return split, r.current == nil, err
 }
 
+// ExpectOnly sizes the splits for reading just so many of the files' bytes. It must come before NextOf.
+func (r *Reader) ExpectOnly(bytes int64) {
+	r.splitSize = r.options.splitSize(bytes, false)
+	for _, like := range r.alike {
+		like.SplitSize = r.splitSize
+	}
+}
+
 // NeedsOwnDecoder reports whether the checks of this file would go by what a Decoder has met in other files.
 func (r *Reader) NeedsOwnDecoder(file int) bool { return r.alike[r.shapes[file]].reader.Remembers }
 

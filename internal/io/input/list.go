@@ -31,7 +31,9 @@ func listPrefiltered(ctx context.Context, in *plan.Input) (*storage.Listing, err
 		return !ruledOut(storage.File{Partitions: folders})
 	})
 	if err == nil {
+		found := files.Len()
 		files.Drop(func(i int) bool { return ruledOut(files.At(i)) })
+		files.Partial = files.Partial || files.Len() < found
 	}
 	return files, err
 }

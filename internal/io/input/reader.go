@@ -49,6 +49,7 @@ type Reader struct {
 	files     *storage.Listing
 	alike     []formatted // a file of each shape, but for its Info
 	shapes    []int32     // for each file, its place in alike
+	options   Options
 	splitSize int64
 	sieves    []sieve.Sieve
 	dropped   *atomic.Int64
@@ -87,7 +88,7 @@ func Open(ctx context.Context, in *plan.Input, want plan.Columns, options Option
 }
 
 func openFiles(ctx context.Context, in *plan.Input, want plan.Columns, files *storage.Listing, options Options) (*Reader, error) {
-	r := &Reader{ctx: ctx, in: in, want: want, files: files, splitSize: options.splitSize(files), open: map[*openFile]int{}}
+	r := &Reader{ctx: ctx, in: in, want: want, files: files, options: options, splitSize: options.splitSize(files.Size(), files.HasStream()), open: map[*openFile]int{}}
 	places := map[string]int32{}
 	for file := range files.Briefs() {
 		key := shapeKey(in, file)
@@ -118,7 +119,7 @@ func (r *Reader) source(i int) formatted {
 	return formatted{&src, like.reader}
 }
 
-func (o Options) splitSize(files *storage.Listing) int64 {
+func (o Options) splitSize(total int64, hasStream bool) int64 {
 	size := min(o.SplitSize, maxSplitSize)
 	if size <= 0 {
 		size = defaultSplitSize
@@ -126,9 +127,9 @@ func (o Options) splitSize(files *storage.Listing) int64 {
 	if o.Memory > 0 {
 		size = min(size, max(o.Memory/4, 64<<10))
 	}
-	if o.Workers > 1 && !files.HasStream() {
+	if o.Workers > 1 && !hasStream {
 		const splitsPerWorker, worthASplit = 4, 256 << 10
-		size = min(size, max(files.Size()/int64(splitsPerWorker*o.Workers), worthASplit))
+		size = min(size, max(total/int64(splitsPerWorker*o.Workers), worthASplit))
 	}
 	return size
 }

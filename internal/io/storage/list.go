@@ -55,6 +55,7 @@ func list(ctx context.Context, paths []plan.Path, keep func(folder string, parti
 			return nil, noMatch(p)
 		}
 		files.sortFrom(before)
+		files.Partial = files.Partial || s.ruledOut
 	}
 	if IsOffline(ctx) && files.HasStream() {
 		return nil, ErrOffline

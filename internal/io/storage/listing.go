@@ -10,6 +10,9 @@ import (
 type Listing struct {
 	folders []File // what the files of a folder share, with the Path and the Location that their names follow
 	entries []entry
+
+	// Partial says that the paths lead to further files or folders, which were ruled out.
+	Partial bool
 }
 
 type entry struct {
@@ -96,7 +99,7 @@ func (l *Listing) each(get func(int) File) iter.Seq[File] {
 }
 
 // From returns the files from the i-th on.
-func (l *Listing) From(i int) *Listing { return &Listing{l.folders, l.entries[i:]} }
+func (l *Listing) From(i int) *Listing { return &Listing{folders: l.folders, entries: l.entries[i:]} }
 
 // Size returns the bytes of all files.
 func (l *Listing) Size() (size int64) {

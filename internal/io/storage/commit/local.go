@@ -61,6 +61,8 @@ func (l *local) replaces(input storage.File, resolved resolver) bool {
 	case l.existing.IsDir():
 		_, inside := storage.Within(l.location, resolved.file(input.Location))
 		return inside
+	case input.ID != "" && !input.IsMember() && l.existing.Mode().IsRegular(): // which spares a look at each file
+		return input.ID == disk.Identity(l.location, l.existing)
 	}
 	info, _ := os.Stat(input.Location)
 	return disk.SameFile(info, l.existing)
