@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -61,7 +62,8 @@ func (l *local) replaces(input storage.File, resolved resolver) bool {
 	case l.existing.IsDir():
 		_, inside := storage.Within(l.location, resolved.file(input.Location))
 		return inside
-	case input.ID != "" && !input.IsMember() && l.existing.Mode().IsRegular(): // which spares a look at each file
+	case runtime.GOOS != "windows" && input.ID != "" && !input.IsMember() && l.existing.Mode().IsRegular():
+		// This spares a look at each file. On Windows an ID is a path, which misses a drive that is mapped twice.
 		return input.ID == disk.Identity(l.location, l.existing)
 	}
 	info, _ := os.Stat(input.Location)
