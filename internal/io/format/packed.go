@@ -35,11 +35,5 @@ func (u unpacker) Write(packed []byte) (int, error) {
 // Unpacking returns a function that emits the batches in some results of column.Pack.
 func Unpacking(types []column.Type, emit column.Emit) func([]byte) error {
 	b := column.NewBatch(types)
-	return func(packed []byte) (err error) {
-		for err == nil && len(packed) > 0 {
-			packed = column.Unpack(b, packed)
-			err = emit(b)
-		}
-		return err
-	}
+	return func(packed []byte) error { return column.UnpackEach(b, packed, emit) }
 }

@@ -34,13 +34,5 @@ func readDatabase(ctx context.Context, in *plan.Input, want plan.Columns, option
 		return err
 	}
 	defer rows.Close()
-	for decoder := rows.NewDecoder(); ; {
-		split, err := rows.Next()
-		if split == nil {
-			return err
-		}
-		if err := decoder.Read(split, emit, reject); err != nil {
-			return err
-		}
-	}
+	return ReadAll(rows, emit, reject)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"mrspec/internal/base/column"
 	"mrspec/internal/expr/sieve"
 	"mrspec/internal/io/database"
 	"mrspec/internal/io/read/decode"
@@ -54,4 +55,17 @@ func OpenSource(ctx context.Context, in *plan.Input, want plan.Columns, options 
 		return database.Open(ctx, in, want, options.SplitSize, options.Snapshots)
 	}
 	return Open(ctx, in, want, options)
+}
+
+// ReadAll reads the rows of a source in order on this goroutine, to their end or to the first error.
+func ReadAll(rows Source, emit column.Emit, reject func(BadRow) error) error {
+	for decoder := rows.NewDecoder(); ; {
+		split, err := rows.Next()
+		if split == nil {
+			return err
+		}
+		if err := decoder.Read(split, emit, reject); err != nil {
+			return err
+		}
+	}
 }

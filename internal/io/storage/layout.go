@@ -6,12 +6,11 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/io/storage/workspace"
 )
 
@@ -26,9 +25,7 @@ var errUnfinished = errors.New("it holds " + UnfinishedFile + ", so a run is rep
 const folderMarker = "_$folder$"
 
 // partName matches part-r-00000.csv, Spark's part-00000-….parquet and Hive's 000000_0, but not a user's part-list.xlsx or 202401_1.pdf.
-var partName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(part-([mr]-)?\d{5,}([.-]|$)|00\d{4}_\d+(_copy_\d+)?(\.(gz|deflate|snappy|lz4|bz2|zst))?$)`)
-})
+var partName = lazy.Pattern(`^(part-([mr]-)?\d{5,}([.-]|$)|00\d{4}_\d+(_copy_\d+)?(\.(gz|deflate|snappy|lz4|bz2|zst))?$)`)
 
 // IsHivePart reports whether a file is named as only Hive names its output.
 func IsHivePart(name string) bool {

@@ -7,9 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 	"unicode/utf8"
 
 	"mrspec/internal/base/diag"
@@ -120,9 +118,4 @@ func (r sampler) settled(in plan.Input, files []storage.File) (*sample, error) {
 		return r.files(in, files)
 	}
 	return s, nil
-}
-
-// lazyPattern compiles a regular expression on first use, so that other commands do not pay for it.
-func lazyPattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/expr/cell"
 	"mrspec/internal/plan"
 )
@@ -91,7 +92,7 @@ func (s *sample) hasTypesBelow(row int) bool {
 	return row+1 < s.rows && slices.ContainsFunc(s.fields, func(f *field) bool { return isValue(f.cells[row+1]) })
 }
 
-var repeatSuffix = lazyPattern(`_\d+$`)
+var repeatSuffix = lazy.Pattern(`_\d+$`)
 
 // header undoes the naming of empty and repeated cells of the header.
 func (s *sample) header() []string {
@@ -144,7 +145,7 @@ func (f *field) isDressedLike(text string) bool {
 	return isBool && slices.Contains(below, text)
 }
 
-var nearYear = lazyPattern(`^-?\d{3,5}$`)
+var nearYear = lazy.Pattern(`^-?\d{3,5}$`)
 
 // hasLoneYear reports whether the header's one number is a year, and the header is unlike the cells under it, as state,2022 is.
 func (s *sample) hasLoneYear(values []string) bool {
@@ -159,7 +160,7 @@ func (f *field) isNamedInOtherCase() bool {
 	return unicode.IsLower(initial(f.Column.Name)) && !slices.ContainsFunc(f.cells, func(text string) bool { return !unicode.IsUpper(initial(text)) })
 }
 
-var period = lazyPattern(`^(19|20)\d\d(-\d\d-\d\d)?$`)
+var period = lazy.Pattern(`^(19|20)\d\d(-\d\d-\d\d)?$`)
 
 // arePeriods reports whether names are rising years or days, as above the columns of a pivot table.
 func arePeriods(names []string) bool {
@@ -223,7 +224,7 @@ func holdsValues(cells []string) bool {
 	return found
 }
 
-var valueShape = lazyPattern(`^[-+]?[.,]?\d[-+\d.,/:TZ eE]*$`)
+var valueShape = lazy.Pattern(`^[-+]?[.,]?\d[-+\d.,/:TZ eE]*$`)
 
 // isValue reports whether text is written as numbers and dates are, unlike a column's name.
 func isValue(text string) bool {

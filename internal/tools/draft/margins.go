@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/expr/cell"
 	"mrspec/internal/io/read/total"
 	"mrspec/internal/io/storage"
@@ -88,7 +89,7 @@ func mostlyValues(cells []string) bool {
 	return 2*len(slices.DeleteFunc(filled, isValue)) < count
 }
 
-var unitsLabel = lazyPattern(`^(?i)units?:?$`)
+var unitsLabel = lazy.Pattern(`^(?i)units?:?$`)
 
 // describesColumns reports whether a row has dashes, units, or a name for each of the columns that hold numbers or dates.
 func describesColumns(row []string, valued []int) bool {

@@ -3,6 +3,8 @@ package draft
 import (
 	"slices"
 	"strings"
+
+	"mrspec/internal/base/lazy"
 )
 
 // mended returns the sample under the options that its rows call for: trim, escape and pad.
@@ -80,7 +82,7 @@ func (s *sample) hasBadRowWith(text string) bool {
 	return slices.ContainsFunc(s.badTexts, func(row string) bool { return strings.Contains(row, text) })
 }
 
-var dumpedCell = lazyPattern(`^([^\\]|\\[\\0bfnrtvZ\r\n])*$`)
+var dumpedCell = lazy.Pattern(`^([^\\]|\\[\\0bfnrtvZ\r\n])*$`)
 
 // isDump reports whether the cells are as MySQL and PostgreSQL write them: \N for null, and no other backslash without a meaning.
 func (s *sample) isDump() bool {

@@ -7,6 +7,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/expr/cell"
 )
 
@@ -23,12 +24,12 @@ var codes = []struct {
 	pattern func() *regexp.Regexp
 	note    string
 }{
-	{lazyPattern(`^[-+]?0\d`), "has leading zeros, so it stays text"},
-	{lazyPattern(`^\d{16,}$`), "has too many digits for an amount, so it stays text"},
-	{lazyPattern(`^\+\d[\d ]{6,}$`), "looks like a phone number, so it stays text"},
+	{lazy.Pattern(`^[-+]?0\d`), "has leading zeros, so it stays text"},
+	{lazy.Pattern(`^\d{16,}$`), "has too many digits for an amount, so it stays text"},
+	{lazy.Pattern(`^\+\d[\d ]{6,}$`), "looks like a phone number, so it stays text"},
 }
 
-var address = lazyPattern(`^\d{1,3}(\.\d{1,3}){3}$`)
+var address = lazy.Pattern(`^\d{1,3}(\.\d{1,3}){3}$`)
 
 func readsAsFloat(mark string, values []string) bool {
 	return reads(column.FloatType, cell.Options{DecimalMark: mark}, values)
@@ -58,9 +59,9 @@ func allMatch(pattern *regexp.Regexp, values []string) bool {
 }
 
 var (
-	version     = lazyPattern(`^\d+\.\d\d?$`)
-	onePlace    = lazyPattern(`\.\d$`)
-	roundPlaces = lazyPattern(`\.\d0$`)
+	version     = lazy.Pattern(`^\d+\.\d\d?$`)
+	onePlace    = lazy.Pattern(`\.\d$`)
+	roundPlaces = lazy.Pattern(`\.\d0$`)
 )
 
 // mayBeVersions reports whether the values are like 1.9 and 1.10, which no program writes for amounts.

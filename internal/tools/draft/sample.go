@@ -171,15 +171,7 @@ func (r sampler) scan(in plan.Input, emit column.Emit, reject func(input.BadRow)
 		return err
 	}
 	defer reader.Close()
-	for decoder := reader.NewDecoder(); ; {
-		split, err := reader.Next()
-		if split == nil {
-			return err
-		}
-		if err := decoder.Read(split, emit, reject); err != nil {
-			return err
-		}
-	}
+	return input.ReadAll(reader, emit, reject)
 }
 
 // cellCost is what a cell counts for in a budget, besides its text.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/expr/jsonscan"
 	"mrspec/internal/plan"
 )
@@ -134,7 +135,7 @@ func (s *shape) valueType(depth int) column.Type {
 	return t
 }
 
-var longInteger = lazyPattern(`^-?\d{16,}$`)
+var longInteger = lazy.Pattern(`^-?\d{16,}$`)
 
 // keepDigits gives another type to JSON numbers, alone or in lists, that a float would round.
 func (f *field) keepDigits() {

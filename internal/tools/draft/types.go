@@ -7,6 +7,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/expr/cell"
 )
 
@@ -107,7 +108,7 @@ func (f *field) declareBool(values []string) bool {
 	return true
 }
 
-var onlyDigits = lazyPattern(`^\d+$`)
+var onlyDigits = lazy.Pattern(`^\d+$`)
 
 // declareTime leaves 20240305 to be a number.
 func (f *field) declareTime(values []string) bool {
@@ -135,7 +136,7 @@ func (f *field) declareTime(values []string) bool {
 	return len(formats) > 0
 }
 
-var numericDay = lazyPattern(`^(\d\d?)([-/.])\d\d?[-/.](\d{4}|\d\d)\b`)
+var numericDay = lazy.Pattern(`^(\d\d?)([-/.])\d\d?[-/.](\d{4}|\d\d)\b`)
 
 // timeFormats returns the formats that a day such as 03/05/2024 may be in.
 func timeFormats(t column.Type, example string) []string {

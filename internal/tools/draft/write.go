@@ -14,6 +14,7 @@ import (
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/plan"
 )
 
@@ -222,8 +223,8 @@ func (s *sample) exampleKey() string {
 }
 
 var (
-	plainScalar = lazyPattern(`^(\.{0,2}/|[\pL_])([\pL\pN_./ -]*[\pL\pN_./])?$`)
-	notWord     = lazyPattern(`[^\pL\pN_]+`)
+	plainScalar = lazy.Pattern(`^(\.{0,2}/|[\pL_])([\pL\pN_./ -]*[\pL\pN_./])?$`)
+	notWord     = lazy.Pattern(`[^\pL\pN_]+`)
 )
 
 // scalar spells text for YAML, whose escapes include Go's.

@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"mrspec/internal/base/column"
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/io/read/typed"
 )
 
@@ -86,7 +85,7 @@ func (d *declaration) UnmarshalJSON(text []byte) error {
 }
 
 // stringOrNonFinite finds the bare words that Python writes for a float's default, and the strings that may hold them.
-var stringOrNonFinite = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`) })
+var stringOrNonFinite = lazy.Pattern(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
 
 type parser struct{ named map[string]*schema }
 

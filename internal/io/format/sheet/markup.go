@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"sync"
 
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/io/read/source"
 	"mrspec/internal/io/read/textfile"
 	"mrspec/internal/io/read/unpack"
@@ -48,10 +47,9 @@ type markupBook struct {
 	of     int // the sheet of ahead
 }
 
-var markupRoot = sync.OnceValue(func() *regexp.Regexp {
-	const prolog, root = `^[^<\w]*(<\?[^>]*>\s*|<!--.*?-->\s*)*`, `<(!doctype html|html|table[\s>]|(\w+:)?workbook\s[^>]*office:spreadsheet)`
-	return regexp.MustCompile(`(?is)` + prolog + root)
-})
+const prolog, rootElement = `^[^<\w]*(<\?[^>]*>\s*|<!--.*?-->\s*)*`, `<(!doctype html|html|table[\s>]|(\w+:)?workbook\s[^>]*office:spreadsheet)`
+
+var markupRoot = lazy.Pattern(`(?is)` + prolog + rootElement)
 
 // IsMarkup reports whether a document's first element is that of a web page or of Excel 2003's XML.
 func IsMarkup(head []byte) bool { return markupRoot().Match(bytes.ReplaceAll(head, []byte{0}, nil)) }

@@ -2,11 +2,10 @@ package sheet
 
 import (
 	"math"
-	"regexp"
 	"strings"
-	"sync"
 
 	"mrspec/internal/base/column"
+	"mrspec/internal/base/lazy"
 )
 
 // A workbook has no date type: a date is a count of days, in a cell whose number format shows a date.
@@ -118,9 +117,7 @@ func builtinDisplay(id int) display {
 }
 
 // formatParts cuts a lower-case format code at the places where a letter may change its meaning.
-var formatParts = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|.`)
-})
+var formatParts = lazy.Pattern(`"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|.`)
 
 func displayOfCode(code string) display {
 	var day, month, clock, digits bool

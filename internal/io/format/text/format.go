@@ -4,9 +4,8 @@ package text
 import (
 	"io"
 	"path"
-	"regexp"
-	"sync"
 
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/io/format"
 	"mrspec/internal/io/format/csv"
 )
@@ -22,7 +21,7 @@ var Format = &format.Format{
 }
 
 // partName is what Hadoop, Spark and Hive call the files of an output folder.
-var partName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(part-[^.]*|\d{6}_\d+(_copy_\d+)?)$`) })
+var partName = lazy.Pattern(`^(part-[^.]*|\d{6}_\d+(_copy_\d+)?)$`)
 
 func newReader() *format.Reader {
 	reader := csv.UnquotedReader("\t")

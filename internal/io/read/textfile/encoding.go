@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"mrspec/internal/base/diag"
+	"mrspec/internal/base/lazy"
 	"mrspec/internal/io/read/decode"
 )
 
@@ -109,10 +109,8 @@ func hasManyInvalid(decoded []byte) bool {
 const assignedName = `\s*=\s*["']?([\w.:-]+)`
 
 var (
-	xmlDeclaration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*<\?xml[^>]*\sencoding` + assignedName) })
-	commentOrMeta  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?is)<!--.*?(?:-->|$)|<meta[^>]*charset` + assignedName)
-	})
+	xmlDeclaration = lazy.Pattern(`(?i)^\s*<\?xml[^>]*\sencoding` + assignedName)
+	commentOrMeta  = lazy.Pattern(`(?is)<!--.*?(?:-->|$)|<meta[^>]*charset` + assignedName)
 )
 
 // XMLEncoding returns the encoding that a document declares, or "".
